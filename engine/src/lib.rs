@@ -1,0 +1,39 @@
+//! Every decision that Boxman makes, as pure functions that an audit can run again.
+//!
+//! Nothing here reads a file, a clock or a random number, and no float touches money. Each kind of
+//! log has a [`Machine`]: [`table::Table`] plays craps, [`dome::Dome`] allows one outcome for each
+//! close, [`cage::Cage`] keeps the vouchers and [`floor::Floor`] lists the other logs.
+
+pub mod cage;
+pub mod dome;
+pub mod floor;
+pub mod par;
+pub mod rules;
+pub mod table;
+
+mod bets;
+mod dice;
+mod fraction;
+mod ids;
+mod machine;
+mod money;
+mod payout;
+mod spot;
+
+pub use bets::Streak;
+pub use dice::{Dice, Face, Number, Total};
+pub use fraction::{Fraction, Meter, Odds, Rate};
+pub use ids::{Hash, LogName, Moment, Position, Round, Seat, Session, TransferNumber};
+pub use machine::{Breach, Machine};
+pub use money::Cents;
+pub use payout::Win;
+pub use spot::{BigNumber, HardNumber, Hop, HornNumber, Spot};
+
+/// Recorded in each log's first entry. It rises whenever the same state and command could give
+/// other events, and the earlier behaviour is kept so that old logs still audit.
+pub const ENGINE_VERSION: u32 = 1;
+
+/// Text that is not the value it should be. The message says what was expected.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreadable(pub String);

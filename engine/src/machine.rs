@@ -1,0 +1,39 @@
+//! The shape that every log's logic shares: decide, then apply.
+
+use std::fmt::Debug;
+
+use crate::Position;
+
+/// A deterministic state machine whose history is one log.
+pub trait Machine: Clone + PartialEq + Debug {
+    type Command: Debug;
+    type Event: Clone + PartialEq + Debug;
+    /// Why a command leaves no entry at all. A refusal that is recorded is an event instead.
+    type Rejection: std::error::Error;
+
+    /// Whether nothing has happened yet, as a log's first entry must show.
+    fn is_new(&self) -> bool;
+
+    /// The events that a command causes. Changes nothing.
+    fn decide(&self, command: &Self::Command) -> Result<Vec<Self::Event>, Self::Rejection>;
+
+    /// Takes in the entry at `at` without deciding again, so that recovery gives the recorded state
+    /// under any later engine. After an error the state must be thrown away.
+    fn apply(
+        &mut self,
+        command: &Self::Command,
+        events: &[Self::Event],
+        at: Position,
+    ) -> Result<(), Breach>;
+}
+
+/// Events that do not fit the state they are applied to. It means a bug or a forgery.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Breach(pub String);
+
+impl Breach {
+    pub(crate) fn unless(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self(otherwise())) }
+    }
+}

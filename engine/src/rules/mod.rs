@@ -1,0 +1,182 @@
+//! A game as data: which spots it offers, what they pay, and every choice a casino can change.
+
+mod build;
+mod file;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
+
+use serde::Deserialize;
+
+use crate::{Cents, Number, Odds, Rate, Spot, Total, par, table::Switch, table::Switches};
+
+const BUILT_IN: [(&str, &str); 4] = [
+    ("bubble", include_str!("../../../rules/bubble.toml")),
+    ("classic", include_str!("../../../rules/classic.toml")),
+    ("bubble-commission-on-win", include_str!("../../../rules/bubble-commission-on-win.toml")),
+    ("classic-casino", include_str!("../../../rules/classic-casino.toml")),
+];
+
+/// A whole rule set. Only a rule file can make one.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rules {
+    source: String,
+    name: String,
+    pub(crate) unit: Cents,
+    pub(crate) credit_limit: Cents,
+    pub(crate) switches: Switches,
+    pub(crate) pace: Pace,
+    /// The totals that win a pass bet on its come-out.
+    pub(crate) naturals: BTreeSet<Total>,
+    /// The craps totals that return a Don't bet and do not pay it.
+    pub(crate) bar: BTreeSet<Total>,
+    /// For each total that can be a point, the most odds allowed as a multiple of the flat bet.
+    pub(crate) points: BTreeMap<Number, u16>,
+    pub(crate) field: BTreeMap<Total, Odds>,
+    offers: BTreeMap<Spot, Offer>,
+}
+
+/// The terms of one spot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Offer {
+    pub min: Cents,
+    pub max: Cents,
+    /// `None` where the price depends on the throw or the point.
+    pub pays: Option<Odds>,
+    pub stays_up: bool,
+    pub commission: Option<Commission>,
+    pub rounding: Rounding,
+    /// The switch that says whether a stack in `auto` works on a come-out. With none, it does.
+    pub switch: Option<Switch>,
+    /// Where the rule file sets these terms.
+    line: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Commission {
+    #[serde(deserialize_with = "file::parsed")]
+    pub rate: Rate,
+    pub base: Base,
+    pub charged: Charged,
+}
+
+/// What commission is a percentage of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Base {
+    Stake,
+    Win,
+}
+
+/// When commission is paid.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Charged {
+    Placed,
+    Won,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Rounding {
+    Down,
+    /// Half a cent goes up.
+    Nearest,
+}
+
+/// Who rolls and how long the table waits. None of it affects money.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Pace {
+    /// From the first press until the dice pop regardless.
+    pub roll_timer: Duration,
+    /// How long an empty table keeps its point and streak.
+    pub idle_reset: Duration,
+    /// In a game with a shooter: how long others can count on for betting before the shooter throws.
+    pub shooter_wait: Option<Duration>,
+}
+
+/// What is wrong with a rule file, and where.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{line}: {message}")]
+pub struct RulesError {
+    pub line: usize,
+    pub message: String,
+}
+
+impl Rules {
+    /// Reads a rule file and checks all of it, down to no stake on any spot returning over 100%.
+    pub fn parse(source: &str) -> Result<Self, RulesError> {
+        let rules = Self::recorded(source)?;
+        for (spot, offer) in rules.bettable() {
+            if let Some(stake) = par::stake_that_beats_the_house(spot, offer, &rules) {
+                let remedy = match offer.rounding {
+                    Rounding::Down => "lower what it pays",
+                    Rounding::Nearest => "lower what it pays, or give it rounding = \"down\"",
+                };
+                let message = format!("{} on {spot} returns over 100%; {remedy}", stake.pretty());
+                return Err(RulesError { line: offer.line, message });
+            }
+        }
+        Ok(rules)
+    }
+
+    /// Reads rules that a log already holds. They were checked when they came into force, and
+    /// history has to open under them whatever a later check would say.
+    pub fn recorded(source: &str) -> Result<Self, RulesError> {
+        build::rules(source)
+    }
+
+    pub fn built_in(name: &str) -> Option<Self> {
+        let (_, source) = BUILT_IN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Self::recorded(source).ok()
+    }
+
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|&(name, _)| name)
+    }
+
+    /// The rule file, as a log records it.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    /// The terms of a spot that can hold chips in this game.
+    pub fn offer(&self, spot: Spot) -> Option<&Offer> {
+        self.offers.get(&spot)
+    }
+
+    /// The spots that a player can put chips on.
+    pub fn bettable(&self) -> impl Iterator<Item = (Spot, &Offer)> {
+        self.offers
+            .iter()
+            .map(|(&spot, offer)| (spot, offer))
+            .filter(|(spot, _)| !spot.is_travelled())
+    }
+
+    pub(crate) fn pays(&self, spot: Spot) -> Option<Odds> {
+        self.offer(spot)?.pays
+    }
+
+    pub(crate) fn is_point(&self, number: Number) -> bool {
+        self.points.contains_key(&number)
+    }
+}
+
+impl std::fmt::Debug for Rules {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.source)
+    }
+}

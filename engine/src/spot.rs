@@ -1,0 +1,222 @@
+//! The places on a layout where chips can stand, and their names.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Dice, Face, Number, Total, Unreadable, ids::debug_as_display};
+
+macro_rules! few_numbers {
+    ($(#[$doc:meta])* $name:ident: $($total:literal),+) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(Number);
+
+        impl $name {
+            pub fn new(total: u8) -> Option<Self> {
+                Number::new(total).filter(|_| [$($total),+].contains(&total)).map(Self)
+            }
+
+            pub fn all() -> impl Iterator<Item = Self> {
+                [$($total),+].into_iter().filter_map(Self::new)
+            }
+
+            pub fn total(self) -> Total {
+                self.0.total()
+            }
+        }
+    };
+}
+
+few_numbers! {
+    /// A total that can come both as a pair and the easy way.
+    HardNumber: 4, 6, 8, 10
+}
+few_numbers! {
+    /// Big 6 or Big 8.
+    BigNumber: 6, 8
+}
+few_numbers! {
+    /// One of the four totals that a horn bet covers.
+    HornNumber: 2, 3, 11, 12
+}
+
+/// Two faces in either order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hop(Face, Face);
+
+impl Hop {
+    pub fn of(dice: Dice) -> Self {
+        Self(dice.first.min(dice.second), dice.first.max(dice.second))
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Dice::all().filter(|dice| dice.first <= dice.second).map(Self::of)
+    }
+
+    /// The faces, lower first.
+    pub fn dice(self) -> Dice {
+        Dice { first: self.0, second: self.1 }
+    }
+}
+
+/// Where a stack stands. The order is the order of settlement: a flat bet comes before its odds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Spot {
+    Pass,
+    DontPass,
+    PassOdds,
+    DontPassOdds,
+    Come,
+    DontCome,
+    ComePoint(Number),
+    DontComePoint(Number),
+    ComeOdds(Number),
+    DontComeOdds(Number),
+    Place(Number),
+    Buy(Number),
+    Lay(Number),
+    Field,
+    Hard(HardNumber),
+    Big(BigNumber),
+    AnySeven,
+    AnyCraps,
+    /// Snake Eyes, Ace Deuce, Yo or Boxcars.
+    Single(HornNumber),
+    Horn,
+    HornHigh(HornNumber),
+    CAndE,
+    C,
+    E,
+    Hop(Hop),
+    Small,
+    Tall,
+    All,
+}
+
+impl Spot {
+    /// Every spot that a rule file could offer, in order.
+    pub fn every() -> Vec<Self> {
+        use Spot::*;
+        let mut spots = vec![Pass, DontPass, PassOdds, DontPassOdds, Come, DontCome, Field];
+        spots.extend([AnySeven, AnyCraps, Horn, CAndE, C, E, Small, Tall, All]);
+        for family in [ComePoint, DontComePoint, ComeOdds, DontComeOdds, Place, Buy, Lay] {
+            spots.extend(Number::all().map(family));
+        }
+        spots.extend(HardNumber::all().map(Hard));
+        spots.extend(BigNumber::all().map(Big));
+        spots.extend(HornNumber::all().flat_map(|number| [Single(number), HornHigh(number)]));
+        spots.extend(self::Hop::all().map(Hop));
+        spots.sort();
+        spots
+    }
+
+    /// The flat bet that these odds stand behind.
+    pub fn flat(self) -> Option<Self> {
+        match self {
+            Self::PassOdds => Some(Self::Pass),
+            Self::DontPassOdds => Some(Self::DontPass),
+            Self::ComeOdds(number) => Some(Self::ComePoint(number)),
+            Self::DontComeOdds(number) => Some(Self::DontComePoint(number)),
+            _ => None,
+        }
+    }
+
+    /// The odds that can stand behind this flat bet.
+    pub fn odds(self) -> Option<Self> {
+        match self {
+            Self::Pass => Some(Self::PassOdds),
+            Self::DontPass => Some(Self::DontPassOdds),
+            Self::ComePoint(number) => Some(Self::ComeOdds(number)),
+            Self::DontComePoint(number) => Some(Self::DontComeOdds(number)),
+            _ => None,
+        }
+    }
+
+    /// Whether chips get here only by travelling.
+    pub fn is_travelled(self) -> bool {
+        matches!(self, Self::ComePoint(_) | Self::DontComePoint(_))
+    }
+
+    pub fn is_bonus(self) -> bool {
+        matches!(self, Self::Small | Self::Tall | Self::All)
+    }
+
+    /// Whether the table's point decides a stack here.
+    pub fn is_on_the_line(self) -> bool {
+        matches!(self, Self::Pass | Self::DontPass | Self::PassOdds | Self::DontPassOdds)
+    }
+
+    /// Whether a stack here can be turned on and off.
+    pub fn is_switchable(self) -> bool {
+        matches!(self, Self::Place(_) | Self::Buy(_) | Self::Lay(_) | Self::Hard(_))
+            || self.flat().is_some()
+    }
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Pass => f.write_str("pass"),
+            Self::DontPass => f.write_str("dont-pass"),
+            Self::PassOdds => f.write_str("pass-odds"),
+            Self::DontPassOdds => f.write_str("dont-pass-odds"),
+            Self::Come => f.write_str("come"),
+            Self::DontCome => f.write_str("dont-come"),
+            Self::ComePoint(number) => write!(f, "come-{number}"),
+            Self::DontComePoint(number) => write!(f, "dont-come-{number}"),
+            Self::ComeOdds(number) => write!(f, "come-odds-{number}"),
+            Self::DontComeOdds(number) => write!(f, "dont-come-odds-{number}"),
+            Self::Place(number) => write!(f, "place-{number}"),
+            Self::Buy(number) => write!(f, "buy-{number}"),
+            Self::Lay(number) => write!(f, "lay-{number}"),
+            Self::Field => f.write_str("field"),
+            Self::Hard(number) => write!(f, "hard-{}", number.total()),
+            Self::Big(number) => write!(f, "big-{}", number.total()),
+            Self::AnySeven => f.write_str("any-7"),
+            Self::AnyCraps => f.write_str("any-craps"),
+            Self::Single(number) => f.write_str(match number.total().get() {
+                2 => "two",
+                3 => "three",
+                11 => "eleven",
+                _ => "twelve",
+            }),
+            Self::Horn => f.write_str("horn"),
+            Self::HornHigh(number) => write!(f, "horn-high-{}", number.total()),
+            Self::CAndE => f.write_str("c-and-e"),
+            Self::C => f.write_str("c"),
+            Self::E => f.write_str("e"),
+            Self::Hop(hop) => write!(f, "hop-{}", hop.dice()),
+            Self::Small => f.write_str("small"),
+            Self::Tall => f.write_str("tall"),
+            Self::All => f.write_str("all"),
+        }
+    }
+}
+
+debug_as_display!(Spot);
+
+/// Reads a spot's own name or the table's name for it, in any letter case.
+impl FromStr for Spot {
+    type Err = Unreadable;
+
+    fn from_str(text: &str) -> Result<Self, Unreadable> {
+        static NAMES: std::sync::LazyLock<Vec<(String, Spot)>> = std::sync::LazyLock::new(|| {
+            let own = Spot::every().into_iter().map(|spot| (spot.to_string(), spot));
+            let hops = Dice::all().map(|dice| (format!("hop-{dice}"), Spot::Hop(Hop::of(dice))));
+            own.chain(hops).collect()
+        });
+        let lower = text.to_lowercase().replace(['\'', '’'], "");
+        let name = match lower.as_str() {
+            "snake-eyes" => "two",
+            "ace-deuce" => "three",
+            "yo" => "eleven",
+            "boxcars" => "twelve",
+            "all-small" => "small",
+            "all-tall" => "tall",
+            "make-em-all" => "all",
+            name => name,
+        };
+        NAMES.iter().find(|(known, _)| known == name).map(|&(_, spot)| spot).ok_or_else(|| {
+            Unreadable(format!("no game has a spot called {text:?}; `boxman par` lists them"))
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! How each event changes a table, and the sum that must hold after every one.
+
+use std::collections::BTreeMap;
+
+use super::{Event, Player, Stack, Switch, Table};
+use crate::{Breach, Cents, Dice, Fraction, Position, Seat, Session, Spot, Win};
+
+impl Table {
+    pub(super) fn evolve(&mut self, event: &Event, at: Position) -> Result<(), Breach> {
+        use Event::*;
+        let touches_a_bet =
+            matches!(event, Placed { .. } | Taken { .. } | ModeSet { .. } | SwitchSet { .. });
+        Breach::unless(!touches_a_bet || self.close.is_none(), || {
+            format!("{event:?} came after the bets closed")
+        })?;
+        match *event {
+            Sat { session, seat, occupant } => self.add_player(session, seat, occupant),
+            Left { session, .. } => {
+                let player = self.player(session)?;
+                (player.seated, player.pressed) = (false, false);
+                (player.repeat, player.undo) = Default::default();
+            }
+            SessionEnded { session } => {
+                self.players.remove(&session);
+                self.answers.end(session);
+            }
+
+            BoughtIn { session, amount } => self.take_money(session, amount)?,
+            TransferApplied { number, session, amount } => {
+                self.transfers_in = number;
+                self.take_money(session, amount)?;
+            }
+            TransferRejected { number, .. } => self.transfers_in = number,
+            TransferredOut { number, session, amount, .. } => {
+                self.transfers_out = number;
+                self.player(session)?.credit -= amount;
+                self.bank.money_out += amount;
+            }
+
+            Placed { session, spot, amount, commission } => {
+                self.bettor(session)?.grow(spot, amount, commission)
+            }
+            Taken { session, spot, amount, commission } => {
+                self.bettor(session)?.grow(spot, -amount, -commission)
+            }
+            ModeSet { session, spot, mode } => {
+                let stack = self.bettor(session)?.stacks.get_mut(&spot);
+                stack.ok_or_else(|| no_stack(session, spot))?.mode = mode;
+            }
+            SwitchSet { session, switch, on } => {
+                let switches = &mut self.bettor(session)?.switches;
+                match switch {
+                    Switch::Numbers => switches.numbers = on,
+                    Switch::ComeOdds => switches.come_odds = on,
+                }
+            }
+            Pressed { session } => self.player(session)?.pressed = true,
+            Skipped { .. } | Refused { .. } | Voided { .. } => {}
+
+            BetsClosed { .. } => self.close = Some(at),
+            Rolled { dice, point, streak, .. } => {
+                (self.point, self.streak) = (point, streak);
+                self.note_roll(dice);
+            }
+            Won { session, spot, stake, commission, win } => {
+                self.pay(session, spot, stake, commission, win)?
+            }
+            Lost { session, spot, stake, commission } => {
+                self.lift(session, spot)?;
+                self.bank.house_win += stake;
+                self.earn(commission)?;
+            }
+            Returned { session, spot, stake, commission, .. } => {
+                self.lift(session, spot)?;
+                self.player(session)?.credit += stake + commission;
+            }
+            Travelled { session, from, to } => {
+                let stack = self.lift(session, from)?;
+                self.player(session)?.stacks.insert(to, stack);
+            }
+            BettingOpened { round } => {
+                (self.round, self.close) = (round, None);
+                for player in self.players.values_mut() {
+                    player.pressed = false;
+                    player.undo.clear();
+                }
+            }
+
+            DicePassed { shooter } => self.shooter = shooter,
+            PuckReset => (self.point, self.streak) = Default::default(),
+            Tilted { ref reason } => self.tilt = Some(reason.clone()),
+            TiltCleared => self.tilt = None,
+        }
+        Ok(())
+    }
+
+    /// The bank's totals come from what events say, and the players' from what they really hold,
+    /// so an event that misstates a stack breaks this sum.
+    pub fn check_money(&self) -> Result<(), Breach> {
+        let (bank, mut held) = (&self.bank, Cents::ZERO);
+        let mut sound =
+            [bank.money_in, bank.money_out, bank.house_win].into_iter().all(Cents::is_valid);
+        for player in self.players.values() {
+            sound &= player.credit >= Cents::ZERO;
+            held += player.credit;
+            for stack in player.stacks.values() {
+                sound &= stack.stake.is_positive() && stack.commission >= Cents::ZERO;
+                held += stack.stake + stack.commission;
+            }
+        }
+        Breach::unless(sound && held.is_valid(), || {
+            "a credit, stake or total is out of range".into()
+        })?;
+        let owed = bank.money_in - bank.money_out - bank.house_win;
+        Breach::unless(owed == held, || {
+            format!("money in, less money out and house win, is {owed}, but players hold {held}")
+        })
+    }
+
+    fn player(&mut self, session: Session) -> Result<&mut Player, Breach> {
+        self.players
+            .get_mut(&session)
+            .ok_or_else(|| Breach(format!("there is no session {session}")))
+    }
+
+    /// A player who changes a bet is no longer ready to roll.
+    fn bettor(&mut self, session: Session) -> Result<&mut Player, Breach> {
+        let player = self.player(session)?;
+        player.pressed = false;
+        Ok(player)
+    }
+
+    fn add_player(&mut self, session: Session, seat: Seat, occupant: u64) {
+        let player = Player {
+            seat,
+            occupant,
+            seated: true,
+            credit: Cents::ZERO,
+            stacks: BTreeMap::new(),
+            switches: self.rules.switches,
+            pressed: false,
+            repeat: Vec::new(),
+            undo: Vec::new(),
+        };
+        self.players.insert(session, player);
+        self.last_session = session;
+    }
+
+    fn take_money(&mut self, session: Session, amount: Cents) -> Result<(), Breach> {
+        self.player(session)?.credit += amount;
+        self.bank.money_in += amount;
+        Ok(())
+    }
+
+    fn note_roll(&mut self, dice: Dice) {
+        self.rolls = self.rolls.saturating_add(1);
+        if self.history.len() >= Self::HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(dice);
+        for player in
+            self.players.values_mut().filter(|player| player.seated && !player.stacks.is_empty())
+        {
+            player.repeat.clear();
+            player.repeat.extend(player.stacks.iter().map(|(&spot, stack)| (spot, stack.stake)));
+        }
+    }
+
+    fn lift(&mut self, session: Session, spot: Spot) -> Result<Stack, Breach> {
+        self.player(session)?.stacks.remove(&spot).ok_or_else(|| no_stack(session, spot))
+    }
+
+    fn pay(
+        &mut self,
+        session: Session,
+        spot: Spot,
+        stake: Cents,
+        commission: Cents,
+        win: Win,
+    ) -> Result<(), Breach> {
+        let stack = self.lift(session, spot)?;
+        let player = self.player(session)?;
+        player.credit += stake + win.winnings;
+        if win.stays_up {
+            // This decision used up the commission paid when placing, so the next one pays it anew.
+            player.credit -= stack.stake + stack.commission;
+            player.stacks.insert(spot, stack);
+        }
+        self.bank.house_win -= win.winnings;
+        self.bank.commission.add(win.commission)?;
+        self.bank.rounding.add(win.rounding)?;
+        self.earn(commission)
+    }
+
+    fn earn(&mut self, commission: Cents) -> Result<(), Breach> {
+        self.bank.house_win += commission;
+        self.bank.commission.add(Fraction::reduced(commission.get().into(), 1))
+    }
+}
+
+impl Player {
+    /// Moves money from credit to a stack, or back if it is negative.
+    fn grow(&mut self, spot: Spot, amount: Cents, commission: Cents) {
+        self.credit -= amount + commission;
+        let stack = self.stacks.entry(spot).or_default();
+        stack.stake += amount;
+        stack.commission += commission;
+        if stack.stake == Cents::ZERO {
+            self.stacks.remove(&spot);
+        }
+    }
+}
+
+fn no_stack(session: Session, spot: Spot) -> Breach {
+    Breach(format!("session {session} has no stack on {spot}"))
+}

@@ -1,0 +1,169 @@
+//! One table: its players, their stacks and credit, and the round in progress.
+
+mod answers;
+mod buttons;
+mod command;
+mod event;
+mod evolve;
+mod player;
+mod refusal;
+mod round;
+mod seats;
+#[cfg(test)]
+mod tests;
+mod wagers;
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
+
+pub use answers::{Answer, Answers};
+pub use command::{Action, CloseCause, Command, Request};
+pub use event::{Event, Purpose};
+pub use player::{Mode, Player, Stack, Switch, Switches, Undo};
+pub use refusal::{Refusal, Rejection};
+pub use round::Waiting;
+
+use crate::{
+    Breach, Cents, Dice, LogName, Machine, Meter, Number, Position, Round, Seat, Session, Streak,
+    TransferNumber, bets::Situation, dome::PublicKey, rules::Rules,
+};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Table {
+    pub rules: Arc<Rules>,
+    pub last_seat: Seat,
+    pub dome: LogName,
+    pub dome_key: PublicKey,
+
+    pub round: Round,
+    /// The entry that closed this round's betting, until its outcome comes.
+    pub close: Option<Position>,
+    /// The dome's entry that ended the round before.
+    pub last_outcome: Option<Position>,
+    pub tilt: Option<String>,
+
+    pub point: Option<Number>,
+    pub streak: Streak,
+    pub shooter: Option<Seat>,
+    pub rolls: u64,
+    /// The latest throws, oldest first.
+    pub history: VecDeque<Dice>,
+
+    /// Those seated, and those who left locked bets behind.
+    pub players: BTreeMap<Session, Player>,
+    pub last_session: Session,
+    pub answers: Answers,
+
+    pub bank: Bank,
+    pub transfers_in: TransferNumber,
+    pub transfers_out: TransferNumber,
+}
+
+/// A table's totals since it opened.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Bank {
+    pub money_in: Cents,
+    pub money_out: Cents,
+    /// Includes what the two meters count.
+    pub house_win: Cents,
+    pub commission: Meter,
+    pub rounding: Meter,
+}
+
+impl Table {
+    const HISTORY: usize = 32;
+
+    pub fn new(rules: Arc<Rules>, last_seat: Seat, dome: LogName, dome_key: PublicKey) -> Self {
+        Self {
+            rules,
+            last_seat,
+            dome,
+            dome_key,
+            round: Round(1),
+            close: None,
+            last_outcome: None,
+            tilt: None,
+            point: None,
+            streak: Streak::default(),
+            shooter: None,
+            rolls: 0,
+            history: VecDeque::new(),
+            players: BTreeMap::new(),
+            last_session: Session(0),
+            answers: Answers::default(),
+            bank: Bank::default(),
+            transfers_in: TransferNumber(0),
+            transfers_out: TransferNumber(0),
+        }
+    }
+
+    pub fn seated(&self) -> impl Iterator<Item = (Session, &Player)> {
+        self.players
+            .iter()
+            .filter(|(_, player)| player.seated)
+            .map(|(&session, player)| (session, player))
+    }
+
+    pub fn occupant(&self, seat: Seat) -> Option<(Session, &Player)> {
+        self.seated().find(|(_, player)| player.seat == seat)
+    }
+
+    pub fn credits(&self) -> Cents {
+        self.players.values().map(|player| player.credit).sum()
+    }
+
+    /// All that is on the layout, with the commission paid when placing it.
+    pub fn stakes(&self) -> Cents {
+        self.players.values().map(Player::on_layout).sum()
+    }
+
+    fn situation(&self) -> Situation {
+        Situation { point: self.point, streak: self.streak }
+    }
+}
+
+impl Machine for Table {
+    type Command = Command;
+    type Event = Event;
+    type Rejection = Rejection;
+
+    fn is_new(&self) -> bool {
+        *self == Self::new(self.rules.clone(), self.last_seat, self.dome.clone(), self.dome_key)
+    }
+
+    fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {
+        match *command {
+            Command::Sit { seat, occupant } => Ok(self.sit(seat, occupant)?),
+            Command::Play { request } => self.play(request),
+            Command::TransferIn { number, session, amount } => {
+                self.transfer_in(number, session, amount)
+            }
+            Command::CloseBets { cause } => Ok(self.close_bets(cause)?),
+            Command::Settle { round, outcome } => self.settle(round, outcome.dice),
+            Command::ResetPuck => self.reset_puck(),
+            Command::Tilt { ref reason } if self.tilt.is_none() => {
+                Ok(vec![Event::Tilted { reason: reason.clone() }])
+            }
+            Command::Tilt { .. } => Err(Refusal::Tilted.into()),
+            Command::ClearTilt if self.tilt.is_some() => Ok(vec![Event::TiltCleared]),
+            Command::ClearTilt => Err(Refusal::NothingToDo.into()),
+        }
+    }
+
+    fn apply(&mut self, command: &Command, events: &[Event], at: Position) -> Result<(), Breach> {
+        match *command {
+            Command::Play { request } => {
+                self.answers.remember(request, events, at.index);
+                self.track_undo(request, events);
+            }
+            Command::Settle { outcome, .. } => self.last_outcome = Some(outcome.entry),
+            _ => {}
+        }
+        events.iter().try_for_each(|event| {
+            self.evolve(event, at)?;
+            self.check_money().map_err(|Breach(why)| Breach(format!("after {event:?}, {why}")))
+        })
+    }
+}

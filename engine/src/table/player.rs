@@ -1,0 +1,103 @@
+//! One player's credit, stacks and switches.
+
+use std::collections::BTreeMap;
+
+use super::{Event, Table};
+use crate::{Cents, Seat, Spot};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Player {
+    pub seat: Seat,
+    pub occupant: u64,
+    /// False once the player has cashed out and only locked bets remain.
+    pub seated: bool,
+    pub credit: Cents,
+    pub stacks: BTreeMap<Spot, Stack>,
+    pub switches: Switches,
+    /// Whether the player has pressed Roll in this round, and changed no bet since.
+    pub pressed: bool,
+    /// The stakes at the last roll on which the player had a bet.
+    pub repeat: Vec<(Spot, Cents)>,
+    /// One step for each betting command of this round, oldest first.
+    pub undo: Vec<Undo>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Stack {
+    pub stake: Cents,
+    /// Paid when placing. It is the player's until the bet is decided.
+    pub commission: Cents,
+    pub mode: Mode,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Works, except on a come-out with its switch off.
+    #[default]
+    Auto,
+    On,
+    Off,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Switch {
+    Numbers,
+    ComeOdds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Switches {
+    pub numbers: bool,
+    pub come_odds: bool,
+}
+
+/// The events that reverse one betting command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Undo {
+    pub events: Vec<Event>,
+}
+
+impl Player {
+    pub fn stake(&self, spot: Spot) -> Cents {
+        self.stack(spot).stake
+    }
+
+    /// An empty spot holds a stack of nothing.
+    pub(super) fn stack(&self, spot: Spot) -> Stack {
+        self.stacks.get(&spot).copied().unwrap_or_default()
+    }
+
+    pub(super) fn on_layout(&self) -> Cents {
+        self.stacks.values().map(|stack| stack.stake + stack.commission).sum()
+    }
+}
+
+impl Table {
+    /// Whether the next throw can decide this player's stack on `spot`.
+    pub fn is_working(&self, player: &Player, spot: Spot) -> bool {
+        match player.stack(spot).mode {
+            Mode::On => true,
+            Mode::Off => false,
+            Mode::Auto if self.point.is_some() => true,
+            Mode::Auto => match self.rules.offer(spot).and_then(|offer| offer.switch) {
+                Some(Switch::Numbers) => player.switches.numbers,
+                Some(Switch::ComeOdds) => player.switches.come_odds,
+                None => true,
+            },
+        }
+    }
+
+    /// Whether a stack on `spot` is a contract just now.
+    pub fn is_locked(&self, spot: Spot) -> bool {
+        match spot {
+            Spot::Pass => self.point.is_some(),
+            Spot::ComePoint(_) => true,
+            _ => spot.is_bonus() && !self.streak.is_fresh(),
+        }
+    }
+
+    /// Whether this player's bets are reason enough to roll.
+    pub fn has_action(&self, player: &Player) -> bool {
+        player.stacks.keys().any(|&spot| !spot.is_bonus() && self.is_working(player, spot))
+    }
+}

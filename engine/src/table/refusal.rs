@@ -1,0 +1,94 @@
+//! The two ways in which a table says no.
+
+use std::{fmt, str::FromStr};
+
+use crate::{Round, Session, TransferNumber, Unreadable, ids::debug_as_display};
+
+macro_rules! refusals {
+    ($($name:ident $code:literal $sentence:literal)+) => {
+        /// The game's own no. A player's command that is refused is recorded, and changes nothing.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Refusal {
+            $(#[doc = $sentence] $name,)+
+        }
+
+        impl Refusal {
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+
+            pub fn code(self) -> &'static str {
+                match self {
+                    $(Self::$name => $code,)+
+                }
+            }
+
+            /// What to tell the player.
+            pub fn sentence(self) -> &'static str {
+                match self {
+                    $(Self::$name => $sentence,)+
+                }
+            }
+        }
+    };
+}
+
+refusals! {
+    NotOffered "not_offered" "This game does not offer that bet."
+    BadAmount "bad_amount" "That amount cannot be used here."
+    WrongPhase "wrong_phase" "That bet cannot go up at this stage of the hand."
+    NoFlatBet "no_flat_bet" "Odds need a flat bet to stand behind."
+    BelowMinimum "below_minimum" "That would leave the bet under its minimum."
+    AboveMaximum "above_maximum" "That would put a bet over its maximum."
+    InsufficientCredit "insufficient_credit" "There is not enough credit for that."
+    NoSuchBet "no_such_bet" "There is no bet on that spot."
+    Contract "contract" "That bet is locked until the dice decide it."
+    NotSwitchable "not_switchable" "That bet always works."
+    NothingToDo "nothing_to_do" "There is nothing for that button to do."
+    NoAction "no_action" "A roll needs a working bet that is not a bonus bet."
+    BetsClosed "bets_closed" "No more bets until the dice land."
+    WrongRound "wrong_round" "That was meant for another roll."
+    Tilted "tilted" "This table is stopped until an attendant clears it."
+    SeatTaken "seat_taken" "Somebody is already in that seat."
+    NoSuchSeat "no_such_seat" "This cabinet has no such seat."
+    NotSeated "not_seated" "That player has left the seat."
+    CashOutFirst "cash_out_first" "Cash out before leaving the seat."
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.code())
+    }
+}
+
+debug_as_display!(Refusal);
+
+impl std::error::Error for Refusal {}
+
+impl FromStr for Refusal {
+    type Err = Unreadable;
+
+    fn from_str(text: &str) -> Result<Self, Unreadable> {
+        let known = Self::ALL.iter().find(|refusal| refusal.code().eq_ignore_ascii_case(text));
+        known.copied().ok_or_else(|| {
+            Unreadable(format!("{text:?} is not a refusal code; the codes are {:?}", Self::ALL))
+        })
+    }
+}
+
+/// A command that leaves no entry, because it is a repeat or could never have been meant.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Rejection {
+    #[error("{}", .0.sentence())]
+    Refused(#[from] Refusal),
+    #[error("this command has been carried out already")]
+    AlreadyDone,
+    #[error("sequence number {0} was used for a different command; give each command its own")]
+    SequenceReused(u64),
+    #[error("sequence number {got} is too old to run; the session is at {latest}")]
+    SequencePassed { got: u64, latest: u64 },
+    #[error("session {0} is not seated at this table; sit down again")]
+    NotSeated(Session),
+    #[error("transfer {got} came before transfer {next}")]
+    TransferOutOfOrder { got: TransferNumber, next: TransferNumber },
+    #[error("round {0} is not waiting for dice")]
+    NotClosed(Round),
+}

@@ -1,0 +1,206 @@
+//! A round's end: pressing Roll, closing the bets, and settling them by the dice.
+
+use super::{CloseCause, Event, Player, Purpose, Refusal, Rejection, Table, seats::Turn};
+use crate::{
+    Dice, Round, Seat, Session, Total, TransferNumber,
+    bets::{self, Fate},
+};
+
+/// What stands between a table and its next step. Whoever has the clock acts on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    /// A person has to clear a tilt.
+    ForStaff,
+    /// Bets are closed.
+    ForDice,
+    /// Nothing happens until a player bets or presses Roll.
+    ForPlayers,
+    /// The table is empty but still has a point or a streak.
+    ToReset,
+    /// The only action is what departed players left.
+    Unattended,
+    /// Some who have action have pressed Roll, and some have not.
+    ForOthers { shooter_pressed: bool },
+    /// Everyone who has action has pressed Roll.
+    ToClose,
+}
+
+impl Turn<'_> {
+    pub(super) fn press_roll(&mut self) -> Result<(), Refusal> {
+        let table = self.table;
+        Refusal::NoAction.when(!table.has_action(self.player))?;
+        self.events.push(Event::Pressed { session: self.session });
+        // Otherwise a shooter who has stopped betting would slow every roll to the timer.
+        let shooter = table.shooter.and_then(|seat| table.occupant(seat));
+        if !shooter.is_some_and(|(_, shooter)| table.has_action(shooter)) {
+            self.events.extend(table.pass_dice(Some(self.player.seat)));
+        }
+        Ok(())
+    }
+}
+
+impl Table {
+    pub fn waiting(&self) -> Waiting {
+        if self.tilt.is_some() {
+            return Waiting::ForStaff;
+        } else if self.close.is_some() {
+            return Waiting::ForDice;
+        } else if self.players.is_empty() && self.situation() != Default::default() {
+            return Waiting::ToReset;
+        }
+        let (mut departed, mut pressed, mut thinking, mut shooter_pressed) =
+            (false, false, false, false);
+        for player in self.players.values().filter(|player| self.has_action(player)) {
+            departed |= !player.seated;
+            pressed |= player.seated && player.pressed;
+            thinking |= player.seated && !player.pressed;
+            shooter_pressed |= player.seated && player.pressed && self.shooter == Some(player.seat);
+        }
+        match (pressed, thinking) {
+            (true, false) => Waiting::ToClose,
+            (true, true) => Waiting::ForOthers { shooter_pressed },
+            (false, false) if departed => Waiting::Unattended,
+            (false, _) => Waiting::ForPlayers,
+        }
+    }
+
+    pub(super) fn close_bets(&self, cause: CloseCause) -> Result<Vec<Event>, Refusal> {
+        Refusal::Tilted.when(self.tilt.is_some())?;
+        Refusal::BetsClosed.when(self.close.is_some())?;
+        Refusal::NoAction.when(!self.players.values().any(|player| self.has_action(player)))?;
+        let justified = match cause {
+            CloseCause::AllPressed => self.waiting() == Waiting::ToClose,
+            CloseCause::Shooter => self.waiting() == Waiting::ForOthers { shooter_pressed: true },
+            CloseCause::Timer => {
+                matches!(self.waiting(), Waiting::ForOthers { .. } | Waiting::Unattended)
+            }
+            CloseCause::Called => true,
+        };
+        Refusal::WrongPhase.when(!justified)?;
+        Ok(vec![Event::BetsClosed { round: self.round, cause }])
+    }
+
+    pub(super) fn reset_puck(&self) -> Result<Vec<Event>, Rejection> {
+        Refusal::NothingToDo.when(self.waiting() != Waiting::ToReset)?;
+        Ok(vec![Event::PuckReset])
+    }
+
+    /// With no dice the round was voided.
+    pub(super) fn settle(&self, round: Round, dice: Option<Dice>) -> Result<Vec<Event>, Rejection> {
+        if self.close.is_none() || round != self.round {
+            return Err(Rejection::NotClosed(round));
+        }
+        let mut events = dice.map_or_else(|| vec![Event::Voided { round }], |dice| self.roll(dice));
+        events.push(Event::BettingOpened { round: round.next() });
+        Ok(events)
+    }
+
+    fn roll(&self, dice: Dice) -> Vec<Event> {
+        let after = self.situation().after(dice, &self.rules);
+        let mut events = Vec::with_capacity(8);
+        events.push(Event::Rolled {
+            round: self.round,
+            dice,
+            point: after.point,
+            streak: after.streak,
+        });
+        let mut last_transfer = self.transfers_out;
+        for (&session, player) in &self.players {
+            let first = events.len();
+            self.settle_player(session, player, dice, &mut events);
+            if !player.seated {
+                let farewell = pay_departed(session, player, &events[first..], &mut last_transfer);
+                events.extend(farewell);
+            }
+        }
+        if let Some(shooter) = self.shooter
+            && self.point.is_some()
+            && dice.total() == Total::SEVEN
+            && let Some(next) = self.seat_after(shooter)
+        {
+            events.extend(self.pass_dice(Some(next)));
+        }
+        events
+    }
+
+    fn settle_player(
+        &self,
+        session: Session,
+        player: &Player,
+        dice: Dice,
+        events: &mut Vec<Event>,
+    ) {
+        let mut travels = Vec::new();
+        for (&spot, stack) in &player.stacks {
+            let (stake, commission) = (stack.stake, stack.commission);
+            let working = self.is_working(player, spot);
+            match (bets::settle(spot, dice, self.situation(), &self.rules), self.rules.offer(spot))
+            {
+                (Fate::Rides, _) => {}
+                // A stack that is off sits the throw out, but odds cannot outlast their flat bet.
+                _ if !working && spot.flat().is_none() => {}
+                (Fate::Travels(to), _) => {
+                    travels.push(Event::Travelled { session, from: spot, to })
+                }
+                (Fate::Wins(price), Some(offer)) if working => {
+                    let win = offer.win(stake, price);
+                    events.push(Event::Won { session, spot, stake, commission, win });
+                }
+                (Fate::Loses, _) if working => {
+                    events.push(Event::Lost { session, spot, stake, commission })
+                }
+                _ => events.push(Event::Returned { session, spot, stake, commission, working }),
+            }
+        }
+        // Last, because the same throw decides the bet that stood where a new one lands.
+        events.append(&mut travels);
+    }
+
+    /// The next occupied seat clockwise, other than `seat` itself.
+    pub(super) fn seat_after(&self, seat: Seat) -> Option<Seat> {
+        let others = self.seated().map(|(_, player)| player.seat).filter(|&other| other != seat);
+        others.min_by_key(|&other| (other < seat, other))
+    }
+
+    pub(super) fn pass_dice(&self, shooter: Option<Seat>) -> Option<Event> {
+        let has_shooter = self.rules.pace.shooter_wait.is_some();
+        (has_shooter && shooter != self.shooter).then_some(Event::DicePassed { shooter })
+    }
+}
+
+/// Once a departed player's last bet is decided, all they won leaves the table as one claim.
+/// Locked bets only ever win or lose, and none stays up.
+fn pay_departed(
+    session: Session,
+    player: &Player,
+    settled: &[Event],
+    last_transfer: &mut TransferNumber,
+) -> Vec<Event> {
+    let (mut amount, mut decided) = (player.credit, 0);
+    for event in settled {
+        match *event {
+            Event::Won { stake, win, .. } => {
+                amount += stake + win.winnings;
+                decided += 1;
+            }
+            Event::Lost { .. } => decided += 1,
+            _ => {}
+        }
+    }
+    let mut events = Vec::new();
+    if decided == player.stacks.len() {
+        if amount.is_positive() {
+            *last_transfer = last_transfer.next();
+            let (number, seat) = (*last_transfer, player.seat);
+            events.push(Event::TransferredOut {
+                number,
+                session,
+                seat,
+                purpose: Purpose::Claim,
+                amount,
+            });
+        }
+        events.push(Event::SessionEnded { session });
+    }
+    events
+}

@@ -1,0 +1,9 @@
+//! The mappings themselves, one file for each kind of log.
+
+mod cage;
+mod dome;
+mod floor;
+mod scalars;
+mod spot;
+mod table;
+mod table_state;

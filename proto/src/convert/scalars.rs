@@ -1,0 +1,60 @@
+//! Numbers, names and hashes.
+
+use boxman_engine::{
+    Cents, Face, Hash, LogName, Moment, Number, Position, Round, Seat, Session, Streak,
+    TransferNumber,
+    dome::{PublicKey, Signature},
+};
+use bytes::Bytes;
+
+use crate::{
+    Malformed, Wire, v1,
+    wire::{message, scalar},
+};
+
+scalar!(bool = bool, "true or false", |&value| value, |&value| Some(value));
+scalar!(u8 = u32, "under 256", |&value| value.into(), |&value| value.try_into().ok());
+scalar!(u64 = u64, "a number", |&value| value, |&value| Some(value));
+scalar!(String = String, "text of at most 1,000 bytes", String::clone, |text| (text.len() <= 1000)
+    .then(|| text.clone()));
+
+scalar!(Cents = i64, "an amount within ten trillion dollars", |amount| amount.get(), |&cents| {
+    Cents::new(cents)
+});
+scalar!(Moment = i64, "a time", |moment| moment.0, |&micros| Some(Moment(micros)));
+scalar!(Round = u64, "a round", |round| round.0, |&round| Some(Round(round)));
+scalar!(Session = u64, "a session", |session| session.0, |&session| Some(Session(session)));
+scalar!(TransferNumber = u64, "a transfer", |number| number.0, |&number| Some(TransferNumber(
+    number
+)));
+scalar!(LogName = String, "the name of a log", LogName::to_string, |name| name.parse().ok());
+
+scalar!(Seat = u32, "a seat from 1 to 8", |seat| seat.get().into(), |&seat| Seat::new(
+    seat.try_into().ok()?
+));
+scalar!(Face = u32, "a face from 1 to 6", |face| face.get().into(), |&face| Face::new(
+    face.try_into().ok()?
+));
+scalar!(Number = u32, "a total other than 7", |number| number.get().into(), |&total| Number::new(
+    total.try_into().ok()?
+));
+scalar!(
+    Streak = Vec<u32>,
+    "a list of totals other than 7",
+    |streak| streak.numbers().map(|number| number.to_wire()).collect(),
+    |totals| totals.iter().map(|&total| Number::from_wire(total).ok()).collect()
+);
+
+scalar!(Hash = Bytes, "32 bytes", |hash| Bytes::copy_from_slice(&hash.0), |bytes| array(bytes)
+    .map(Hash));
+scalar!(PublicKey = Bytes, "32 bytes", |key| Bytes::copy_from_slice(&key.0), |bytes| array(bytes)
+    .map(PublicKey));
+scalar!(Signature = Bytes, "64 bytes", |signature| Bytes::copy_from_slice(&signature.0), |bytes| {
+    array(bytes).map(Signature)
+});
+
+message!(Position = v1::Position { index, hash });
+
+fn array<const N: usize>(bytes: &[u8]) -> Option<[u8; N]> {
+    bytes.try_into().ok()
+}

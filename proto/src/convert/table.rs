@@ -1,0 +1,129 @@
+//! A table's commands and events.
+
+use boxman_engine::{
+    Fraction, Odds, Win,
+    table::{Action, Answer, CloseCause, Command, Event, Mode, Purpose, Refusal, Request, Switch},
+};
+
+use crate::{
+    Malformed, Wire, read, v1,
+    wire::{enumeration, message, oneof, scalar, whole_message},
+};
+
+enumeration!(Mode = v1::StackMode { Auto, On, Off });
+enumeration!(Switch = v1::Switch { Numbers, ComeOdds });
+enumeration!(CloseCause = v1::CloseCause { AllPressed, Shooter, Timer, Called });
+enumeration!(Purpose = v1::Purpose { CashOut, Claim });
+enumeration! {
+    Refusal = v1::Refusal {
+        NotOffered, BadAmount, WrongPhase, NoFlatBet, BelowMinimum, AboveMaximum, InsufficientCredit,
+        NoSuchBet, Contract, NotSwitchable, NothingToDo, NoAction, BetsClosed, WrongRound, Tilted,
+        SeatTaken, NoSuchSeat, NotSeated, CashOutFirst,
+    }
+}
+
+message!(Request = v1::PlayerRequest { session, sequence, round, action });
+message!(Answer = v1::Answer { request, index, notices });
+
+oneof!(Action = v1::Action in action {
+    BuyIn { amount },
+    Bet { spot, amount },
+    Take { spot, amount },
+    SetMode { spot, mode },
+    SetSwitch { switch, on },
+    Repeat {},
+    Double {},
+    Clear {},
+    Undo {},
+    Roll {},
+    CashOut {},
+    Leave {},
+});
+
+oneof!(Command = v1::TableCommand in table_command {
+    Sit { seat, occupant },
+    Play { request },
+    TransferIn { number, session, amount },
+    CloseBets { cause },
+    Settle { round, outcome },
+    ResetPuck {},
+    Tilt { reason },
+    ClearTilt {},
+});
+
+oneof!(Event = v1::TableEvent in table_event {
+    Sat { session, seat, occupant },
+    Left { session, seat, riding },
+    SessionEnded { session },
+    BoughtIn { session, amount },
+    TransferApplied { number, session, amount },
+    TransferRejected { number, session, amount, reason },
+    TransferredOut { number, session, seat, purpose, amount },
+    Placed { session, spot, amount, commission },
+    Taken { session, spot, amount, commission },
+    ModeSet { session, spot, mode },
+    SwitchSet { session, switch, on },
+    Skipped { session, spot, reason },
+    Refused { session, reason },
+    Pressed { session },
+    BetsClosed { round, cause },
+    Rolled { round, dice, point, streak },
+    Won { session, spot, stake, commission, win },
+    Lost { session, spot, stake, commission },
+    Returned { session, spot, stake, commission, working },
+    Travelled { session, from, to },
+    Voided { round },
+    BettingOpened { round },
+    DicePassed { shooter },
+    PuckReset {},
+    Tilted { reason },
+    TiltCleared {},
+});
+
+scalar!(
+    Odds = v1::Odds,
+    "a price",
+    |odds| v1::Odds { wins: odds.wins().into(), per: odds.per().into() },
+    |odds| Odds::new(odds.wins.try_into().ok()?, odds.per.try_into().ok()?)
+);
+whole_message!(Odds = v1::Odds);
+
+scalar!(
+    Fraction = v1::Fraction,
+    "a fraction",
+    |fraction| v1::Fraction {
+        numerator: fraction.numerator(),
+        denominator: fraction.denominator()
+    },
+    |fraction| Fraction::new(fraction.numerator, fraction.denominator)
+);
+
+/// Most wins have no split, commission or rounding, and leaving those out keeps the ledger small.
+impl Wire<v1::Win> for Win {
+    fn to_wire(&self) -> v1::Win {
+        let unless = |usual, fraction: Fraction| (fraction != usual).then(|| fraction.to_wire());
+        v1::Win {
+            odds: self.odds.to_wire(),
+            share: unless(Fraction::ONE, self.share),
+            commission: unless(Fraction::ZERO, self.commission),
+            rounding: unless(Fraction::ZERO, self.rounding),
+            winnings: self.winnings.get(),
+            stays_up: self.stays_up,
+        }
+    }
+
+    fn from_wire(wire: v1::Win) -> Result<Self, Malformed> {
+        let or =
+            |usual, fraction: Option<v1::Fraction>| fraction.map_or(Ok(usual), Fraction::from_wire);
+        Ok(Self {
+            odds: read("odds", wire.odds)?,
+            share: or(Fraction::ONE, wire.share)?,
+            commission: or(Fraction::ZERO, wire.commission)?,
+            rounding: or(Fraction::ZERO, wire.rounding)?,
+            winnings: read("winnings", wire.winnings)?,
+            stays_up: wire.stays_up,
+        })
+    }
+}
+
+whole_message!(Win = v1::Win);

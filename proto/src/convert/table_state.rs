@@ -1,0 +1,120 @@
+//! A table's whole state.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use boxman_engine::{
+    Meter, Session,
+    rules::Rules,
+    table::{Answer, Answers, Bank, Player, Stack, Switches, Table, Undo},
+};
+
+use crate::{
+    Malformed, Wire, read,
+    v1::{self, table_state},
+    wire::{message, scalar, whole_message},
+};
+
+message! {
+    Table = v1::TableState {
+        rules, last_seat, dome, dome_key, round, close, last_outcome, tilt, point, streak, shooter,
+        rolls, history, players, last_session, answers, bank, transfers_in, transfers_out,
+    }
+}
+message!(Bank = v1::Bank { money_in, money_out, house_win, commission, rounding });
+message!(Switches = v1::Switches { numbers, come_odds });
+message!(Undo = table_state::Undo { events });
+
+scalar!(
+    Meter = Vec<v1::Fraction>,
+    "a meter",
+    |meter| meter.0.iter().map(|(&denominator, &numerator)| v1::Fraction { numerator, denominator }).collect(),
+    |sums| {
+        let sum = |sum: &v1::Fraction| (sum.denominator > 0).then_some((sum.denominator, sum.numerator));
+        sums.iter().map(sum).collect::<Option<_>>().map(Meter)
+    }
+);
+
+impl Wire<String> for Arc<Rules> {
+    fn to_wire(&self) -> String {
+        self.source().to_owned()
+    }
+
+    fn from_wire(source: String) -> Result<Self, Malformed> {
+        Rules::recorded(&source).map(Arc::new).map_err(|error| Malformed(format!("line {error}")))
+    }
+}
+
+impl Wire<Vec<table_state::Player>> for BTreeMap<Session, Player> {
+    fn to_wire(&self) -> Vec<table_state::Player> {
+        self.iter().map(|(&session, player)| write_player(session, player)).collect()
+    }
+
+    fn from_wire(players: Vec<table_state::Player>) -> Result<Self, Malformed> {
+        players
+            .into_iter()
+            .map(|player| Ok((Session(player.session), read_player(player)?)))
+            .collect()
+    }
+}
+
+fn write_player(session: Session, player: &Player) -> table_state::Player {
+    let stacks = player.stacks.iter().map(|(spot, stack)| table_state::Stack {
+        spot: spot.to_wire(),
+        stake: stack.stake.get(),
+        commission: stack.commission.get(),
+        mode: stack.mode.to_wire(),
+    });
+    let repeat = player
+        .repeat
+        .iter()
+        .map(|(spot, stake)| table_state::Stake { spot: spot.to_wire(), stake: stake.get() });
+    table_state::Player {
+        session: session.0,
+        seat: player.seat.to_wire(),
+        occupant: player.occupant,
+        seated: player.seated,
+        credit: player.credit.get(),
+        stacks: stacks.collect(),
+        switches: player.switches.to_wire(),
+        pressed: player.pressed,
+        repeat: repeat.collect(),
+        undo: player.undo.to_wire(),
+    }
+}
+
+fn read_player(wire: table_state::Player) -> Result<Player, Malformed> {
+    let stacks = wire.stacks.into_iter().map(|row| {
+        let (stake, commission) = (read("stake", row.stake)?, read("commission", row.commission)?);
+        Ok((read("spot", row.spot)?, Stack { stake, commission, mode: read("mode", row.mode)? }))
+    });
+    let repeat =
+        wire.repeat.into_iter().map(|row| Ok((read("spot", row.spot)?, read("stake", row.stake)?)));
+    Ok(Player {
+        seat: read("seat", wire.seat)?,
+        occupant: wire.occupant,
+        seated: wire.seated,
+        credit: read("credit", wire.credit)?,
+        stacks: stacks.collect::<Result<_, Malformed>>()?,
+        switches: read("switches", wire.switches)?,
+        pressed: wire.pressed,
+        repeat: repeat.collect::<Result<_, Malformed>>()?,
+        undo: read("undo", wire.undo)?,
+    })
+}
+
+impl Wire<table_state::Answers> for Answers {
+    fn to_wire(&self) -> table_state::Answers {
+        let kept = self.by_session.values().flatten().map(Wire::to_wire).collect();
+        table_state::Answers { kept, ended: self.ended.to_wire() }
+    }
+
+    fn from_wire(wire: table_state::Answers) -> Result<Self, Malformed> {
+        let mut answers = Self { by_session: BTreeMap::new(), ended: read("ended", wire.ended)? };
+        for answer in read::<Vec<Answer>, _>("kept", wire.kept)? {
+            answers.by_session.entry(answer.request.session).or_default().push_back(answer);
+        }
+        Ok(answers)
+    }
+}
+
+whole_message!(Answers = table_state::Answers);

@@ -1,0 +1,1 @@
+//! Owns the money off the tables: vouchers and the books

@@ -1,0 +1,1 @@
+//! Replays a ledger through the engine and names every difference

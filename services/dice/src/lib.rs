@@ -1,0 +1,1 @@
+//! Owns the domes: one recorded, signed outcome for each close

@@ -1,0 +1,94 @@
+//! sled, holding only what can be rebuilt from the journal.
+//!
+//! No failure here is an error to the caller. On any doubt the cache goes blank for the rest of the
+//! run, and the next start wipes it.
+
+use std::{
+    fs,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use parking_lot::RwLock;
+use prost::Message;
+
+/// Present while sled is opening, since bad files can make it abort, and after any doubt.
+const SUSPECT: &str = "suspect";
+
+#[derive(Clone)]
+pub struct Cache {
+    folder: PathBuf,
+    db: Arc<RwLock<Option<sled::Db>>>,
+}
+
+impl Cache {
+    pub(crate) fn open(folder: &Path) -> Self {
+        let kept = if folder.join(SUSPECT).exists() { None } else { open_sled(folder) };
+        let db = kept.or_else(|| {
+            tracing::warn!(
+                "{} is in doubt, so it will be rebuilt from the journal",
+                folder.display()
+            );
+            fs::remove_dir_all(folder).ok()?;
+            open_sled(folder)
+        });
+        Self { folder: folder.to_owned(), db: Arc::new(RwLock::new(db)) }
+    }
+
+    pub fn get<T: Message + Default>(&self, key: &str) -> Option<T> {
+        self.guarded(|db| {
+            let Some(value) = db.get(key).ok()? else { return Some(None) };
+            let (crc, message) = value.split_first_chunk()?;
+            (*crc == checksum(key, message)).then(|| T::decode(message).ok())
+        })?
+    }
+
+    /// Stores encoded messages, all or none. A crash keeps a prefix of the batches.
+    pub fn put(&self, messages: impl IntoIterator<Item = (String, Vec<u8>)>) {
+        let mut batch = sled::Batch::default();
+        for (key, message) in messages {
+            batch.insert(key.as_str(), [checksum(&key, &message).as_slice(), &message].concat());
+        }
+        self.guarded(|db| db.apply_batch(batch).ok());
+    }
+
+    /// Hands what has been put to the operating system. It is not durable, and need not be.
+    pub fn flush(&self) {
+        self.guarded(|db| db.flush().ok());
+    }
+
+    pub(crate) fn close(&self) {
+        self.flush();
+        self.db.write().take();
+    }
+
+    fn guarded<T>(&self, work: impl FnOnce(&sled::Db) -> Option<T>) -> Option<T> {
+        let db = self.db.read().clone()?;
+        let result = catch_unwind(AssertUnwindSafe(|| work(&db))).ok().flatten();
+        if result.is_none() {
+            tracing::warn!("{} failed; carrying on without it", self.folder.display());
+            self.db.write().take();
+            // If even this cannot be written, each value's checksum and bookmark still guard it.
+            let _ = fs::write(self.folder.join(SUSPECT), "");
+        }
+        result
+    }
+}
+
+fn open_sled(folder: &Path) -> Option<sled::Db> {
+    fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(SUSPECT), "")).ok()?;
+    let config =
+        sled::Config::new().path(folder.join("sled")).cache_capacity(8 << 20).flush_every_ms(None);
+    let open = || config.open().ok().filter(|db| db.checksum().is_ok());
+    let db = catch_unwind(AssertUnwindSafe(open)).ok()??;
+    fs::remove_file(folder.join(SUSPECT)).ok()?;
+    Some(db)
+}
+
+fn checksum(key: &str, message: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(key.as_bytes());
+    hasher.update(message);
+    hasher.finalize().to_be_bytes()
+}

@@ -1,0 +1,165 @@
+//! Entries as they are stored, and the links between them.
+
+use std::fmt;
+
+use boxman_engine::{ENGINE_VERSION, Hash, Position, dome::PublicKey, floor::Kind};
+use boxman_proto::{Logged, Malformed, Record, Wire, cache::Bookmark, read, v1};
+use bytes::Bytes;
+use prost::Message;
+use sha2::{Digest, Sha256};
+
+use crate::{FORMAT_VERSION, Frontier, LedgerError, leaf_hash};
+
+/// An entry together with the hash of the bytes that it was read from.
+#[derive(Debug, Clone)]
+pub struct Stored {
+    pub entry: v1::Entry,
+    pub hash: Hash,
+}
+
+impl Stored {
+    pub fn decode(bytes: Bytes) -> Result<Self, Malformed> {
+        Ok(Self { hash: leaf_hash(&bytes), entry: v1::Entry::decode(bytes)? })
+    }
+
+    pub fn position(&self) -> Position {
+        Position { index: self.entry.index, hash: self.hash }
+    }
+}
+
+/// A recorded command and its events, as the engine knows them.
+pub fn decode_decision<M: Logged>(
+    decision: &v1::Decision,
+) -> Result<(M::Command, Vec<M::Event>), Malformed> {
+    let events = decision.events.iter().cloned().map(M::Event::decode).collect::<Result<_, _>>()?;
+    Ok((M::Command::decode(decision.command.clone())?, events))
+}
+
+/// The place just after commit number `sequence`, whose bytes are `commit`.
+pub fn bookmark(sequence: u64, commit: &[u8]) -> Bookmark {
+    Bookmark { commits: sequence + 1, hash: Sha256::digest(commit).to_vec().into() }
+}
+
+/// The end of a log.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Head {
+    pub tree: Frontier,
+    pub last: Option<Hash>,
+}
+
+impl Head {
+    pub fn size(&self) -> u64 {
+        self.tree.size()
+    }
+
+    /// What the next entry's `previous` must be.
+    pub fn previous(&self) -> &[u8] {
+        self.last.as_ref().map_or(&[], |hash| &hash.0)
+    }
+
+    pub fn is_followed_by(&self, entry: &v1::Entry) -> bool {
+        entry.index == self.size() && entry.previous == self.previous()
+    }
+
+    pub fn push(&mut self, hash: Hash) {
+        self.tree.push(hash);
+        self.last = Some(hash);
+    }
+}
+
+/// Tells one floor's logs from any other's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FloorId(pub [u8; 16]);
+
+impl fmt::Display for FloorId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Live,
+    /// Play money.
+    Demo,
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Live => "live",
+            Self::Demo => "demo",
+        })
+    }
+}
+
+impl From<Mode> for v1::FloorMode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Live => Self::Live,
+            Mode::Demo => Self::Demo,
+        }
+    }
+}
+
+/// What a log says of itself in its first entry and every later state entry.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Charter {
+    pub format_version: u32,
+    pub engine_version: u32,
+    pub floor: FloorId,
+    pub mode: Mode,
+    pub kind: Kind,
+    pub key: PublicKey,
+}
+
+impl Charter {
+    /// Comes before any other reading of a state entry, since a newer one may not parse at all.
+    pub fn check_versions(entry: &v1::Entry, state: &v1::State) -> Result<(), LedgerError> {
+        let Some(charter) = &state.charter else { return Ok(()) };
+        for (part, found, known) in [
+            ("format", charter.format_version, FORMAT_VERSION),
+            ("engine", charter.engine_version, ENGINE_VERSION),
+        ] {
+            if found > known {
+                let what = format!("the {part} of entry {} of {}", entry.index, entry.log);
+                return Err(LedgerError::Newer { what, found, known });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn of(state: &v1::State) -> Result<Self, Malformed> {
+        let malformed = |what: &str| Malformed(format!("the charter has no valid {what}"));
+        let wire = state.charter.as_ref().ok_or_else(|| malformed("contents"))?;
+        Ok(Self {
+            format_version: wire.format_version,
+            engine_version: wire.engine_version,
+            floor: FloorId(wire.floor_id.as_ref().try_into().map_err(|_| malformed("floor id"))?),
+            mode: match wire.mode() {
+                v1::FloorMode::Live => Mode::Live,
+                v1::FloorMode::Demo => Mode::Demo,
+                v1::FloorMode::Unspecified => return Err(malformed("mode")),
+            },
+            kind: read("kind", wire.kind)?,
+            key: read("key", wire.key.clone())?,
+        })
+    }
+
+    /// The body of a state entry that follows `head`.
+    pub fn state(&self, head: &Head, machine: &impl Record) -> v1::State {
+        let charter = v1::Charter {
+            format_version: self.format_version,
+            engine_version: self.engine_version,
+            floor_id: Bytes::copy_from_slice(&self.floor.0),
+            mode: v1::FloorMode::from(self.mode).into(),
+            kind: self.kind.to_wire(),
+            key: self.key.to_wire(),
+        };
+        v1::State {
+            charter: Some(charter),
+            frontier: head.tree.peaks().to_wire(),
+            machine: machine.encode(),
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! A journal in a folder of segment files.
+
+use std::{
+    fs::{File, OpenOptions},
+    os::unix::fs::FileExt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use super::{Journal, Reader, Synced, segment};
+use crate::{
+    LedgerError, Result,
+    disk::{self, Access, At},
+};
+
+/// How much a follower reads before it lets its consumer have a turn.
+const BATCH_BYTES: usize = 1 << 20;
+
+/// The caller sees to it that one process at a time opens a folder.
+pub struct FileJournal {
+    folder: PathBuf,
+    tail: Arc<Mutex<Tail>>,
+    end: watch::Receiver<u64>,
+}
+
+impl FileJournal {
+    const SEGMENT_BYTES: u64 = 32 << 20;
+
+    /// Checks every commit, and makes durable whatever a killed writer left whole but unsynced.
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::with_segment_bytes(folder, Self::SEGMENT_BYTES)
+    }
+
+    pub(super) fn with_segment_bytes(folder: &Path, segment_bytes: u64) -> Result<Self> {
+        disk::create_folder(folder, Access::Anyone)?;
+        if segment::is_blank(folder)? {
+            create_segment(folder, 0)?;
+        }
+        let segment::End { commits, segment: path, offset } = segment::scan_all(folder)?;
+        let file = OpenOptions::new().write(true).open(&path).at(&path)?;
+        file.sync_all().at(&path)?;
+        let synced = Synced::open(folder)?;
+        synced.write(commits)?;
+        disk::sync_folder(folder)?;
+
+        let is_torn = file.metadata().at(&path)?.len() > offset;
+        let (end, follower) = watch::channel(commits);
+        let tail = Tail {
+            folder: folder.to_owned(),
+            segment_bytes,
+            path,
+            file,
+            offset,
+            is_torn,
+            synced,
+            end,
+            failure: None,
+        };
+        Ok(Self { folder: folder.to_owned(), tail: Arc::new(Mutex::new(tail)), end: follower })
+    }
+}
+
+fn create_segment(folder: &Path, first: u64) -> Result<PathBuf> {
+    let path = segment::path(folder, first);
+    disk::replace(&path, &segment::header(first), Access::Anyone)?;
+    Ok(path)
+}
+
+/// The open end of the journal.
+struct Tail {
+    folder: PathBuf,
+    segment_bytes: u64,
+    path: PathBuf,
+    file: File,
+    offset: u64,
+    /// A torn write stays until the first append, so a start that fails a later check cuts nothing.
+    is_torn: bool,
+    synced: Synced,
+    end: watch::Sender<u64>,
+    failure: Option<LedgerError>,
+}
+
+impl Tail {
+    fn append(&mut self, sequence: u64, commit: &[u8]) -> Result<()> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        } else if sequence != *self.end.borrow() {
+            return Err(LedgerError::Fenced(sequence));
+        }
+        // A failed sync may have dropped the pages and cleared the error, so a retry could lie.
+        self.write(sequence, commit).inspect_err(|error| self.failure = Some(error.clone()))?;
+        self.end.send_replace(sequence + 1);
+        Ok(())
+    }
+
+    fn write(&mut self, sequence: u64, commit: &[u8]) -> Result<()> {
+        let too_large =
+            || LedgerError::Setup(format!("a commit of {} bytes is too large", commit.len()));
+        let frame = segment::frame(sequence, commit).ok_or_else(too_large)?;
+        if std::mem::take(&mut self.is_torn) {
+            tracing::warn!(
+                "{}: dropping a torn write at byte {}; it was never acknowledged",
+                self.path.display(),
+                self.offset
+            );
+            self.file.set_len(self.offset).and_then(|()| self.file.sync_all()).at(&self.path)?;
+        }
+        if self.offset >= self.segment_bytes {
+            self.path = create_segment(&self.folder, sequence)?;
+            self.file = OpenOptions::new().write(true).open(&self.path).at(&self.path)?;
+            self.offset = segment::HEADER_BYTES as u64;
+        }
+        self.file
+            .write_all_at(&frame, self.offset)
+            .and_then(|()| self.file.sync_data())
+            .at(&self.path)?;
+        self.offset += frame.len() as u64;
+        self.synced.write(sequence + 1)
+    }
+}
+
+#[async_trait]
+impl Journal for FileJournal {
+    async fn end(&self) -> Result<u64> {
+        Ok(*self.end.borrow())
+    }
+
+    async fn append(&self, sequence: u64, commit: Bytes) -> Result<()> {
+        let tail = Arc::clone(&self.tail);
+        disk::blocking(move || tail.lock().append(sequence, &commit)).await
+    }
+
+    fn follow(&self, from: u64) -> BoxStream<'static, Result<Bytes>> {
+        let cursor =
+            Cursor { folder: self.folder.clone(), end: self.end.clone(), next: from, reader: None };
+        stream::try_unfold(cursor, |mut cursor| async move {
+            let next = cursor.next;
+            let end = cursor.end.wait_for(|&end| end > next).await.map(|end| *end);
+            let end = end.map_err(|_| LedgerError::Closed)?;
+            disk::blocking(move || Ok(Some((stream::iter(cursor.read(end)?).map(Ok), cursor))))
+                .await
+        })
+        .try_flatten()
+        .boxed()
+    }
+}
+
+struct Cursor {
+    folder: PathBuf,
+    end: watch::Receiver<u64>,
+    next: u64,
+    reader: Option<Reader>,
+}
+
+impl Cursor {
+    fn read(&mut self, end: u64) -> Result<Vec<Bytes>> {
+        let reader = match &mut self.reader {
+            Some(reader) => reader,
+            none => none.insert(Reader::open(&self.folder, self.next)?),
+        };
+        let (mut commits, mut bytes) = (Vec::new(), 0);
+        while self.next < end && bytes < BATCH_BYTES {
+            let commit = reader.expect_commit()?;
+            bytes += commit.len();
+            commits.push(commit);
+            self.next += 1;
+        }
+        Ok(commits)
+    }
+}
+
+#[cfg(test)]
+mod tests;

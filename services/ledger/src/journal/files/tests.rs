@@ -1,0 +1,131 @@
+//! What only files can suffer: torn writes and damage.
+
+use std::fs;
+
+use tempfile::TempDir;
+
+use super::*;
+
+/// Three commits fit in a segment.
+fn open(folder: &Path) -> Result<FileJournal> {
+    FileJournal::with_segment_bytes(folder, 120)
+}
+
+fn commit(sequence: u64) -> Bytes {
+    format!("commit number {sequence}").into()
+}
+
+async fn journal_of(commits: u64) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let journal = open(folder.path()).unwrap();
+    for sequence in 0..commits {
+        journal.append(sequence, commit(sequence)).await.unwrap();
+    }
+    folder
+}
+
+fn set_synced(folder: &TempDir, commits: u64) {
+    Synced::open(folder.path()).unwrap().write(commits).unwrap();
+}
+
+#[tokio::test]
+async fn a_write_torn_anywhere_is_dropped_and_nothing_else() {
+    let next = segment::frame(5, &commit(5)).unwrap();
+    let cut = (1..next.len()).map(|length| next[..length].to_vec());
+    let holed = (0..next.len() - 1)
+        .step_by(7)
+        .map(|hole| [&vec![0; hole + 4], &next[(hole + 4).min(next.len())..]].concat());
+    for torn in cut.chain(holed).chain([vec![0; 4096]]) {
+        let folder = journal_of(5).await;
+        let last = segment::path(folder.path(), 3);
+        fs::write(&last, [fs::read(&last).unwrap(), torn].concat()).unwrap();
+
+        open(folder.path()).unwrap().append(5, "after".into()).await.unwrap();
+        let reopened: &dyn Journal = &open(folder.path()).unwrap();
+        let read: Vec<_> = reopened.read(4).await.unwrap().try_collect().await.unwrap();
+        assert_eq!(read, [(4, commit(4)), (5, "after".into())]);
+    }
+}
+
+#[tokio::test]
+async fn a_whole_commit_that_was_never_acknowledged_is_kept() {
+    let folder = journal_of(5).await;
+    set_synced(&folder, 4);
+    assert_eq!(open(folder.path()).unwrap().end().await, Ok(5));
+}
+
+#[tokio::test]
+async fn any_flipped_bit_stops_the_start_with_its_place_and_cuts_nothing() {
+    let folder = journal_of(5).await;
+    for first in [0, 3] {
+        let path = segment::path(folder.path(), first);
+        let sound = fs::read(&path).unwrap();
+        for at in 0..sound.len() {
+            let mut damaged = sound.clone();
+            damaged[at] ^= 0x10;
+            fs::write(&path, &damaged).unwrap();
+            let Err(LedgerError::Damaged { path: named, offset, .. }) = open(folder.path()) else {
+                panic!("byte {at} of segment {first} went unnoticed");
+            };
+            assert_eq!(named, path);
+            assert!(
+                (offset..offset + 35).contains(&(at as u64)),
+                "{at} is not in the frame at {offset}"
+            );
+            assert_eq!(fs::read(&path).unwrap(), damaged);
+        }
+        fs::write(&path, sound).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn damage_is_told_from_a_torn_write_even_when_a_power_cut_lost_the_synced_file() {
+    for at in [segment::HEADER_BYTES + 2, segment::HEADER_BYTES + 25] {
+        let folder = journal_of(5).await;
+        fs::remove_file(folder.path().join("synced")).unwrap();
+        let path = segment::path(folder.path(), 3);
+        let mut bytes = fs::read(&path).unwrap();
+        bytes[at] ^= 1;
+        fs::write(&path, bytes).unwrap();
+        assert!(matches!(open(folder.path()), Err(LedgerError::Damaged { offset: 24, .. })));
+    }
+}
+
+#[tokio::test]
+async fn a_missing_segment_stops_the_start() {
+    for missing in [vec![0], vec![3], vec![6], vec![0, 3, 6]] {
+        let folder = journal_of(8).await;
+        missing
+            .iter()
+            .for_each(|&first| fs::remove_file(segment::path(folder.path(), first)).unwrap());
+        assert!(open(folder.path()).is_err(), "{missing:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_crash_just_after_starting_a_segment_loses_nothing() {
+    let folder = journal_of(3).await;
+    create_segment(folder.path(), 3).unwrap();
+    open(folder.path()).unwrap().append(3, commit(3)).await.unwrap();
+    assert_eq!(Reader::open(folder.path(), 3).unwrap().expect_commit(), Ok(commit(3)));
+}
+
+#[tokio::test]
+async fn a_newer_segment_is_not_called_damage() {
+    let folder = journal_of(1).await;
+    let mut header = segment::header(0)[..20].to_vec();
+    header[11] = 2;
+    fs::write(segment::path(folder.path(), 0), segment::seal(header)).unwrap();
+    assert!(matches!(open(folder.path()), Err(LedgerError::Newer { found: 2, .. })));
+}
+
+#[tokio::test]
+async fn after_a_failed_write_nothing_more_is_acknowledged() {
+    let folder = journal_of(3).await;
+    let journal = open(folder.path()).unwrap();
+    let obstacle = segment::path(folder.path(), 3).with_added_extension("draft");
+    fs::create_dir(&obstacle).unwrap();
+    assert!(matches!(journal.append(3, commit(3)).await, Err(LedgerError::Io { .. })));
+    fs::remove_dir(&obstacle).unwrap();
+    assert!(matches!(journal.append(3, commit(3)).await, Err(LedgerError::Io { .. })));
+}

@@ -1,0 +1,43 @@
+//! Append-only, hash-chained logs over a durable journal. Knows nothing of craps.
+//!
+//! A [`Ledger`] opens a data folder. Each role's [`Logs`] lie in a few partitions, and a partition
+//! writes the entries of all its logs to one [`journal::Journal`] in group commits. A [`Log`] runs
+//! one machine, and shows nothing until it is durable.
+
+pub mod checkpoint;
+pub mod journal;
+
+mod cache;
+mod chain;
+mod clock;
+mod disk;
+mod error;
+mod folder;
+mod follow;
+mod keys;
+mod ledger;
+mod log;
+mod partition;
+mod recovery;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod writer;
+
+pub use cache::Cache;
+pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
+pub use clock::{Clock, SystemClock};
+pub use error::LedgerError;
+pub use folder::{Folder, partitions_of};
+pub use keys::{Key, Secret, SecretName, verify};
+pub use ledger::{Backend, Ledger, Logs, Options};
+pub use log::{Log, Transaction};
+pub use tree::{Frontier, leaf_hash};
+
+/// The version of the files and records that this build writes. It reads this and all before.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A log records its whole state at least this often, in entries.
+pub const STATE_INTERVAL: u64 = 100_000;
+
+type Result<T, E = LedgerError> = std::result::Result<T, E>;

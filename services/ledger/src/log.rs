@@ -1,0 +1,256 @@
+//! One log and its machine.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    ops::Deref,
+    sync::Arc,
+};
+
+use boxman_engine::{Hash, LogName, Moment, Position};
+use boxman_proto::{Logged, Record, Wire, cache::LogSnapshot, v1, v1::entry::Body};
+use bytes::Bytes;
+use parking_lot::Mutex;
+use prost::Message;
+use tokio::sync::watch;
+
+use crate::{
+    Charter, Head, LedgerError, Result, follow::LANDMARK_INTERVAL, leaf_hash, partition::Site,
+    writer::Ticket,
+};
+
+/// How many entries are kept in memory for followers who keep up.
+const RECENT: usize = 64;
+
+/// A cheap handle to a log.
+///
+/// A command is decided on everything recorded so far, durable or not, so a log never idles during a
+/// sync. That is safe because entries become durable in order, and no caller learns anything until
+/// all that it depends on has.
+pub struct Log<M>(pub(crate) Arc<Shared<M>>);
+
+pub(crate) struct Shared<M> {
+    pub name: LogName,
+    pub site: Arc<Site>,
+    pub tip: Mutex<Tip<M>>,
+    pub changed: watch::Sender<()>,
+}
+
+/// A log as recovery leaves it.
+pub(crate) struct Restored<M> {
+    pub charter: Charter,
+    pub opening: Hash,
+    pub head: Head,
+    pub machine: M,
+    /// The index and time of the latest state entry.
+    pub last_state: (u64, Moment),
+    /// For some indexes, a commit to start looking from. These are not in the cache yet.
+    pub landmarks: BTreeMap<u64, u64>,
+}
+
+pub(crate) struct Tip<M> {
+    pub now: Restored<M>,
+    pub recent: VecDeque<Bytes>,
+    pub halted: Option<LedgerError>,
+    next_day: Moment,
+    ticket: Ticket,
+}
+
+impl<M> Clone for Log<M> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<M: Logged> Log<M> {
+    pub(crate) fn resume(name: LogName, site: Arc<Site>, now: Restored<M>) -> Self {
+        let next_day = site.calendar.next_day(now.last_state.1);
+        let tip =
+            Tip { now, recent: VecDeque::new(), halted: None, next_day, ticket: Ticket::default() };
+        Self(Arc::new(Shared { name, site, tip: Mutex::new(tip), changed: watch::Sender::new(()) }))
+    }
+
+    /// Queues the first entry.
+    pub(crate) fn create(name: LogName, site: Arc<Site>, charter: Charter, machine: M) -> Self {
+        let (opening, head, last_state, landmarks) = Default::default();
+        let log = Self::resume(
+            name,
+            site,
+            Restored { charter, opening, head, machine, last_state, landmarks },
+        );
+        {
+            let mut tip = log.0.tip.lock();
+            let opening = log.transaction(&mut tip).record_state();
+            tip.now.opening = opening.hash;
+        }
+        log
+    }
+
+    pub fn name(&self) -> &LogName {
+        &self.0.name
+    }
+
+    pub fn charter(&self) -> Charter {
+        self.0.tip.lock().now.charter
+    }
+
+    /// Marks each later entry, perhaps before it is durable; [`read`](Self::read) then waits for that.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.0.changed.subscribe()
+    }
+
+    /// Looks at the machine and the log's size, and answers once what it saw is durable.
+    pub async fn read<T>(&self, look: impl FnOnce(&M, u64) -> T) -> Result<T> {
+        self.durably(|tip| look(&tip.now.machine, tip.now.head.size())).await
+    }
+
+    /// Runs `work` with the log to itself, and answers once all that it saw or recorded is durable.
+    pub async fn write<T>(&self, work: impl FnOnce(&mut Transaction<'_, M>) -> T) -> Result<T> {
+        self.0.site.writer.admit()?;
+        self.durably(|tip| work(&mut self.transaction(tip))).await
+    }
+
+    /// Records one command.
+    pub async fn execute(
+        &self,
+        actor: &str,
+        command: &M::Command,
+    ) -> Result<Result<Vec<M::Event>, M::Rejection>> {
+        self.write(|log| log.execute(actor, command)).await
+    }
+
+    pub(crate) async fn durably<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<T> {
+        let (value, ticket) = {
+            let mut tip = self.0.tip.lock();
+            tip.check()?;
+            let value = work(&mut tip);
+            tip.check()?;
+            (value, tip.ticket)
+        };
+        self.0.site.writer.durable(ticket).await?;
+        Ok(value)
+    }
+
+    pub(crate) fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
+        Transaction { log: &self.0, now: self.0.site.clock.now(), tip }
+    }
+}
+
+impl<M: Logged> Tip<M> {
+    fn check(&self) -> Result<()> {
+        self.halted.clone().map_or(Ok(()), Err)
+    }
+
+    pub fn snapshot(&self) -> LogSnapshot {
+        let Restored { charter, opening, head, machine, last_state, .. } = &self.now;
+        LogSnapshot {
+            state: Some(charter.state(head, machine)),
+            size: head.size(),
+            opening_hash: opening.to_wire(),
+            last_hash: Bytes::copy_from_slice(head.previous()),
+            last_state_index: last_state.0,
+            last_state_time: last_state.1.0,
+        }
+    }
+}
+
+/// A log held for writing. It dereferences to the machine.
+pub struct Transaction<'a, M> {
+    log: &'a Shared<M>,
+    tip: &'a mut Tip<M>,
+    now: Moment,
+}
+
+impl<M> Deref for Transaction<'_, M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.tip.now.machine
+    }
+}
+
+impl<M: Logged> Transaction<'_, M> {
+    /// The time that entries recorded here will carry.
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    pub fn size(&self) -> u64 {
+        self.tip.now.head.size()
+    }
+
+    /// Decides a command and records it with its events.
+    ///
+    /// If the events breach the machine's invariants, nothing is recorded and the log halts: the
+    /// enclosing [`Log::write`] fails, whatever is returned here.
+    pub fn execute(
+        &mut self,
+        actor: &str,
+        command: &M::Command,
+    ) -> Result<Vec<M::Event>, M::Rejection> {
+        let events = self.tip.now.machine.decide(command)?;
+        self.record_state_if_due();
+        let decision = v1::Decision {
+            command: command.encode(),
+            events: events.iter().map(Record::encode).collect(),
+        };
+        let (stored, at) = self.seal(actor, Body::Decision(decision));
+        match self.tip.now.machine.apply(command, &events, at) {
+            Ok(()) => self.append(stored, at),
+            Err(breach) => {
+                let halted =
+                    LedgerError::Halted { log: self.log.name.clone(), why: breach.to_string() };
+                self.log.site.alarms.raise(&halted);
+                self.tip.halted = Some(halted);
+                self.log.changed.send_replace(());
+            }
+        }
+        Ok(events)
+    }
+
+    pub(crate) fn record_state_if_due(&mut self) {
+        let since = self.size() - self.tip.now.last_state.0;
+        if since >= self.log.site.state_interval || self.now >= self.tip.next_day {
+            self.record_state();
+        }
+    }
+
+    fn record_state(&mut self) -> Position {
+        let Restored { charter, head, machine, .. } = &self.tip.now;
+        let (stored, at) = self.seal("ledger", Body::State(charter.state(head, machine)));
+        self.tip.now.last_state = (at.index, self.now);
+        self.tip.next_day = self.log.site.calendar.next_day(self.now);
+        self.append(stored, at);
+        at
+    }
+
+    fn seal(&self, actor: &str, body: Body) -> (Bytes, Position) {
+        let entry = v1::Entry {
+            log: self.log.name.to_string(),
+            index: self.size(),
+            time: self.now.0,
+            previous: Bytes::copy_from_slice(self.tip.now.head.previous()),
+            actor: actor.to_owned(),
+            body: Some(body),
+        };
+        let stored = Bytes::from(entry.encode_to_vec());
+        let at = Position { index: entry.index, hash: leaf_hash(&stored) };
+        (stored, at)
+    }
+
+    fn append(&mut self, stored: Bytes, at: Position) {
+        if self.tip.halted.is_some() {
+            return;
+        }
+        let writer = &self.log.site.writer;
+        if at.index.is_multiple_of(LANDMARK_INTERVAL) {
+            self.tip.now.landmarks.insert(at.index, writer.commits());
+        }
+        self.tip.now.head.push(at.hash);
+        if self.tip.recent.len() == RECENT {
+            self.tip.recent.pop_front();
+        }
+        self.tip.recent.push_back(stored.clone());
+        self.tip.ticket = writer.enqueue(stored);
+        self.log.changed.send_replace(());
+    }
+}

@@ -1,0 +1,151 @@
+//! A running partition: its logs, and the checkpoints and snapshots made of them off the bet path.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
+
+use boxman_engine::LogName;
+use boxman_proto::{Logged, cache::PartitionSnapshot};
+use parking_lot::RwLock;
+use prost::Message;
+use tokio::{sync::Mutex, time::sleep};
+
+use crate::{
+    Cache, Charter, Clock, Key, Log, Result,
+    checkpoint::{self, Checkpoint, Checkpoints},
+    clock::Calendar,
+    disk,
+    follow::landmark_key,
+    ledger::Alarms,
+    recovery::{log_key, partition_key},
+    writer::Writer,
+};
+
+const CHECKPOINT_PERIOD: Duration = Duration::from_secs(2);
+const CHECKPOINTS_PER_SNAPSHOT: u64 = 15;
+
+/// What all of a partition's logs share.
+pub(crate) struct Site {
+    pub writer: Arc<Writer>,
+    pub cache: Cache,
+    pub clock: Arc<dyn Clock>,
+    pub calendar: Calendar,
+    pub state_interval: u64,
+    pub alarms: Alarms,
+}
+
+pub(crate) struct Partition<M> {
+    pub name: LogName,
+    pub site: Arc<Site>,
+    pub logs: RwLock<BTreeMap<LogName, Log<M>>>,
+    pub key: Key,
+    pub checkpoint_file: PathBuf,
+    pub saved: Mutex<Saved>,
+}
+
+/// What has been written about the logs so far.
+pub(crate) struct Saved {
+    pub checkpoints: Checkpoints,
+    /// Each log's size in its snapshot.
+    pub snapshots: BTreeMap<String, u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Save {
+    Checkpoints,
+    SnapshotsToo,
+}
+
+impl<M: Logged> Partition<M> {
+    /// Writes until the writer is closed, then signs and snapshots what it wrote.
+    pub async fn run(&self) -> Result<()> {
+        let (written, kept) = tokio::join!(self.site.writer.run(), async {
+            self.keep_house().await.inspect_err(|_| self.site.writer.close())
+        });
+        written.and(kept)?;
+        self.save(Save::SnapshotsToo).await
+    }
+
+    async fn keep_house(&self) -> Result<()> {
+        for turn in 0_u64.. {
+            tokio::select! {
+                _ = self.site.writer.ended() => break,
+                () = sleep(CHECKPOINT_PERIOD) => {}
+            }
+            for log in self.all() {
+                // It fails only if the log has halted or the writer is busy or gone, all known elsewhere.
+                let _ = log.write(|log| log.record_state_if_due()).await;
+            }
+            self.save(if turn % CHECKPOINTS_PER_SNAPSHOT == 0 {
+                Save::SnapshotsToo
+            } else {
+                Save::Checkpoints
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    pub fn all(&self) -> Vec<Log<M>> {
+        self.logs.read().values().cloned().collect()
+    }
+
+    /// Gives the log if it exists. A new one is not durable until the next [`save`](Self::save).
+    pub fn create(&self, name: &LogName, charter: Charter, machine: M) -> Log<M> {
+        let create = || Log::create(name.clone(), Arc::clone(&self.site), charter, machine);
+        self.logs.write().entry(name.clone()).or_insert_with(create).clone()
+    }
+
+    pub async fn save(&self, what: Save) -> Result<()> {
+        let mut saved = self.saved.lock().await;
+        let resume_from = self.site.writer.commits();
+        let (mut trees, mut batch, mut sizes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut can_snapshot = what == Save::SnapshotsToo;
+        for log in self.all() {
+            let (name, mut tip) = (log.name(), log.0.tip.lock());
+            let size = tip.now.head.size();
+            if saved.checkpoints.get(name).is_none_or(|checkpoint| checkpoint.size < size) {
+                trees.push((name.clone(), tip.now.charter.floor, tip.now.head.tree.clone()));
+            }
+            // A halted log's machine is half way through an entry that was never recorded.
+            can_snapshot &= tip.halted.is_none();
+            if can_snapshot && saved.snapshots.get(name.as_str()) != Some(&size) {
+                let landmarks = std::mem::take(&mut tip.now.landmarks).into_iter();
+                batch
+                    .extend(landmarks.map(|(index, commit)| {
+                        (landmark_key(name, index), commit.encode_to_vec())
+                    }));
+                batch.push((log_key(name.as_str()), tip.snapshot().encode_to_vec()));
+            }
+            sizes.insert(name.to_string(), size);
+        }
+        if trees.is_empty() && batch.is_empty() {
+            return Ok(());
+        }
+        if let Err(error) = self.site.writer.drained().await {
+            // Entries that raced with a clean stop were never acknowledged, and must not be signed.
+            return if error == crate::LedgerError::Closed { Ok(()) } else { Err(error) };
+        }
+
+        if can_snapshot {
+            let covered = Some(self.site.writer.bookmark());
+            let snapshot = PartitionSnapshot { resume_from, covered, sizes: sizes.clone() };
+            batch.push((partition_key(&self.name), snapshot.encode_to_vec()));
+            saved.snapshots = sizes;
+        }
+        let (mut checkpoints, key) = (saved.checkpoints.clone(), self.key.clone());
+        let (file, cache) = (self.checkpoint_file.clone(), self.site.cache.clone());
+        saved.checkpoints = disk::blocking(move || {
+            for (log, floor, tree) in trees {
+                checkpoints.insert(log.clone(), Checkpoint::sign(floor, &log, &tree, &key));
+            }
+            // In this order no snapshot is ahead of its checkpoint, so recovery passes through both.
+            checkpoint::save(&file, &checkpoints)?;
+            if can_snapshot {
+                cache.put(batch);
+                cache.flush();
+            }
+            Ok(checkpoints)
+        })
+        .await?;
+        Ok(())
+    }
+}

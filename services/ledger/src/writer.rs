@@ -1,0 +1,178 @@
+//! Group commit: whatever a partition's logs record during one sync goes into the next.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use boxman_engine::Moment;
+use boxman_proto::{cache::Bookmark, v1};
+use bytes::Bytes;
+use parking_lot::Mutex;
+use prost::Message;
+use tokio::sync::{Notify, watch};
+
+use crate::{LedgerError, Result, bookmark, journal::Journal, keys};
+
+/// A commit takes no further entry once it is this large.
+const COMMIT_BYTES: usize = 512 << 10;
+/// With this much waiting, new commands are turned away.
+const QUEUE_BYTES: usize = 16 << 20;
+
+/// An entry's place in the queue, counted from 1 in each epoch.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(crate) struct Ticket(u64);
+
+pub(crate) struct Writer {
+    pub journal: Arc<dyn Journal>,
+    epoch: u64,
+    queue: Mutex<Queue>,
+    queued: Notify,
+    progress: watch::Sender<Progress>,
+    /// Apart from `progress`, so that waiting for the end does not wake at every commit.
+    ended: watch::Sender<Option<LedgerError>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    entries: VecDeque<Bytes>,
+    bytes: usize,
+    last: Ticket,
+    is_closed: bool,
+}
+
+struct Progress {
+    durable: Ticket,
+    /// The number and bytes of the last durable commit.
+    sequence: u64,
+    commit: Bytes,
+}
+
+impl Writer {
+    /// Commits the record that opens `epoch`. From then on no earlier writer can commit.
+    pub async fn take_over(
+        journal: Arc<dyn Journal>,
+        sequence: u64,
+        epoch: u64,
+        now: Moment,
+    ) -> Result<Arc<Self>> {
+        let takeover = v1::Takeover { time: now.0, writer: keys::random::<16>()?.to_vec().into() };
+        let commit = Bytes::from(
+            v1::Commit { epoch, entries: Vec::new(), takeover: Some(takeover) }.encode_to_vec(),
+        );
+        journal.append(sequence, commit.clone()).await?;
+        Ok(Arc::new(Self {
+            journal,
+            epoch,
+            queue: Mutex::default(),
+            queued: Notify::new(),
+            progress: watch::Sender::new(Progress { durable: Ticket::default(), sequence, commit }),
+            ended: watch::Sender::new(None),
+        }))
+    }
+
+    /// Writes until the queue is closed and empty, or the journal fails.
+    pub async fn run(&self) -> Result<()> {
+        let result = self.write_all().await;
+        self.ended.send_replace(Some(result.clone().err().unwrap_or(LedgerError::Closed)));
+        result
+    }
+
+    async fn write_all(&self) -> Result<()> {
+        while let Some(entries) = self.next_batch().await {
+            let (count, sequence) = (entries.len() as u64, self.commits());
+            let commit = Bytes::from(
+                v1::Commit { epoch: self.epoch, entries, takeover: None }.encode_to_vec(),
+            );
+            self.journal.append(sequence, commit.clone()).await?;
+            self.progress.send_modify(|progress| {
+                *progress =
+                    Progress { durable: Ticket(progress.durable.0 + count), sequence, commit };
+            });
+        }
+        Ok(())
+    }
+
+    async fn next_batch(&self) -> Option<Vec<Bytes>> {
+        loop {
+            {
+                let mut queue = self.queue.lock();
+                let (mut batch, mut bytes) = (Vec::new(), 0);
+                while let Some(entry) = queue
+                    .entries
+                    .pop_front_if(|entry| bytes == 0 || bytes + entry.len() <= COMMIT_BYTES)
+                {
+                    bytes += entry.len();
+                    batch.push(entry);
+                }
+                queue.bytes -= bytes;
+                if !batch.is_empty() {
+                    return Some(batch);
+                } else if queue.is_closed {
+                    return None;
+                }
+            }
+            self.queued.notified().await;
+        }
+    }
+
+    /// Whether a new command may be taken on.
+    pub fn admit(&self) -> Result<()> {
+        if let Some(ended) = &*self.ended.borrow() {
+            return Err(ended.clone());
+        }
+        let queue = self.queue.lock();
+        match queue.bytes {
+            _ if queue.is_closed => Err(LedgerError::Closed),
+            QUEUE_BYTES.. => Err(LedgerError::Overloaded),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn enqueue(&self, entry: Bytes) -> Ticket {
+        let mut queue = self.queue.lock();
+        queue.bytes += entry.len();
+        queue.entries.push_back(entry);
+        queue.last.0 += 1;
+        self.queued.notify_one();
+        queue.last
+    }
+
+    /// Waits until this entry, and so every one queued before it, is durable.
+    pub async fn durable(&self, ticket: Ticket) -> Result<()> {
+        if self.progress.borrow().durable >= ticket {
+            return Ok(());
+        }
+        let mut progress = self.progress.subscribe();
+        tokio::select! {
+            biased;
+            _ = progress.wait_for(|progress| progress.durable >= ticket) => Ok(()),
+            error = self.ended() => Err(error),
+        }
+    }
+
+    /// Waits until all that is queued now is durable.
+    pub async fn drained(&self) -> Result<()> {
+        let last = self.queue.lock().last;
+        self.durable(last).await
+    }
+
+    /// Waits until nothing more will be written, and says why.
+    pub async fn ended(&self) -> LedgerError {
+        let mut ended = self.ended.subscribe();
+        let why = ended.wait_for(Option::is_some).await.ok().and_then(|why| why.clone());
+        why.unwrap_or(LedgerError::Closed)
+    }
+
+    /// How many commits are durable. An entry queued from now on will be in none of them.
+    pub fn commits(&self) -> u64 {
+        self.progress.borrow().sequence + 1
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        let progress = self.progress.borrow();
+        bookmark(progress.sequence, &progress.commit)
+    }
+
+    pub fn close(&self) {
+        self.queue.lock().is_closed = true;
+        self.queued.notify_one();
+    }
+}

@@ -1,0 +1,1 @@
+//! Owns the tables: rounds, timers and seat credit
