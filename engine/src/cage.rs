@@ -25,7 +25,7 @@ pub struct Counts {
 }
 
 /// Money that a table has recorded as leaving it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Payout {
     pub table: LogName,
     pub number: TransferNumber,

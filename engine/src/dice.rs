@@ -30,7 +30,7 @@ impl FromStr for Face {
 }
 
 /// A throw, first die first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Dice {
     pub first: Face,
     pub second: Face,

@@ -100,7 +100,7 @@ impl fmt::Display for Hash {
 }
 
 /// An entry's place in its log. The hash pins that entry and, through the chain, all before it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Position {
     pub index: u64,
     pub hash: Hash,

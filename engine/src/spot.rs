@@ -109,6 +109,11 @@ impl Spot {
         spots
     }
 
+    /// The error for a name that is no spot's.
+    pub fn unknown(name: &str) -> Unreadable {
+        Unreadable(format!("no game has a spot called {name:?}; `boxman par` lists them"))
+    }
+
     /// The flat bet that these odds stand behind.
     pub fn flat(self) -> Option<Self> {
         match self {
@@ -215,8 +220,10 @@ impl FromStr for Spot {
             "make-em-all" => "all",
             name => name,
         };
-        NAMES.iter().find(|(known, _)| known == name).map(|&(_, spot)| spot).ok_or_else(|| {
-            Unreadable(format!("no game has a spot called {text:?}; `boxman par` lists them"))
-        })
+        NAMES
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|&(_, spot)| spot)
+            .ok_or_else(|| Self::unknown(text))
     }
 }

@@ -44,3 +44,16 @@ impl Logged for Table {
 impl Logged for Cage {
     const KIND: Kind = Kind::Accounting;
 }
+
+/// How an entry names a member of staff: by a login, never by a person's name.
+pub fn staff(login: String) -> Result<String, Malformed> {
+    read::<boxman_engine::LogName, _>("actor", login).map(|login| format!("staff:{login}"))
+}
+
+/// The events of a table's entry as watchers get them. A state entry has none.
+pub fn update(entry: v1::Entry) -> Result<Option<v1::Update>, Malformed> {
+    let Some(v1::entry::Body::Decision(decision)) = entry.body else { return Ok(None) };
+    let events =
+        decision.events.into_iter().map(prost::Message::decode).collect::<Result<_, _>>()?;
+    Ok(Some(v1::Update { index: entry.index, time: entry.time, events }))
+}

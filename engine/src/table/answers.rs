@@ -17,10 +17,7 @@ pub struct Answer {
 
 impl Answer {
     pub fn refusal(&self) -> Option<Refusal> {
-        self.notices.iter().find_map(|event| match *event {
-            Event::Refused { reason, .. } => Some(reason),
-            _ => None,
-        })
+        self.notices.iter().find_map(Event::refusal)
     }
 }
 

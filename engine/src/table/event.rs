@@ -136,7 +136,7 @@ pub enum Event {
 }
 
 /// Why money left a table. A session has at most one transfer for each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Purpose {
     CashOut,
     /// What a departed player's locked bets came to.
@@ -144,6 +144,13 @@ pub enum Purpose {
 }
 
 impl Event {
+    pub fn refusal(&self) -> Option<Refusal> {
+        match *self {
+            Self::Refused { reason, .. } => Some(reason),
+            _ => None,
+        }
+    }
+
     /// The one player who may see this event, if it is not for the whole table.
     pub fn private_to(&self) -> Option<Session> {
         use Event::*;

@@ -7,7 +7,7 @@ use crate::{Round, Session, TransferNumber, Unreadable, ids::debug_as_display};
 macro_rules! refusals {
     ($($name:ident $code:literal $sentence:literal)+) => {
         /// The game's own no. A player's command that is refused is recorded, and changes nothing.
-        #[derive(Clone, Copy, PartialEq, Eq)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub enum Refusal {
             $(#[doc = $sentence] $name,)+
         }

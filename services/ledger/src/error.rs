@@ -10,9 +10,7 @@ pub enum LedgerError {
     Io { path: PathBuf, cause: String },
     #[error("{} is damaged at byte {offset}: {why}; nothing was cut off, so restore the file from a backup", path.display())]
     Damaged { path: PathBuf, offset: u64, why: String },
-    #[error(
-        "commit {sequence} of {partition} cannot be used: {why}; run `boxman audit` for the whole picture"
-    )]
+    #[error("commit {sequence} of {partition} cannot be used: {why}")]
     Unusable { partition: LogName, sequence: u64, why: String },
     #[error("{what} has version {found}, and this Boxman knows up to {known}; use a newer Boxman")]
     Newer { what: String, found: u32, known: u32 },

@@ -13,7 +13,7 @@ use boxman_engine::{LogName, floor::Kind};
 use crate::{
     Key, LedgerError, Result, Secret, SecretName,
     disk::{self, Access, At},
-    journal::{Synced, scan_tail},
+    journal::{Synced, count_commits},
     keys,
 };
 
@@ -155,10 +155,7 @@ impl Folder {
         let ends: Vec<_> = if is_running {
             self.synced_at_once(partitions).into_iter().map(|end| Ok(end.unwrap_or(0))).collect()
         } else {
-            partitions
-                .iter()
-                .map(|partition| scan_tail(&self.journal(partition)).map(|end| end.commits))
-                .collect()
+            partitions.iter().map(|partition| count_commits(&self.journal(partition))).collect()
         };
         partitions.iter().cloned().zip(ends).collect()
     }

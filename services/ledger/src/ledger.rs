@@ -27,9 +27,11 @@ use crate::{
 #[derive(Clone)]
 pub enum Backend {
     Files,
-    /// Gives each partition's journal by name.
-    Other(Arc<dyn Fn(&LogName) -> Arc<dyn Journal> + Send + Sync>),
+    Other(Arc<OpenJournal>),
 }
+
+/// Gives a partition's journal by its name.
+type OpenJournal = dyn Fn(&LogName) -> Arc<dyn Journal> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Options {
@@ -314,6 +316,7 @@ impl Drop for Store {
 }
 
 /// A cheap handle to all the logs of one kind.
+#[derive(Clone)]
 pub struct Logs<M> {
     partitions: Arc<[Arc<Partition<M>>]>,
     floor: Log<Floor>,

@@ -105,8 +105,7 @@ impl<M: Logged> Log<M> {
 
     /// Runs `work` with the log to itself, and answers once all that it saw or recorded is durable.
     pub async fn write<T>(&self, work: impl FnOnce(&mut Transaction<'_, M>) -> T) -> Result<T> {
-        self.0.site.writer.admit()?;
-        self.durably(|tip| work(&mut self.transaction(tip))).await
+        self.durably(|tip| self.0.site.writer.admit(|| work(&mut self.transaction(tip)))).await?
     }
 
     /// Records one command.
@@ -130,7 +129,7 @@ impl<M: Logged> Log<M> {
         Ok(value)
     }
 
-    pub(crate) fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
+    fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
         Transaction { log: &self.0, now: self.0.site.clock.now(), tip }
     }
 }

@@ -120,10 +120,7 @@ impl<M: Logged> Partition<M> {
         if trees.is_empty() && batch.is_empty() {
             return Ok(());
         }
-        if let Err(error) = self.site.writer.drained().await {
-            // Entries that raced with a clean stop were never acknowledged, and must not be signed.
-            return if error == crate::LedgerError::Closed { Ok(()) } else { Err(error) };
-        }
+        self.site.writer.drained().await?;
 
         if can_snapshot {
             let covered = Some(self.site.writer.bookmark());

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use boxman_engine::Moment;
 use boxman_proto::{cache::Bookmark, v1};
 use bytes::Bytes;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use prost::Message;
 use tokio::sync::{Notify, watch};
 
@@ -23,6 +23,8 @@ pub(crate) struct Ticket(u64);
 pub(crate) struct Writer {
     pub journal: Arc<dyn Journal>,
     epoch: u64,
+    /// Held for reading while a command is recorded, so that closing cannot strand its entry.
+    is_closed: RwLock<bool>,
     queue: Mutex<Queue>,
     queued: Notify,
     progress: watch::Sender<Progress>,
@@ -35,7 +37,6 @@ struct Queue {
     entries: VecDeque<Bytes>,
     bytes: usize,
     last: Ticket,
-    is_closed: bool,
 }
 
 struct Progress {
@@ -61,6 +62,7 @@ impl Writer {
         Ok(Arc::new(Self {
             journal,
             epoch,
+            is_closed: RwLock::new(false),
             queue: Mutex::default(),
             queued: Notify::new(),
             progress: watch::Sender::new(Progress { durable: Ticket::default(), sequence, commit }),
@@ -93,6 +95,7 @@ impl Writer {
     async fn next_batch(&self) -> Option<Vec<Bytes>> {
         loop {
             {
+                let is_closed = *self.is_closed.read();
                 let mut queue = self.queue.lock();
                 let (mut batch, mut bytes) = (Vec::new(), 0);
                 while let Some(entry) = queue
@@ -105,7 +108,7 @@ impl Writer {
                 queue.bytes -= bytes;
                 if !batch.is_empty() {
                     return Some(batch);
-                } else if queue.is_closed {
+                } else if is_closed {
                     return None;
                 }
             }
@@ -113,17 +116,17 @@ impl Writer {
         }
     }
 
-    /// Whether a new command may be taken on.
-    pub fn admit(&self) -> Result<()> {
-        if let Some(ended) = &*self.ended.borrow() {
-            return Err(ended.clone());
+    /// Runs `record`, which may enqueue entries, if new work can be taken on.
+    pub fn admit<T>(&self, record: impl FnOnce() -> T) -> Result<T> {
+        let is_closed = self.is_closed.read();
+        if let Some(ended) = self.ended.borrow().clone() {
+            return Err(ended);
+        } else if *is_closed {
+            return Err(LedgerError::Closed);
+        } else if self.queue.lock().bytes >= QUEUE_BYTES {
+            return Err(LedgerError::Overloaded);
         }
-        let queue = self.queue.lock();
-        match queue.bytes {
-            _ if queue.is_closed => Err(LedgerError::Closed),
-            QUEUE_BYTES.. => Err(LedgerError::Overloaded),
-            _ => Ok(()),
-        }
+        Ok(record())
     }
 
     pub fn enqueue(&self, entry: Bytes) -> Ticket {
@@ -172,7 +175,7 @@ impl Writer {
     }
 
     pub fn close(&self) {
-        self.queue.lock().is_closed = true;
+        *self.is_closed.write() = true;
         self.queued.notify_one();
     }
 }

@@ -1,1 +1,6 @@
-//! Owns the seats: the API that a cabinet or a page plays through
+//! The terminal service: the seat API. It knows who is calling, and decides nothing.
+
+mod service;
+mod tokens;
+
+pub use service::TerminalService;

@@ -1,1 +1,10 @@
-//! Owns the tables: rounds, timers and seat credit
+//! The wagering service. It owns the tables and their clocks; the engine makes every decision.
+
+mod dome;
+mod service;
+mod stickman;
+mod timers;
+mod view;
+
+pub use service::WageringService;
+pub use timers::Pace;

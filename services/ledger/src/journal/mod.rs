@@ -13,7 +13,7 @@ pub use files::FileJournal;
 use futures_util::{StreamExt, stream::BoxStream};
 pub use memory::MemoryJournal;
 pub use segment::Reader;
-pub(crate) use {segment::scan_tail, synced::Synced};
+pub(crate) use {segment::count_commits, synced::Synced};
 
 use crate::Result;
 

@@ -192,7 +192,7 @@ impl Reader {
 }
 
 /// Where a journal's whole commits end.
-pub(crate) struct End {
+pub(super) struct End {
     pub commits: u64,
     pub segment: PathBuf,
     /// Anything in the segment beyond this is a torn write.
@@ -204,9 +204,12 @@ pub(super) fn scan_all(folder: &Path) -> Result<End> {
     scan(folder, 0)
 }
 
-/// Likewise, for the last segment alone.
-pub(crate) fn scan_tail(folder: &Path) -> Result<End> {
-    scan(folder, segments(folder)?.pop().unwrap_or(0))
+/// How many whole commits such a journal has, judged by its last segment alone.
+pub(crate) fn count_commits(folder: &Path) -> Result<u64> {
+    if is_blank(folder)? {
+        return Ok(0);
+    }
+    Ok(scan(folder, segments(folder)?.pop().unwrap_or(0))?.commits)
 }
 
 pub(super) fn is_blank(folder: &Path) -> Result<bool> {

@@ -1,0 +1,48 @@
+//! Takes each reserved transfer to its table, again and again, until the table's log has decided it.
+//!
+//! Nothing is released on a time-out: the table may have applied a transfer whose reply was lost.
+
+use std::time::Duration;
+
+use boxman_engine::cage::{Cage, Redemption};
+use boxman_ledger::{LedgerError, Log};
+use boxman_proto::{Wire, v1, v1::wagering_client::WageringClient};
+use futures_util::future::join_all;
+use tonic::{Status, transport::Channel};
+
+const RETRY: Duration = Duration::from_millis(250);
+
+pub(crate) async fn run(
+    cage: &Log<Cage>,
+    wagering: &WageringClient<Channel>,
+) -> Result<(), LedgerError> {
+    loop {
+        let mut changes = cage.changes();
+        let open = cage.read(|cage, _| cage.open.values().cloned().collect::<Vec<_>>()).await?;
+        let by_table = open.chunk_by(|one, other| one.insertion.table == other.insertion.table);
+        let results =
+            join_all(by_table.map(|transfers| deliver(transfers, wagering.clone()))).await;
+        if results.iter().any(Result::is_err) {
+            tokio::time::sleep(RETRY).await;
+        } else {
+            changes.changed().await.map_err(|_| LedgerError::Closed)?;
+        }
+    }
+}
+
+/// A table takes its transfers only in order.
+async fn deliver(
+    transfers: &[Redemption],
+    mut wagering: WageringClient<Channel>,
+) -> Result<(), Status> {
+    for Redemption { insertion, number, amount, .. } in transfers {
+        let request = v1::TransferInRequest {
+            table: insertion.table.to_wire(),
+            number: number.0,
+            session: insertion.session.0,
+            amount: amount.get(),
+        };
+        wagering.transfer_in(request).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,207 @@
+//! One machine, run again over its log.
+
+use boxman_engine::{
+    LogName, Position,
+    cage::Cage,
+    dome::{self, Dome, Outcome, PublicKey},
+    floor::{Floor, Kind},
+    table::{self, Table},
+};
+use boxman_ledger::{Mode, decode_decision, verify};
+use boxman_proto::{Malformed, Record, v1};
+
+use crate::{
+    Check, Finding, Signatures,
+    facts::{Said, Witness},
+    report::{Findings, or_nothing},
+};
+
+/// With [`Signatures::Enough`], one in this many is verified on the way.
+const SIGNATURE_SAMPLE: u64 = 256;
+
+/// The entry being checked, and where to put what comes of it.
+pub(crate) struct Step<'a> {
+    pub log: &'a LogName,
+    pub at: Position,
+    pub mode: Mode,
+    pub findings: &'a mut Findings,
+    pub said: &'a mut Vec<Said>,
+}
+
+impl Step<'_> {
+    fn finding(&self, check: Check, message: impl std::fmt::Display) -> Finding {
+        Finding::new(check, self.log, self.at.index, message)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Replayed {
+    Floor(Floor),
+    Dome(Box<Dome>),
+    Table(Box<Table>),
+    Cage(Cage),
+}
+
+impl Replayed {
+    pub fn decode(kind: Kind, state: &v1::State) -> Result<Self, Malformed> {
+        let bytes = state.machine.clone();
+        Ok(match kind {
+            Kind::Floor => Self::Floor(Record::decode(bytes)?),
+            Kind::Dome => Self::Dome(Box::new(Record::decode(bytes)?)),
+            Kind::Table => Self::Table(Box::new(Record::decode(bytes)?)),
+            Kind::Accounting => Self::Cage(Record::decode(bytes)?),
+        })
+    }
+
+    pub fn is_new(&self) -> bool {
+        use boxman_engine::Machine;
+        match self {
+            Self::Floor(floor) => floor.is_new(),
+            Self::Dome(dome) => dome.is_new(),
+            Self::Table(table) => table.is_new(),
+            Self::Cage(cage) => cage.is_new(),
+        }
+    }
+
+    /// The first line on which two states differ, with the field names that lead to it.
+    pub fn difference(&self, other: &Self) -> (String, String) {
+        let (ours, theirs) = (format!("{self:#?}"), format!("{other:#?}"));
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let mut path = Vec::<&str>::new();
+        for (our, their) in ours.lines().zip(theirs.lines()) {
+            path.retain(|outer| depth(outer) < depth(our));
+            if our != their {
+                let path: String = path.iter().map(|outer| format!("{} ", outer.trim())).collect();
+                return (format!("{path}{}", our.trim()), format!("{path}{}", their.trim()));
+            }
+            path.push(our);
+        }
+        (format!("{self:?}"), format!("{other:?}"))
+    }
+
+    /// An error means that the machine can go no further.
+    pub fn decide_again(
+        &mut self,
+        decision: &v1::Decision,
+        signatures: &mut DomeSignatures,
+        step: &mut Step<'_>,
+    ) -> Result<(), Finding> {
+        match self {
+            Self::Floor(floor) => replay(floor, decision, step).map(drop),
+            Self::Cage(cage) => replay(cage, decision, step).map(drop),
+            Self::Dome(dome) => {
+                if let dome::Command::Land { source, .. } = replay(&mut **dome, decision, step)?
+                    && step.mode == Mode::Live
+                    && source.is_demo_only()
+                {
+                    step.findings.push(
+                        step.finding(Check::Dice, format!("a live floor used {source:?} dice")),
+                    );
+                }
+                Ok(())
+            }
+            Self::Table(table) => {
+                let close = table.close.unwrap_or_default();
+                if let table::Command::Settle { outcome, .. } =
+                    replay(&mut **table, decision, step)?
+                {
+                    signatures.take(
+                        Signed { index: step.at.index, key: table.dome_key, close, outcome },
+                        step.log,
+                        step.findings,
+                    );
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Goes on from the recorded events even where they differ, so that one wrong entry is one finding.
+fn replay<M: Witness>(
+    machine: &mut M,
+    decision: &v1::Decision,
+    step: &mut Step<'_>,
+) -> Result<M::Command, Finding> {
+    let (command, recorded) = decode_decision::<M>(decision).map_err(|error| {
+        step.finding(Check::Replay, format!("the entry cannot be read: {error}"))
+    })?;
+    match machine.decide(&command) {
+        Ok(expected) if expected == recorded => {}
+        Ok(expected) => {
+            let first = recorded
+                .iter()
+                .zip(&expected)
+                .take_while(|(recorded, expected)| recorded == expected)
+                .count();
+            let finding = step.finding(
+                Check::Replay,
+                format!("event {} is not what the engine decides", first + 1),
+            );
+            step.findings.push(
+                finding.values(or_nothing(recorded.get(first)), or_nothing(expected.get(first))),
+            );
+        }
+        Err(rejection) => {
+            let finding =
+                step.finding(Check::Replay, format!("the engine would not have taken {command:?}"));
+            step.findings.push(
+                finding.values(or_nothing(recorded.first()), format!("no entry: {rejection}")),
+            );
+        }
+    }
+    let facts = machine.facts(step.log, &command, &recorded, step.at);
+    step.said.extend(facts.into_iter().map(|(table, fact)| Said {
+        table,
+        index: step.at.index,
+        fact,
+    }));
+    machine
+        .apply(&command, &recorded, step.at)
+        .map_err(|breach| step.finding(Check::Replay, breach))?;
+    Ok(command)
+}
+
+struct Signed {
+    index: u64,
+    key: PublicKey,
+    close: Position,
+    outcome: Outcome,
+}
+
+/// The dome's signatures in one table's log.
+pub(crate) struct DomeSignatures {
+    pub verified: u64,
+    how_many: Signatures,
+    seen: u64,
+    unverified: Option<Signed>,
+}
+
+impl DomeSignatures {
+    pub fn new(how_many: Signatures) -> Self {
+        Self { verified: 0, how_many, seen: 0, unverified: None }
+    }
+
+    fn take(&mut self, signed: Signed, log: &LogName, findings: &mut Findings) {
+        self.unverified = Some(signed);
+        if self.how_many == Signatures::Every || self.seen.is_multiple_of(SIGNATURE_SAMPLE) {
+            self.verify_latest(log, findings);
+        }
+        self.seen += 1;
+    }
+
+    pub fn verify_latest(&mut self, log: &LogName, findings: &mut Findings) {
+        let Some(Signed { index, key, close, outcome }) = self.unverified.take() else { return };
+        if verify(key, &dome::statement(outcome.entry, close.hash, outcome.dice), outcome.signature)
+        {
+            self.verified += 1;
+        } else {
+            findings.push(Finding::new(
+                Check::Signature,
+                log,
+                index,
+                "the dome did not sign this outcome for this close",
+            ));
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A table's dealings with its dome.
+
+use boxman_engine::{
+    LogName, Round,
+    dome::{self, Close, Dome, Outcome, PublicKey},
+    table::{Command, Table},
+};
+use boxman_ledger::{LedgerError, Log, verify};
+use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
+use tonic::{Status, transport::Channel};
+
+/// A closed round, with all that is needed to ask for its outcome and to believe the answer.
+pub(crate) struct Pending {
+    pub dome: LogName,
+    pub close: Close,
+    key: PublicKey,
+}
+
+impl Pending {
+    pub fn of(name: &LogName, table: &Table) -> Option<Self> {
+        let previous = table.last_outcome.map(|outcome| outcome.hash);
+        let close =
+            Close { table: name.clone(), round: table.round, entry: table.close?.hash, previous };
+        Some(Self { dome: table.dome.clone(), close, key: table.dome_key })
+    }
+
+    /// Settles the round by the dome's answer, or tilts the table if the dome did not sign it.
+    pub async fn settle(&self, log: &Log<Table>, answer: v1::Outcome) -> Result<(), LedgerError> {
+        let is_signed = |outcome: &Outcome| {
+            verify(
+                self.key,
+                &dome::statement(outcome.entry, self.close.entry, outcome.dice),
+                outcome.signature,
+            )
+        };
+        let Some(outcome) = Outcome::from_wire(answer).ok().filter(is_signed) else {
+            return self.tilt(log, "the answer does not bear the dome's signature").await;
+        };
+        // A rejection means that the same outcome got here first by another way.
+        log.execute("dice", &Command::Settle { round: self.close.round, outcome }).await.map(drop)
+    }
+
+    pub async fn tilt(&self, log: &Log<Table>, why: &str) -> Result<(), LedgerError> {
+        let reason = format!("{}, round {}: {why:.200}", self.dome, self.close.round);
+        let tilt = Command::Tilt { reason: reason.clone() };
+        if log
+            .write(|table| {
+                table.round == self.close.round && table.execute("wagering", &tilt).is_ok()
+            })
+            .await?
+        {
+            tracing::error!("{} has tilted: {reason}", log.name());
+        }
+        Ok(())
+    }
+}
+
+/// Before a table serves, it and its dome must remember the same rounds. If the table had lost
+/// some, their dice would be known to whoever saw them.
+pub(crate) async fn check_history(
+    log: &Log<Table>,
+    mut dice: DiceClient<Channel>,
+) -> Result<(), LedgerError> {
+    let name = log.name();
+    let (dome_name, round, last_outcome, pending) = log
+        .read(|table, _| {
+            (table.dome.clone(), table.round, table.last_outcome, Pending::of(name, table))
+        })
+        .await?;
+    let state = dice.get_dome(v1::GetDomeRequest { dome: dome_name.to_wire() }).await;
+    let dome = state
+        .and_then(|state| Dome::from_wire(state.into_inner()).map_err(Status::from))
+        .map_err(|status| {
+            LedgerError::Setup(format!(
+                "{name} cannot check itself against {dome_name}: {}",
+                status.message()
+            ))
+        })?;
+
+    let close = pending.map(|pending| pending.close);
+    let is_level = dome.last.as_ref().map(|last| last.entry) == last_outcome
+        && (dome.pending.is_none() || dome.pending == close);
+    let is_one_ahead =
+        dome.pending.is_none() && close.is_some_and(|close| dome.ended(&close).is_some());
+    if is_level || is_one_ahead {
+        return Ok(());
+    }
+    let ended = dome.last.map_or(Round(0), |last| last.close.round);
+    let behind = if ended.next() >= round { name.clone() } else { dome_name.clone() };
+    Err(LedgerError::Behind {
+        log: behind,
+        why: format!("{name} is in round {round}, but {dome_name} last ended round {ended}"),
+    })
+}

@@ -1,0 +1,251 @@
+//! The gRPC calls. Each is one visit to one table's log.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use boxman_engine::{
+    LogName, Round, Seat,
+    table::{self, CloseCause, Command, Refusal, Rejection, Table},
+};
+use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode};
+use boxman_proto::{
+    Wire, read, staff,
+    v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
+};
+use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
+use tokio::{sync::watch, task::JoinSet, time::Instant};
+use tonic::{Request, Response, Status, transport::Channel};
+
+use crate::{
+    Pace,
+    dome::{self, Pending},
+    stickman::Stickman,
+    view,
+};
+
+type Reply<T> = Result<Response<T>, Status>;
+
+#[derive(Clone)]
+pub struct WageringService {
+    tables: Logs<Table>,
+    dice: DiceClient<Channel>,
+    mode: Mode,
+    countdowns: Arc<BTreeMap<LogName, watch::Sender<Option<Instant>>>>,
+}
+
+impl WageringService {
+    /// Checks each table against its dome. No dice roll until [`run`](Self::run).
+    pub async fn open(
+        ledger: &Ledger,
+        tables: Logs<Table>,
+        dice: Channel,
+    ) -> Result<Self, LedgerError> {
+        let dice = DiceClient::new(dice);
+        let mut countdowns = BTreeMap::new();
+        for log in tables.all() {
+            dome::check_history(&log, dice.clone()).await?;
+            countdowns.insert(log.name().clone(), watch::Sender::new(None));
+        }
+        Ok(Self { tables, dice, mode: ledger.mode(), countdowns: Arc::new(countdowns) })
+    }
+
+    /// Keeps every table moving until it is dropped.
+    pub async fn run(self, pace: Pace) {
+        let mut stickmen = JoinSet::new();
+        for (name, countdown) in self.countdowns.iter() {
+            if let Some(log) = self.tables.get(name.as_str()) {
+                stickmen
+                    .spawn(Stickman::new(log, self.dice.clone(), pace, countdown.clone()).run());
+            }
+        }
+        stickmen.join_all().await;
+    }
+
+    fn table(&self, name: &str) -> Result<Log<Table>, Status> {
+        self.tables
+            .get(name)
+            .ok_or_else(|| Status::not_found(format!("there is no table called {name:.70}")))
+    }
+
+    fn view(&self, name: &LogName, table: &Table, next_index: u64) -> v1::TableView {
+        let closes = self.countdowns.get(name).and_then(|countdown| *countdown.borrow());
+        view::table(name, table, next_index, self.mode, closes)
+    }
+}
+
+fn status(rejection: Rejection) -> Status {
+    match rejection {
+        Rejection::SequenceReused(_) => Status::already_exists(rejection.to_string()),
+        Rejection::NotSeated(_) => Status::not_found(rejection.to_string()),
+        _ => Status::failed_precondition(rejection.to_string()),
+    }
+}
+
+fn actor(seat: Seat) -> String {
+    format!("seat-{seat}")
+}
+
+#[tonic::async_trait]
+impl v1::wagering_server::Wagering for WageringService {
+    async fn list_tables(
+        &self,
+        _: Request<v1::ListTablesRequest>,
+    ) -> Reply<v1::ListTablesResponse> {
+        let mut tables = Vec::new();
+        for log in self.tables.all() {
+            tables.push(match log.read(|table, size| self.view(log.name(), table, size)).await {
+                Err(halted @ LedgerError::Halted { .. }) => v1::TableView {
+                    table: log.name().to_wire(),
+                    tilt: Some(halted.to_string()),
+                    ..Default::default()
+                },
+                view => view?,
+            });
+        }
+        Ok(Response::new(v1::ListTablesResponse { tables }))
+    }
+
+    async fn get_table(&self, request: Request<v1::GetTableRequest>) -> Reply<v1::TableDetail> {
+        let request = request.into_inner();
+        let log = self.table(&request.table)?;
+        let detail = log.read(|table, size| {
+            let wanted = table
+                .players
+                .iter()
+                .filter(|(session, _)| request.session.is_none_or(|only| only == session.0));
+            v1::TableDetail {
+                table: Some(self.view(log.name(), table, size)),
+                players: wanted
+                    .map(|(&session, player)| view::player(table, session, player))
+                    .collect(),
+                bank: table.bank.to_wire(),
+            }
+        });
+        Ok(Response::new(detail.await?))
+    }
+
+    async fn get_rules(&self, request: Request<v1::GetRulesRequest>) -> Reply<v1::RuleFile> {
+        let toml = self
+            .table(&request.get_ref().table)?
+            .read(|table, _| table.rules.source().to_owned())
+            .await?;
+        Ok(Response::new(v1::RuleFile { toml }))
+    }
+
+    async fn open_session(
+        &self,
+        request: Request<v1::OpenSessionRequest>,
+    ) -> Reply<v1::OpenSessionResponse> {
+        let v1::OpenSessionRequest { table, seat, occupant } = request.into_inner();
+        let (log, seat) = (self.table(&table)?, read("seat", seat)?);
+        let seated = log.write(|table| {
+            let sat = table.execute(&actor(seat), &Command::Sit { seat, occupant });
+            match (table.occupant(seat), sat) {
+                (Some((session, player)), _) if player.occupant == occupant => {
+                    Seated::Session(session.0)
+                }
+                (_, Err(Rejection::Refused(refusal))) => Seated::Refusal(refusal.to_wire()),
+                _ => Seated::Refusal(Refusal::SeatTaken.to_wire()),
+            }
+        });
+        Ok(Response::new(v1::OpenSessionResponse { result: Some(seated.await?) }))
+    }
+
+    async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Answer> {
+        let v1::SubmitRequest { table, request } = request.into_inner();
+        let (log, request): (_, table::Request) = (self.table(&table)?, read("request", request)?);
+        let answer = log.write(|table| {
+            let seat = table.players.get(&request.session).map(|player| actor(player.seat));
+            let rejection =
+                table.execute(&seat.unwrap_or_default(), &Command::Play { request }).err();
+            table
+                .answers
+                .to(request)
+                .map(Wire::to_wire)
+                .ok_or(rejection.unwrap_or(Rejection::AlreadyDone))
+        });
+        answer.await?.map(Response::new).map_err(status)
+    }
+
+    async fn transfer_in(
+        &self,
+        request: Request<v1::TransferInRequest>,
+    ) -> Reply<v1::TransferInResponse> {
+        let v1::TransferInRequest { table, number, session, amount } = request.into_inner();
+        let command = Command::TransferIn {
+            number: read("number", number)?,
+            session: read("session", session)?,
+            amount: read("amount", amount)?,
+        };
+        match self.table(&table)?.execute("accounting", &command).await? {
+            Ok(_) | Err(Rejection::AlreadyDone) => Ok(Response::new(v1::TransferInResponse {})),
+            Err(rejection) => Err(status(rejection)),
+        }
+    }
+
+    type FollowStream = BoxStream<'static, Result<v1::Update, Status>>;
+
+    async fn follow(&self, request: Request<v1::FollowRequest>) -> Reply<Self::FollowStream> {
+        let v1::FollowRequest { table, from_index } = request.into_inner();
+        let entries = self.table(&table)?.follow(from_index).map_err(Status::from);
+        let updates = entries.try_filter_map(|entry| {
+            ready(boxman_proto::update(entry).map_err(|error| Status::data_loss(error.0)))
+        });
+        Ok(Response::new(updates.boxed()))
+    }
+
+    async fn call_roll(
+        &self,
+        request: Request<v1::CallRollRequest>,
+    ) -> Reply<v1::CallRollResponse> {
+        let v1::CallRollRequest { table, round, actor } = request.into_inner();
+        let (log, round, actor) = (self.table(&table)?, Round(round), staff(actor)?);
+        let mut changes = log.changes();
+        let closed = log.write(|table| match table.round {
+            now if now < round => Err(Refusal::WrongRound.into()),
+            now if now > round || table.close.is_some() => Ok(Vec::new()),
+            _ => table.execute(&actor, &Command::CloseBets { cause: CloseCause::Called }),
+        });
+        let mut refusal = match closed.await? {
+            Err(Rejection::Refused(refusal)) => Some(refusal),
+            other => other.map(|_| None).map_err(status)?,
+        };
+        while refusal.is_none() {
+            match log.read(|table, _| (table.round > round, table.tilt.is_some())).await? {
+                (true, _) => break,
+                (false, true) => refusal = Some(Refusal::Tilted),
+                (false, false) => changes.changed().await.map_err(|_| LedgerError::Closed)?,
+            }
+        }
+        Ok(Response::new(v1::CallRollResponse { refusal: refusal.to_wire() }))
+    }
+
+    async fn void_round(
+        &self,
+        request: Request<v1::VoidRoundRequest>,
+    ) -> Reply<v1::VoidRoundResponse> {
+        let v1::VoidRoundRequest { table, round, actor, reason } = request.into_inner();
+        let (log, round) = (self.table(&table)?, Round(round));
+        let pending = log.read(|table, _| Pending::of(log.name(), table)).await?;
+        let pending = pending
+            .filter(|pending| pending.close.round == round)
+            .ok_or_else(|| status(Rejection::NotClosed(round)))?;
+        let void = v1::VoidRequest {
+            dome: pending.dome.to_wire(),
+            close: pending.close.to_wire(),
+            actor,
+            reason,
+        };
+        pending.settle(&log, self.dice.clone().void(void).await?.into_inner()).await?;
+        Ok(Response::new(v1::VoidRoundResponse {}))
+    }
+
+    async fn clear_tilt(
+        &self,
+        request: Request<v1::ClearTiltRequest>,
+    ) -> Reply<v1::ClearTiltResponse> {
+        let v1::ClearTiltRequest { table, actor } = request.into_inner();
+        // The only rejection is that there is no tilt, which is what the caller wants.
+        let _ = self.table(&table)?.execute(&staff(actor)?, &Command::ClearTilt).await?;
+        Ok(Response::new(v1::ClearTiltResponse {}))
+    }
+}

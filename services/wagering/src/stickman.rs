@@ -1,0 +1,113 @@
+//! The task that keeps one table moving: it closes the bets when it is time and fetches the dice.
+
+use std::time::Duration;
+
+use boxman_engine::table::{Command, Table, Waiting};
+use boxman_ledger::{LedgerError, Log};
+use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until},
+};
+use tonic::{Code, transport::Channel};
+
+use crate::{Pace, dome::Pending, timers::Timers};
+
+const RETRY: Duration = Duration::from_millis(250);
+
+pub(crate) struct Stickman {
+    log: Log<Table>,
+    dice: DiceClient<Channel>,
+    timers: Timers,
+    /// When a running timer will close the bets.
+    countdown: watch::Sender<Option<Instant>>,
+    is_dome_silent: bool,
+}
+
+enum Step {
+    Fetch(Pending),
+    Wait(Option<Instant>),
+}
+
+impl Stickman {
+    pub fn new(
+        log: Log<Table>,
+        dice: DiceClient<Channel>,
+        pace: Pace,
+        countdown: watch::Sender<Option<Instant>>,
+    ) -> Self {
+        Self { log, dice, timers: Timers::new(pace), countdown, is_dome_silent: false }
+    }
+
+    /// Ends when the table's log does. The ledger has raised any alarm by then.
+    pub async fn run(mut self) {
+        loop {
+            match self.step().await {
+                Ok(()) => {}
+                Err(LedgerError::Overloaded) => sleep(RETRY).await,
+                Err(_) => return,
+            }
+        }
+    }
+
+    async fn step(&mut self) -> Result<(), LedgerError> {
+        let Self { log, timers, countdown, .. } = self;
+        let mut changes = log.changes();
+        // The write returns only once the close is durable, so no dome is asked before that.
+        let step = log
+            .write(|table| {
+                let now = Instant::now();
+                let mut next = timers.next(table, now);
+                if let Some((_, command)) = next.take_if(|(due, _)| *due <= now)
+                    && let Err(rejection) = table.execute("wagering", &command)
+                {
+                    tracing::error!("{} would not take {command:?}: {rejection}", log.name());
+                }
+                let closes = next
+                    .as_ref()
+                    .filter(|(_, command)| matches!(command, Command::CloseBets { .. }));
+                countdown.send_replace(closes.map(|(due, _)| *due));
+                match Pending::of(log.name(), table) {
+                    Some(pending) if table.waiting() == Waiting::ForDice => Step::Fetch(pending),
+                    _ => Step::Wait(next.map(|(due, _)| due)),
+                }
+            })
+            .await?;
+        match step {
+            Step::Fetch(pending) => return self.fetch(&pending).await,
+            Step::Wait(Some(due)) => tokio::select! {
+                _ = changes.changed() => {}
+                () = sleep_until(due) => {}
+            },
+            Step::Wait(None) => changes.changed().await.map_err(|_| LedgerError::Closed)?,
+        }
+        Ok(())
+    }
+
+    async fn fetch(&mut self, pending: &Pending) -> Result<(), LedgerError> {
+        let answer = self
+            .dice
+            .pop(v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() })
+            .await;
+        let was_silent = std::mem::take(&mut self.is_dome_silent);
+        match answer {
+            Ok(outcome) => pending.settle(&self.log, outcome.into_inner()).await,
+            Err(status) if status.code() == Code::FailedPrecondition => {
+                pending.tilt(&self.log, status.message()).await
+            }
+            Err(status) => {
+                if !was_silent {
+                    tracing::warn!(
+                        "{} is waiting for {}: {}",
+                        self.log.name(),
+                        pending.dome,
+                        status.message()
+                    );
+                }
+                self.is_dome_silent = true;
+                sleep(RETRY).await;
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! A table and its players as callers see them.
+
+use boxman_engine::{
+    LogName, Session,
+    table::{Player, Table},
+};
+use boxman_ledger::Mode;
+use boxman_proto::{Wire, v1};
+use tokio::time::Instant;
+
+pub(crate) fn table(
+    name: &LogName,
+    table: &Table,
+    next_index: u64,
+    mode: Mode,
+    closes: Option<Instant>,
+) -> v1::TableView {
+    let seats = table.last_seat.and_before().map(|seat| {
+        let player = table.occupant(seat).map(|(_, player)| player);
+        v1::table_view::Seat {
+            seat: seat.to_wire(),
+            taken: player.is_some(),
+            has_action: player.is_some_and(|player| table.has_action(player)),
+            pressed: player.is_some_and(|player| player.pressed),
+        }
+    });
+    let left = closes.map(|due| due.saturating_duration_since(Instant::now()));
+    v1::TableView {
+        table: name.to_wire(),
+        mode: v1::FloorMode::from(mode).into(),
+        game: table.rules.name().to_owned(),
+        next_index,
+        round: table.round.0,
+        bets_closed: table.close.is_some(),
+        tilt: table.tilt.clone(),
+        point: table.point.to_wire(),
+        streak: table.streak.to_wire(),
+        shooter: table.shooter.to_wire(),
+        rolls: table.rolls,
+        history: table.history.to_wire(),
+        seats: seats.collect(),
+        closes_in_ms: left.and_then(|left| left.as_millis().try_into().ok()),
+    }
+}
+
+pub(crate) fn player(table: &Table, session: Session, player: &Player) -> v1::PlayerView {
+    let stacks = player.stacks.iter().map(|(&spot, stack)| v1::player_view::Stack {
+        spot: spot.to_wire(),
+        stake: stack.stake.get(),
+        commission: stack.commission.get(),
+        mode: stack.mode.to_wire(),
+        working: table.is_working(player, spot),
+        locked: table.is_locked(spot),
+    });
+    v1::PlayerView {
+        session: session.0,
+        seat: player.seat.to_wire(),
+        seated: player.seated,
+        credit: player.credit.get(),
+        stacks: stacks.collect(),
+        switches: player.switches.to_wire(),
+        next_sequence: table.answers.latest(session).saturating_add(1),
+        can_undo: !player.undo.is_empty(),
+    }
+}
