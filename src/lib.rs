@@ -1,1 +1,11 @@
+//! The command line, and the assembly of the services into a floor.
+//!
+//! This library exists for the binary and its tests. Programs should use the gRPC API.
 
+pub mod commands;
+pub mod floor;
+pub mod seat;
+
+mod demo;
+mod input;
+mod script;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `boxman` binary.
+
+fn main() -> std::process::ExitCode {
+    boxman::commands::main()
+}

@@ -1,0 +1,125 @@
+//! `boxman demo`
+
+use std::{
+    io::Write,
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use boxman_audit::{Money, Signatures};
+use boxman_dice::{Driver, Seeded, Software};
+use boxman_ledger::Mode;
+use boxman_wagering::Pace;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Out, Verdict, audit, note};
+use crate::{
+    demo::{self, Summary},
+    floor::{Floor, Options},
+    input::load_rules,
+};
+
+const USUAL_PORT: u16 = 7711;
+const USUAL_TABLES: u16 = 4;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Where to keep the ledger. A folder from an earlier demo carries on [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// How many cabinets, bubble and classic by turns. A folder keeps those it has [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2000))]
+    tables: Option<u16>,
+    /// Play this many more rolls on each table at full speed, audit, and exit
+    #[arg(long, value_name = "N")]
+    rolls: Option<u64>,
+    /// The port of the seat API, or 0 for any [default: 7711 if it is free]
+    #[arg(long, value_name = "P")]
+    port: Option<u16>,
+    /// Use dice and players that this number repeats, and not cryptographic dice
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub(super) async fn run(args: Args) -> Result<Verdict> {
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let folder = match &args.data {
+        Some(folder) => folder.clone(),
+        None => tempfile::Builder::new().prefix("boxman-demo-").tempdir()?.keep(),
+    };
+    let mut floor = Floor::start(options(&args, &folder)?).await?;
+    print_addresses(&floor, &folder)?;
+
+    let mut summary = Summary::new(&floor);
+    let playing = demo::play(floor.terminal.clone(), floor.tables.clone(), args.rolls, args.seed);
+    let played_out = tokio::select! {
+        biased;
+        error = floor.failure() => Err(error),
+        _ = interrupt.recv() => Ok(false),
+        _ = terminate.recv() => Ok(false),
+        played = playing => played.map(|()| true),
+        shown = summary.keep_showing() => shown.map(|()| false),
+    };
+    let ending = match played_out {
+        Ok(played_out) => summary.show().await.map(|books| played_out.then_some(books)),
+        Err(error) => Err(error),
+    };
+    match (ending, floor.stop().await) {
+        (Ok(Some(books)), Ok(())) => return check(&folder, &books),
+        (Ok(None), Ok(())) => note(format_args!(
+            "Stopped cleanly. Carry on with: boxman demo --data {}",
+            folder.display()
+        )),
+        (Err(error), _) | (_, Err(error)) => {
+            note(format_args!("The floor has stopped: {error:#}"));
+            return Ok(Verdict::Finding);
+        }
+    }
+    Ok(Verdict::Fine)
+}
+
+fn options(args: &Args, folder: &Path) -> Result<Options> {
+    let games = [Arc::new(load_rules("bubble", None)?), Arc::new(load_rules("classic", None)?)];
+    let tables = args.tables.unwrap_or(USUAL_TABLES);
+    let usual_port =
+        || TcpListener::bind((Ipv4Addr::LOCALHOST, USUAL_PORT)).map_or(0, |_| USUAL_PORT);
+    Ok(Options {
+        ledger: boxman_ledger::Options::new(folder, Mode::Demo),
+        cabinets: games.into_iter().cycle().take(tables.into()).collect(),
+        adds_cabinets: args.tables.is_some(),
+        driver: args
+            .seed
+            .map_or_else(|| Arc::new(Software) as Arc<dyn Driver>, |seed| Arc::new(Seeded(seed))),
+        pace: if args.rolls.is_some() { Pace::Driven } else { Pace::Casino },
+        port: args.port.unwrap_or_else(usual_port),
+    })
+}
+
+fn print_addresses(floor: &Floor, folder: &Path) -> Result<()> {
+    let at = floor.addresses;
+    writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
+    writeln!(Out, "  terminal    {}   gRPC; try: grpcurl -plaintext {0} list", at.terminal)?;
+    writeln!(
+        Out,
+        "  wagering    {}\n  accounting  {}\n  dice        {}",
+        at.wagering, at.accounting, at.dice
+    )?;
+    writeln!(Out, "  ledger      {}   check it at any time: boxman audit {0}\n", folder.display())?;
+    Ok(())
+}
+
+/// Audits the stopped floor, and holds accounting's books against the audit's own totals.
+fn check(folder: &Path, books: &Money) -> Result<Verdict> {
+    let report = audit::audit(folder, Signatures::Enough)?;
+    writeln!(Out)?;
+    audit::print(&report)?;
+    if report.money != *books {
+        writeln!(Out, "But the books differ from the audit: {books:?}")?;
+        return Ok(Verdict::Finding);
+    }
+    writeln!(Out, "The books agree with the audit to the cent.")?;
+    Ok(Verdict::fine_if(report.ok))
+}

@@ -1,0 +1,135 @@
+//! What `play` prints for each command.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
+
+use boxman_engine::{
+    Cents, Fraction, Number, Seat, Session, Win,
+    table::{Event, Purpose, Refusal},
+};
+use serde_json::{Map, json};
+
+use super::{cabinet::Standing, parse::Line};
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub(super) struct Played<'a> {
+    pub line: &'a Line,
+    pub seat: Seat,
+    pub refusal: Option<Refusal>,
+    pub events: &'a [Event],
+    pub standing: &'a Standing,
+    pub seats: &'a BTreeMap<Session, Seat>,
+}
+
+impl Format {
+    pub(super) fn write(self, out: &mut impl Write, played: &Played<'_>) -> io::Result<()> {
+        match self {
+            Self::Text => write_text(out, played),
+            Self::Json => write_json(out, played),
+        }
+    }
+}
+
+fn write_json(out: &mut impl Write, played: &Played<'_>) -> io::Result<()> {
+    let bets: Map<_, _> =
+        played.standing.bets.iter().map(|(spot, stake)| (spot.to_string(), json!(stake))).collect();
+    let skipped = played.events.iter().filter_map(|event| match event {
+        Event::Skipped { spot, reason, .. } => Some((spot.to_string(), json!(reason.code()))),
+        _ => None,
+    });
+    let line = json!({
+        "line": played.line.number,
+        "refused": played.refusal.map(Refusal::code),
+        "point": played.standing.point.map(Number::get),
+        "credit": played.standing.credit,
+        "bets": bets,
+        "seat": played.seat.get(),
+        "skipped": skipped.collect::<Map<_, _>>(),
+    });
+    writeln!(out, "{line}")
+}
+
+fn write_text(out: &mut impl Write, played: &Played<'_>) -> io::Result<()> {
+    let Standing { point, credit, bets } = played.standing;
+    let bets: Vec<_> =
+        bets.iter().map(|(spot, stake)| format!("{spot} {}", stake.pretty())).collect();
+    let result = match played.refusal {
+        Some(refusal) => format!("refused ({refusal}): {}", refusal.sentence()),
+        None => format!(
+            "point {:<3}  credit {:>10}  {}",
+            point_name(*point),
+            credit.pretty(),
+            bets.join(", ")
+        ),
+    };
+    writeln!(out, "{:>4}  {:<26} {}", played.line.number, played.line.text, result.trim_end())?;
+    for event in played.events {
+        let seat = event.private_to().and_then(|session| played.seats.get(&session));
+        if let (Some(seat), Some(story)) = (seat, story(event)) {
+            writeln!(out, "        seat {seat}: {story}")?;
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn point_name(point: Option<Number>) -> String {
+    point.map_or_else(|| "off".to_owned(), |point| point.to_string())
+}
+
+fn story(event: &Event) -> Option<String> {
+    Some(match *event {
+        Event::Won { spot, stake, win, .. } => {
+            format!("{spot} wins {}: {}", win.winnings.pretty(), arithmetic(stake, win))
+        }
+        Event::Lost { spot, stake, .. } => format!("{spot} loses {}", stake.pretty()),
+        Event::Returned { spot, stake, working: true, .. } => {
+            format!("{spot} is a stand-off, and {} comes back", stake.pretty())
+        }
+        Event::Returned { spot, stake, .. } => {
+            format!("{spot} was off, and {} comes back", stake.pretty())
+        }
+        Event::Travelled { from, to, .. } => format!("{from} travels to {to}"),
+        Event::Placed { spot, commission, .. } if commission.is_positive() => {
+            format!("{spot} costs {} in commission", commission.pretty())
+        }
+        Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({reason})"),
+        Event::TransferredOut { amount, purpose: Purpose::CashOut, .. } => {
+            format!("cashes out {}", amount.pretty())
+        }
+        Event::TransferredOut { amount, .. } => {
+            format!("the player who left is owed {}", amount.pretty())
+        }
+        _ => return None,
+    })
+}
+
+fn arithmetic(stake: Cents, win: Win) -> String {
+    let mut terms = vec![match win.share {
+        Fraction::ONE => format!("{} at {}", stake.pretty(), win.odds),
+        share => format!("{share} of {} at {}, and the rest loses", stake.pretty(), win.odds),
+    }];
+    if win.commission != Fraction::ZERO {
+        let whole =
+            Cents::new(win.commission.numerator()).filter(|_| win.commission.denominator() == 1);
+        terms.push(format!(
+            "less {} commission",
+            whole.map_or_else(|| format!("{} cents", win.commission), Cents::pretty)
+        ));
+    }
+    match win.rounding.numerator() {
+        0 => {}
+        1.. => terms.push(format!("rounded down by {} of a cent", win.rounding)),
+        less => {
+            terms.push(format!("rounded up by {}/{} of a cent", -less, win.rounding.denominator()))
+        }
+    }
+    terms.extend(win.stays_up.then(|| "stays up".to_owned()));
+    terms.join(", ")
+}

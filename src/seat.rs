@@ -1,0 +1,132 @@
+//! A player's end of the seat API: it numbers the commands and retries them.
+
+use std::time::Duration;
+
+use boxman_engine::{
+    Seat,
+    table::{Action, Refusal},
+};
+use boxman_proto::{Wire, read, v1, v1::terminal_client::TerminalClient};
+use tonic::{Code, Response, Status, transport::Channel};
+
+const RETRY: Duration = Duration::from_millis(100);
+const TRIES: u32 = 50;
+
+pub struct SeatClient {
+    terminal: TerminalClient<Channel>,
+    pub token: String,
+    /// As of the latest [`look`](Self::look). Commands are for this view's round.
+    pub table: v1::TableView,
+    pub player: v1::PlayerView,
+    /// From the cash-out, once there has been one.
+    pub tickets: Option<v1::Tickets>,
+    next_sequence: u64,
+}
+
+/// Sends the same request until it gets an answer, which every call of the seat API allows.
+async fn retried<T, Call: Future<Output = Result<Response<T>, Status>>>(
+    terminal: &TerminalClient<Channel>,
+    call: impl Fn(TerminalClient<Channel>) -> Call,
+) -> Result<T, Status> {
+    for _ in 1..TRIES {
+        match call(terminal.clone()).await {
+            Err(status)
+                if matches!(
+                    status.code(),
+                    Code::Unavailable | Code::ResourceExhausted | Code::Cancelled
+                ) =>
+            {
+                tokio::time::sleep(RETRY).await;
+            }
+            answer => return answer.map(Response::into_inner),
+        }
+    }
+    call(terminal.clone()).await.map(Response::into_inner)
+}
+
+impl SeatClient {
+    /// Sits down with play money's well-known key, so that a later demo resumes the same session.
+    pub async fn sit(
+        terminal: &TerminalClient<Channel>,
+        table: &str,
+        seat: Seat,
+    ) -> Result<Result<Self, Refusal>, Status> {
+        let request = &v1::SitRequest {
+            table: table.to_owned(),
+            seat: seat.to_wire(),
+            key: format!("simulated player {seat}"),
+        };
+        let response =
+            retried(terminal, |mut terminal| async move { terminal.sit(request.clone()).await })
+                .await?;
+        if let Some(refusal) = read("refusal", response.refusal)? {
+            return Ok(Err(refusal));
+        }
+        let view = response.view.unwrap_or_default();
+        let (table, player) = (view.table.unwrap_or_default(), view.player.unwrap_or_default());
+        Ok(Ok(Self {
+            terminal: terminal.clone(),
+            token: response.token,
+            next_sequence: player.next_sequence,
+            table,
+            player,
+            tickets: None,
+        }))
+    }
+
+    pub async fn look(&mut self) -> Result<(), Status> {
+        let request = &v1::LookRequest { token: self.token.clone() };
+        let view =
+            retried(
+                &self.terminal,
+                |mut terminal| async move { terminal.look(request.clone()).await },
+            )
+            .await?;
+        (self.table, self.player) =
+            (view.table.unwrap_or_default(), view.player.unwrap_or_default());
+        Ok(())
+    }
+
+    pub async fn act(&mut self, action: Action) -> Result<v1::Reply, Status> {
+        let (token, sequence, round) = (self.token.clone(), self.next_sequence, self.table.round);
+        self.next_sequence += 1;
+        match action {
+            Action::BuyIn { amount } => {
+                let request = &v1::BuyInRequest { token, sequence, amount: amount.get() };
+                retried(&self.terminal, |mut terminal| async move {
+                    terminal.buy_in(request.clone()).await
+                })
+                .await
+            }
+            Action::CashOut => {
+                let request = &v1::CashOutRequest { token, sequence, round };
+                let response = retried(&self.terminal, |mut terminal| async move {
+                    terminal.cash_out(request.clone()).await
+                })
+                .await?;
+                self.tickets = response.tickets;
+                Ok(response.reply.unwrap_or_default())
+            }
+            action => {
+                let request = &v1::PlayRequest { token, sequence, round, action: action.to_wire() };
+                retried(&self.terminal, |mut terminal| async move {
+                    terminal.play(request.clone()).await
+                })
+                .await
+            }
+        }
+    }
+
+    pub async fn insert_voucher(&self, validation_number: &str) -> Result<v1::Redeemed, Status> {
+        let (token, attempt) = (self.token.clone(), fastrand::u64(..));
+        let request = &v1::InsertVoucherRequest {
+            token,
+            validation_number: validation_number.to_owned(),
+            attempt,
+        };
+        retried(&self.terminal, |mut terminal| async move {
+            terminal.insert_voucher(request.clone()).await
+        })
+        .await
+    }
+}

@@ -1,0 +1,13 @@
+//! Tests of the whole system, in one binary so that it is linked once.
+#![allow(clippy::unwrap_used, clippy::cast_possible_truncation, clippy::type_complexity)]
+
+mod audit;
+mod demo;
+mod dice;
+mod kill;
+mod par;
+mod restart;
+mod scripts;
+mod seats;
+mod support;
+mod vouchers;

@@ -1,0 +1,105 @@
+//! Running the real binary.
+
+use std::{
+    ffi::OsStr,
+    io::{BufRead, BufReader, Read, Write},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
+use tonic::transport::Channel;
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub errors: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|_| panic!("not JSON: {}{}", self.out, self.errors))
+    }
+}
+
+pub fn command(arguments: &[&dyn AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_boxman"));
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+pub fn boxman(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
+    boxman_reading(arguments, b"")
+}
+
+pub fn boxman_reading(arguments: &[&dyn AsRef<OsStr>], input: &[u8]) -> Ran {
+    let mut child = command(arguments).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        code: output.status.code().unwrap(),
+        out: text(output.stdout),
+        errors: text(output.stderr),
+    }
+}
+
+/// A running `boxman`. It is killed when dropped.
+pub struct Running {
+    child: Child,
+    out: BufReader<ChildStdout>,
+}
+
+impl Running {
+    pub fn start(arguments: &[&dyn AsRef<OsStr>]) -> Self {
+        let mut child = command(arguments).stderr(Stdio::inherit()).spawn().unwrap();
+        Self { out: BufReader::new(child.stdout.take().unwrap()), child }
+    }
+
+    /// A demo of two tables that plays flat out until it is stopped.
+    pub fn busy_demo(folder: &Path) -> Self {
+        Self::start(&[
+            &"demo",
+            &"--data",
+            &folder,
+            &"--tables",
+            &"2",
+            &"--port",
+            &"0",
+            &"--rolls",
+            &"1000000",
+        ])
+    }
+
+    /// Reads on to the line that starts with `label`, and gives the word after it.
+    pub fn announced(&mut self, label: &str) -> String {
+        let lines = self.out.by_ref().lines().map(Result::unwrap);
+        let mut found = lines.filter_map(|line| {
+            Some(line.trim().strip_prefix(label)?.split_whitespace().next()?.to_owned())
+        });
+        found.next().unwrap_or_else(|| panic!("it ended without announcing {label}"))
+    }
+
+    pub fn connect(&mut self, service: &str) -> Channel {
+        Channel::from_shared(format!("http://{}", self.announced(service))).unwrap().connect_lazy()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Gives the exit code.
+    pub fn stop(mut self, signal: Signal) -> Option<i32> {
+        self.signal(signal);
+        self.out.read_to_end(&mut Vec::new()).unwrap();
+        self.child.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
