@@ -1,28 +1,6 @@
 //! One dome: each close of its table gets exactly one outcome, a throw or a void.
 
-use std::fmt;
-
-use crate::{Breach, Dice, Hash, LogName, Machine, Position, Round};
-
-/// An Ed25519 public key.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct PublicKey(pub [u8; 32]);
-
-/// An Ed25519 signature.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Signature(pub [u8; 64]);
-
-impl fmt::Debug for PublicKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
-    }
-}
-
-impl fmt::Debug for Signature {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
-    }
-}
+use crate::{Breach, Dice, Hash, LogName, Machine, Position, Round, Signature};
 
 /// A table's word that betting has closed.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use boxman_engine::{
-    Cents, Dice, LogName, Machine, Number, Position, Seat, Session, Spot,
-    dome::{Outcome, PublicKey, Signature},
+    Cents, Dice, LogName, Machine, Number, Position, PublicKey, Seat, Session, Signature, Spot,
+    dome::Outcome,
     rules::Rules,
     table::{Action, CloseCause, Command, Event, Refusal, Rejection, Request, Table},
 };

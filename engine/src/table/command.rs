@@ -1,7 +1,7 @@
 //! What can be asked of a table.
 
 use super::{Mode, Switch};
-use crate::{Cents, Round, Seat, Session, Spot, TransferNumber, dome::Outcome};
+use crate::{Cents, Handover, Round, Seat, Session, Spot, TransferNumber, dome::Outcome};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
@@ -33,6 +33,10 @@ pub enum Command {
         reason: String,
     },
     ClearTilt,
+    /// The dice service has changed its key.
+    TrustDome {
+        handover: Handover,
+    },
 }
 
 /// A player's command. The session and sequence number are its id.

@@ -1,7 +1,9 @@
 //! What can happen at a table.
 
 use super::{CloseCause, Mode, Refusal, Switch};
-use crate::{Cents, Dice, Number, Round, Seat, Session, Spot, Streak, TransferNumber, Win};
+use crate::{
+    Cents, Dice, Number, PublicKey, Round, Seat, Session, Spot, Streak, TransferNumber, Win,
+};
 
 /// In an event about a stack, `commission` is what was paid when placing it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -133,6 +135,9 @@ pub enum Event {
         reason: String,
     },
     TiltCleared,
+    DomeKeyChanged {
+        key: PublicKey,
+    },
 }
 
 /// Why money left a table. A session has at most one transfer for each.
@@ -180,7 +185,8 @@ impl Event {
             | DicePassed { .. }
             | PuckReset
             | Tilted { .. }
-            | TiltCleared => None,
+            | TiltCleared
+            | DomeKeyChanged { .. } => None,
         }
     }
 }

@@ -90,6 +90,7 @@ impl Table {
             PuckReset => (self.point, self.streak) = Default::default(),
             Tilted { ref reason } => self.tilt = Some(reason.clone()),
             TiltCleared => self.tilt = None,
+            DomeKeyChanged { key } => self.dome_key = key,
         }
         Ok(())
     }

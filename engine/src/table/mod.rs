@@ -26,8 +26,8 @@ pub use refusal::{Refusal, Rejection};
 pub use round::Waiting;
 
 use crate::{
-    Breach, Cents, Dice, LogName, Machine, Meter, Number, Position, Round, Seat, Session, Streak,
-    TransferNumber, bets::Situation, dome::PublicKey, rules::Rules,
+    Breach, Cents, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
+    Session, Streak, TransferNumber, bets::Situation, rules::Rules,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -149,6 +149,10 @@ impl Machine for Table {
             Command::Tilt { .. } => Err(Refusal::Tilted.into()),
             Command::ClearTilt if self.tilt.is_some() => Ok(vec![Event::TiltCleared]),
             Command::ClearTilt => Err(Refusal::NothingToDo.into()),
+            Command::TrustDome { handover } if handover.old == self.dome_key => {
+                Ok(vec![Event::DomeKeyChanged { key: handover.new }])
+            }
+            Command::TrustDome { .. } => Err(Rejection::AlreadyDone),
         }
     }
 

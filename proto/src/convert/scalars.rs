@@ -1,9 +1,8 @@
 //! Numbers, names and hashes.
 
 use boxman_engine::{
-    Cents, Face, Hash, LogName, Moment, Number, Position, Round, Seat, Session, Streak,
-    TransferNumber,
-    dome::{PublicKey, Signature},
+    Cents, Face, Handover, Hash, LogName, Moment, Number, Position, PublicKey, Round, Seat,
+    Session, Signature, Streak, TransferNumber,
 };
 use bytes::Bytes;
 
@@ -53,6 +52,7 @@ scalar!(Signature = Bytes, "64 bytes", |signature| Bytes::copy_from_slice(&signa
     array(bytes).map(Signature)
 });
 
+message!(Handover = v1::Handover { old, new, by_old, by_new });
 message!(Position = v1::Position { index, hash });
 
 fn array<const N: usize>(bytes: &[u8]) -> Option<[u8; N]> {

@@ -49,6 +49,7 @@ oneof!(Command = v1::TableCommand in table_command {
     ResetPuck {},
     Tilt { reason },
     ClearTilt {},
+    TrustDome { handover },
 });
 
 oneof!(Event = v1::TableEvent in table_event {
@@ -78,6 +79,7 @@ oneof!(Event = v1::TableEvent in table_event {
     PuckReset {},
     Tilted { reason },
     TiltCleared {},
+    DomeKeyChanged { key },
 });
 
 scalar!(

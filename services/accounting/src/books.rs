@@ -62,23 +62,8 @@ impl Books {
                     self.post(name, Credits, Stakes, stake + commission);
                 }
             }
-            Sat { .. }
-            | Left { .. }
-            | SessionEnded { .. }
-            | ModeSet { .. }
-            | SwitchSet { .. }
-            | Skipped { .. }
-            | Refused { .. }
-            | Pressed { .. }
-            | BetsClosed { .. }
-            | Rolled { .. }
-            | Travelled { .. }
-            | Voided { .. }
-            | BettingOpened { .. }
-            | DicePassed { .. }
-            | PuckReset
-            | Tilted { .. }
-            | TiltCleared => {}
+            // No other event moves money, and each state entry checks that none was missed.
+            _ => {}
         }
     }
 

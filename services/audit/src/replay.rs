@@ -1,9 +1,9 @@
 //! One machine, run again over its log.
 
 use boxman_engine::{
-    LogName, Position,
+    LogName, Position, PublicKey,
     cage::Cage,
-    dome::{self, Dome, Outcome, PublicKey},
+    dome::{self, Dome, Outcome},
     floor::{Floor, Kind},
     table::{self, Table},
 };

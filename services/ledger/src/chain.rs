@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use boxman_engine::{ENGINE_VERSION, Hash, Position, dome::PublicKey, floor::Kind};
+use boxman_engine::{ENGINE_VERSION, Hash, Position, PublicKey, floor::Kind};
 use boxman_proto::{Logged, Malformed, Record, Wire, cache::Bookmark, read, v1};
 use bytes::Bytes;
 use prost::Message;

@@ -3,10 +3,7 @@
 use std::{collections::BTreeMap, fs, io::ErrorKind, path::Path};
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
-use boxman_engine::{
-    Hash, LogName,
-    dome::{PublicKey, Signature},
-};
+use boxman_engine::{Hash, LogName, PublicKey, Signature};
 use sha2::{Digest, Sha256};
 
 use crate::{

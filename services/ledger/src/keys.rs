@@ -2,10 +2,7 @@
 
 use std::{fs, path::Path};
 
-use boxman_engine::{
-    Hash,
-    dome::{PublicKey, Signature},
-};
+use boxman_engine::{Hash, PublicKey, Signature};
 use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;

@@ -1,8 +1,8 @@
 //! A table's dealings with its dome.
 
 use boxman_engine::{
-    LogName, Round,
-    dome::{self, Close, Dome, Outcome, PublicKey},
+    LogName, PublicKey, Round,
+    dome::{self, Close, Dome, Outcome},
     table::{Command, Table},
 };
 use boxman_ledger::{LedgerError, Log, verify};
@@ -25,7 +25,12 @@ impl Pending {
     }
 
     /// Settles the round by the dome's answer, or tilts the table if the dome did not sign it.
-    pub async fn settle(&self, log: &Log<Table>, answer: v1::Outcome) -> Result<(), LedgerError> {
+    pub async fn settle(
+        &self,
+        log: &Log<Table>,
+        _dice: &Channel,
+        answer: v1::Outcome,
+    ) -> Result<(), LedgerError> {
         let is_signed = |outcome: &Outcome| {
             verify(
                 self.key,
@@ -57,17 +62,15 @@ impl Pending {
 
 /// Before a table serves, it and its dome must remember the same rounds. If the table had lost
 /// some, their dice would be known to whoever saw them.
-pub(crate) async fn check_history(
-    log: &Log<Table>,
-    mut dice: DiceClient<Channel>,
-) -> Result<(), LedgerError> {
+pub(crate) async fn check_history(log: &Log<Table>, dice: Channel) -> Result<(), LedgerError> {
     let name = log.name();
     let (dome_name, round, last_outcome, pending) = log
         .read(|table, _| {
             (table.dome.clone(), table.round, table.last_outcome, Pending::of(name, table))
         })
         .await?;
-    let state = dice.get_dome(v1::GetDomeRequest { dome: dome_name.to_wire() }).await;
+    let state =
+        DiceClient::new(dice).get_dome(v1::GetDomeRequest { dome: dome_name.to_wire() }).await;
     let dome = state
         .and_then(|state| Dome::from_wire(state.into_inner()).map_err(Status::from))
         .map_err(|status| {

@@ -27,7 +27,7 @@ type Reply<T> = Result<Response<T>, Status>;
 #[derive(Clone)]
 pub struct WageringService {
     tables: Logs<Table>,
-    dice: DiceClient<Channel>,
+    dice: Channel,
     mode: Mode,
     countdowns: Arc<BTreeMap<LogName, watch::Sender<Option<Instant>>>>,
 }
@@ -39,7 +39,6 @@ impl WageringService {
         tables: Logs<Table>,
         dice: Channel,
     ) -> Result<Self, LedgerError> {
-        let dice = DiceClient::new(dice);
         let mut countdowns = BTreeMap::new();
         for log in tables.all() {
             dome::check_history(&log, dice.clone()).await?;
@@ -235,7 +234,13 @@ impl v1::wagering_server::Wagering for WageringService {
             actor,
             reason,
         };
-        pending.settle(&log, self.dice.clone().void(void).await?.into_inner()).await?;
+        pending
+            .settle(
+                &log,
+                &self.dice,
+                DiceClient::new(self.dice.clone()).void(void).await?.into_inner(),
+            )
+            .await?;
         Ok(Response::new(v1::VoidRoundResponse {}))
     }
 

@@ -17,7 +17,7 @@ const RETRY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Stickman {
     log: Log<Table>,
-    dice: DiceClient<Channel>,
+    dice: Channel,
     timers: Timers,
     /// When a running timer will close the bets.
     countdown: watch::Sender<Option<Instant>>,
@@ -32,7 +32,7 @@ enum Step {
 impl Stickman {
     pub fn new(
         log: Log<Table>,
-        dice: DiceClient<Channel>,
+        dice: Channel,
         pace: Pace,
         countdown: watch::Sender<Option<Instant>>,
     ) -> Self {
@@ -85,13 +85,12 @@ impl Stickman {
     }
 
     async fn fetch(&mut self, pending: &Pending) -> Result<(), LedgerError> {
-        let answer = self
-            .dice
+        let answer = DiceClient::new(self.dice.clone())
             .pop(v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() })
             .await;
         let was_silent = std::mem::take(&mut self.is_dome_silent);
         match answer {
-            Ok(outcome) => pending.settle(&self.log, outcome.into_inner()).await,
+            Ok(outcome) => pending.settle(&self.log, &self.dice, outcome.into_inner()).await,
             Err(status) if status.code() == Code::FailedPrecondition => {
                 pending.tilt(&self.log, status.message()).await
             }

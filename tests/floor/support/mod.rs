@@ -77,7 +77,7 @@ impl Casino {
     pub fn options(&self) -> Options {
         Options {
             ledger: self.ledger.clone(),
-            cabinets: vec![Arc::new(self.rules.clone()); 2],
+            cabinets: std::iter::repeat_n(Arc::new(self.rules.clone()), 2).collect(),
             adds_cabinets: false,
             driver: self.dice.clone(),
             pace: self.pace,

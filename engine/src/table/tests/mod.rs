@@ -4,10 +4,7 @@ mod properties;
 mod rounds;
 
 use super::*;
-use crate::{
-    Face, Spot,
-    dome::{Outcome, Signature},
-};
+use crate::{Face, Signature, Spot, dome::Outcome};
 
 /// A table and everything it has recorded.
 #[derive(Clone)]
