@@ -35,7 +35,7 @@ pub(super) struct Args {
     /// Play this many more rolls on each table at full speed, audit, and exit
     #[arg(long, value_name = "N")]
     rolls: Option<u64>,
-    /// The port of the seat API, or 0 for any [default: 7711 if it is free]
+    /// The port of the pages and the seat API, or 0 for any [default: 7711 if it is free]
     #[arg(long, value_name = "P")]
     port: Option<u16>,
     /// Use dice and players that this number repeats, and not cryptographic dice
@@ -101,6 +101,7 @@ fn options(args: &Args, folder: &Path) -> Result<Options> {
 fn print_addresses(floor: &Floor, folder: &Path) -> Result<()> {
     let at = floor.addresses;
     writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
+    writeln!(Out, "  seats       http://{}/   open it and play", at.terminal)?;
     writeln!(Out, "  terminal    {}   gRPC; try: grpcurl -plaintext {0} list", at.terminal)?;
     writeln!(
         Out,

@@ -2,6 +2,7 @@
 
 mod audit;
 mod demo;
+mod dome;
 mod par;
 mod play;
 
@@ -36,6 +37,8 @@ enum Command {
     Play(play::Args),
     /// Print each bet's exact house edge, hit rate and standard deviation
     Par(par::Args),
+    #[command(flatten)]
+    Dome(dome::Command),
 }
 
 /// How a command that could do its work came out.
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Audit(args) => audit::run(&args),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::Par(args) => par::run(&args),
+        Command::Dome(command) => dome::run(command),
     };
     match verdict {
         Ok(Verdict::Fine) => ExitCode::SUCCESS,

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use axum::{Router, serve::ListenerExt};
 use boxman_ledger::LedgerError;
 use tokio::{net::TcpListener, sync::watch};
 use tokio_util::sync::CancellationToken;
@@ -14,7 +15,8 @@ use tonic::{
     body::Body,
     codegen::{Service, http},
     server::NamedService,
-    transport::{Channel, Server, server::TcpIncoming},
+    service::Routes,
+    transport::Channel,
 };
 use tonic_health::ServingStatus;
 
@@ -45,6 +47,7 @@ impl Endpoint {
     pub async fn serve<S>(
         self,
         service: S,
+        pages: Router,
         mut alarms: watch::Receiver<Vec<LedgerError>>,
         stop: CancellationToken,
     ) -> Result<()>
@@ -75,12 +78,14 @@ impl Endpoint {
                 stop.cancelled().await;
             }
         };
-        let router = Server::builder()
+        let routes = Routes::from(pages)
             .add_service(service)
             .add_service(health)
             .add_service(reflection().build_v1()?)
             .add_service(reflection().build_v1alpha()?);
-        let incoming = TcpIncoming::from(self.listener).with_nodelay(Some(true));
-        Ok(router.serve_with_incoming_shutdown(incoming, until_stopped).await?)
+        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        Ok(axum::serve(listener, routes.into_axum_router())
+            .with_graceful_shutdown(until_stopped)
+            .await?)
     }
 }

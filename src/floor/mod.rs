@@ -5,6 +5,7 @@ mod endpoint;
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::{Result, anyhow};
+use axum::Router;
 use boxman_accounting::AccountingService;
 use boxman_dice::{DiceService, Driver};
 use boxman_engine::{LogName, Seat, dome::Dome, rules::Rules, table::Table};
@@ -88,7 +89,12 @@ impl Floor {
         };
         domes.domes().create(cabinets.clone().map(new_dome)).await?;
         tables.create(cabinets.map(new_table)).await?;
-        tasks.spawn(dice.serve(DiceServer::new(domes), ledger.alarms(), stop.clone()));
+        tasks.spawn(dice.serve(
+            DiceServer::new(domes),
+            Router::new(),
+            ledger.alarms(),
+            stop.clone(),
+        ));
 
         let mut rolls = Vec::new();
         for log in tables.all() {
@@ -102,15 +108,22 @@ impl Floor {
 
         tasks.spawn(wagering.serve(
             WageringServer::new(tables.clone()),
+            Router::new(),
             ledger.alarms(),
             stop.clone(),
         ));
         tasks.spawn(accounting.serve(
             AccountingServer::new(books.clone()),
+            Router::new(),
             ledger.alarms(),
             stop.clone(),
         ));
-        tasks.spawn(terminal.serve(TerminalServer::new(seats), ledger.alarms(), stop));
+        tasks.spawn(terminal.serve(
+            TerminalServer::new(seats.clone()),
+            boxman_terminal::pages(seats),
+            ledger.alarms(),
+            stop,
+        ));
         let keeper = books.clone();
         tasks.spawn(async move { Ok(keeper.run().await?) });
         tasks.spawn(async move {

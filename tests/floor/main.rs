@@ -4,6 +4,7 @@
 mod audit;
 mod demo;
 mod dice;
+mod dome;
 mod kill;
 mod par;
 mod restart;

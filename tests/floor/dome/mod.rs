@@ -1,0 +1,1 @@
+//! A physical dome, through the emulator.
