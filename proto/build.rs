@@ -4,7 +4,8 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 use prost::Message;
 
-const PUBLIC: [&str; 4] = [
+const PUBLIC: [&str; 5] = [
+    "boxman/v1/cluster.proto",
     "boxman/v1/terminal.proto",
     "boxman/v1/dice.proto",
     "boxman/v1/cage.proto",

@@ -4,8 +4,11 @@
 
 pub mod commands;
 pub mod floor;
+pub mod install;
+pub mod net;
 pub mod seat;
 
 mod demo;
 mod input;
+mod node;
 mod script;

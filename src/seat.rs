@@ -1,16 +1,17 @@
 //! A player's end of the seat API: it numbers the commands and retries them.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use boxman_engine::{
     Seat,
     table::{Action, Refusal},
 };
-use boxman_proto::{Wire, read, v1, v1::terminal_client::TerminalClient};
-use tonic::{Code, Response, Status, transport::Channel};
+use boxman_proto::{Wire, is_transient, read, v1, v1::terminal_client::TerminalClient};
+use tonic::{Response, Status, transport::Channel};
 
 const RETRY: Duration = Duration::from_millis(100);
-const TRIES: u32 = 50;
+/// Long enough for a cluster to fail over.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct SeatClient {
     terminal: TerminalClient<Channel>,
@@ -28,24 +29,20 @@ async fn retried<T, Call: Future<Output = Result<Response<T>, Status>>>(
     terminal: &TerminalClient<Channel>,
     call: impl Fn(TerminalClient<Channel>) -> Call,
 ) -> Result<T, Status> {
-    for _ in 1..TRIES {
+    let started = Instant::now();
+    loop {
         match call(terminal.clone()).await {
-            Err(status)
-                if matches!(
-                    status.code(),
-                    Code::Unavailable | Code::ResourceExhausted | Code::Cancelled
-                ) =>
-            {
-                tokio::time::sleep(RETRY).await;
+            Err(status) if is_transient(&status) && started.elapsed() < PATIENCE => {
+                tokio::time::sleep(RETRY).await
             }
             answer => return answer.map(Response::into_inner),
         }
     }
-    call(terminal.clone()).await.map(Response::into_inner)
 }
 
 impl SeatClient {
-    /// Sits down with play money's well-known key, so that a later demo resumes the same session.
+    /// The key is always the same, so a later run resumes the session. That leaves a demo's seats
+    /// open, as they are meant to be; a live seat is guarded by its certificate.
     pub async fn sit(
         terminal: &TerminalClient<Channel>,
         table: &str,

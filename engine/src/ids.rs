@@ -131,6 +131,11 @@ impl LogName {
         Self(format!("dome-{cabinet}").into())
     }
 
+    /// A key that sorts as people count, with `table-2` before `table-10`.
+    pub fn counting_order(&self) -> (usize, &str) {
+        (self.0.len(), &self.0)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

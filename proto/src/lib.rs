@@ -1,6 +1,8 @@
 //! The `boxman.v1` services and ledger records, and their conversions to and from engine types.
 
 mod convert;
+mod peers;
+mod trace;
 mod wire;
 
 use boxman_engine::{
@@ -10,6 +12,8 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::Table,
 };
+pub use peers::{Directory, EnrolledSeat, is_transient};
+pub use trace::{TraceId, traced};
 pub use wire::{Malformed, Record, Wire, read};
 
 pub mod v1 {

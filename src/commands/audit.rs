@@ -5,18 +5,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use boxman_audit::{Audit, Report, Signatures};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Out, Verdict};
+use crate::install::Config;
 
 /// How many findings the text shows. JSON has them all.
 const SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A data folder. The floor may be running, and nothing is written there
+    /// A data folder, an archive, or a boxman.toml to read its cluster. The floor may be running, and nothing is written there
     path: PathBuf,
     /// Print JSON
     #[arg(long)]
@@ -26,11 +27,21 @@ pub(super) struct Args {
     every_signature: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<Verdict> {
-    let report = audit(
-        &args.path,
-        if args.every_signature { Signatures::Every } else { Signatures::Enough },
-    )?;
+pub(super) async fn run(args: Args) -> Result<Verdict> {
+    let audit = if args.path.is_file() {
+        let config = Config::load(&args.path)?;
+        let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
+        if config.nats.is_some() {
+            Audit::of_cluster(&config.cluster(role).await?).await?
+        } else {
+            Audit::of(&config.data())?
+        }
+    } else {
+        Audit::of(&args.path)?
+    };
+    let report =
+        complete(audit, if args.every_signature { Signatures::Every } else { Signatures::Enough })
+            .await?;
     if args.json {
         writeln!(Out, "{}", serde_json::to_string(&report)?)?;
     } else {
@@ -39,9 +50,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::fine_if(report.ok))
 }
 
-/// Shows a progress bar if standard error is a terminal.
 pub(super) fn audit(path: &Path, signatures: Signatures) -> Result<Report> {
-    let audit = Audit::of(path)?;
+    replay(&Audit::of(path)?, signatures)
+}
+
+pub(super) async fn complete(audit: Audit, signatures: Signatures) -> Result<Report> {
+    tokio::task::spawn_blocking(move || replay(&audit, signatures)).await?
+}
+
+/// Shows a progress bar if standard error is a terminal.
+fn replay(audit: &Audit, signatures: Signatures) -> Result<Report> {
     let bar = ProgressBar::new(audit.commits())
         .with_style(ProgressStyle::with_template("Auditing {wide_bar} {percent}%, {eta} left")?);
     let report = audit.run(signatures, &|| bar.inc(1));
@@ -66,6 +84,13 @@ pub(super) fn print(report: &Report) -> Result<()> {
             Out,
             "  {} entries are newer than their log's checkpoint",
             report.entries_not_checkpointed
+        )?;
+    }
+    if report.entries_in_flight > 0 {
+        writeln!(
+            Out,
+            "  {} entries were written too recently for other logs to confirm",
+            report.entries_in_flight
         )?;
     }
     if report.ok {

@@ -1,19 +1,30 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod audit;
+mod check;
+mod cluster;
 mod demo;
 mod dome;
+mod init;
+mod maintain;
 mod par;
 mod play;
+mod seat;
+mod serve;
 
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::{install::Config, net::Role};
 
 /// A backend for electronic craps cabinets, with a ledger that anyone can replay.
 #[derive(Parser)]
@@ -37,8 +48,47 @@ enum Command {
     Play(play::Args),
     /// Print each bet's exact house edge, hit rate and standard deviation
     Par(par::Args),
+    /// Write a live floor's configuration, keys and certificates
+    Init(init::Args),
+    /// Run a host of a live floor
+    Serve(serve::Args),
+    /// Test a bundle's configuration, certificates, NATS and clock
+    Check(Bundle),
+    /// Make, fill or trim a cluster's streams
+    #[command(subcommand)]
+    Cluster(cluster::Command),
+    /// Add a cabinet
+    #[command(subcommand)]
+    Cabinet(maintain::Cabinet),
+    /// Enrol a seat, or try one out
+    #[command(subcommand)]
+    Seat(seat::Command),
+    /// Rotate a signing key
+    #[command(subcommand)]
+    Key(maintain::Key),
+    /// Renew certificates
+    #[command(subcommand)]
+    Certificate(maintain::Certificate),
     #[command(flatten)]
     Dome(dome::Command),
+}
+
+#[derive(clap::Args)]
+struct Bundle {
+    /// The bundle's boxman.toml
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+}
+
+impl Bundle {
+    fn load(&self) -> Result<Config> {
+        Config::load(&self.config)
+    }
+
+    fn load_as(&self, role: Role) -> Result<Config> {
+        let config = self.load()?;
+        config.require(role).map(|()| config)
+    }
 }
 
 /// How a command that could do its work came out.
@@ -56,14 +106,18 @@ impl Verdict {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .with_target(false)
-        .init();
+    start_logging(matches!(cli.command, Command::Serve(_)));
     let verdict = match cli.command {
         Command::Demo(args) => on_runtime(demo::run(args)),
-        Command::Audit(args) => audit::run(&args),
+        Command::Audit(args) => on_runtime(audit::run(args)),
+        Command::Init(args) => init::run(args),
+        Command::Serve(args) => on_runtime(serve::run(args)),
+        Command::Check(bundle) => on_runtime(check::run(&bundle)),
+        Command::Cluster(command) => on_runtime(cluster::run(command)),
+        Command::Cabinet(command) => on_runtime(maintain::cabinet(command)),
+        Command::Seat(command) => on_runtime(seat::run(command)),
+        Command::Key(command) => maintain::key(command),
+        Command::Certificate(command) => maintain::certificate(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),
@@ -76,6 +130,16 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// A server logs JSON lines. `BOXMAN_LOG` sets the level, and `debug` has a line for every call.
+fn start_logging(is_server: bool) {
+    let chosen = std::env::var("BOXMAN_LOG").ok().and_then(|level| level.parse().ok());
+    let level = chosen.unwrap_or(if is_server { Level::INFO } else { Level::WARN });
+    let own = Targets::new().with_target("boxman", level);
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
+    let lines = if is_server { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
+    tracing_subscriber::registry().with(lines.with_filter(own)).init();
 }
 
 fn on_runtime(command: impl Future<Output = Result<Verdict>>) -> Result<Verdict> {

@@ -1,26 +1,27 @@
-//! All four services in one process. They call each other by gRPC, as they would across machines.
+//! Every service in one process. They call each other by gRPC, as they would across machines.
 
-mod endpoint;
+mod duty;
+mod registrar;
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{collections::BTreeMap, future::pending, net::SocketAddr, path::PathBuf, sync::Arc};
 
-use anyhow::{Result, anyhow};
-use axum::Router;
-use boxman_accounting::AccountingService;
+use anyhow::{Context, Result, anyhow};
 use boxman_dice::{DiceService, Driver};
 use boxman_engine::{LogName, Seat, dome::Dome, rules::Rules, table::Table};
-use boxman_ledger::{Ledger, SecretName};
+use boxman_ledger::{Ledger, LedgerError};
 use boxman_proto::v1::{
-    accounting_client::AccountingClient, accounting_server::AccountingServer,
-    dice_server::DiceServer, terminal_client::TerminalClient, terminal_server::TerminalServer,
-    wagering_client::WageringClient, wagering_server::WageringServer,
+    accounting_client::AccountingClient, terminal_client::TerminalClient,
+    wagering_client::WageringClient,
 };
-use boxman_terminal::TerminalService;
-use boxman_wagering::{Pace, WageringService};
-use endpoint::{Endpoint, channel};
-use tokio::task::JoinSet;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use boxman_wagering::Pace;
+use tokio::{sync::watch, task::JoinSet};
 use tonic::transport::Channel;
+pub(crate) use {duty::Duty, registrar::Registrar};
+
+use crate::{
+    install::port_of,
+    net::{Credentials, Endpoint, Locate, Peers, Role, Tables},
+};
 
 pub struct Options {
     pub ledger: boxman_ledger::Options,
@@ -34,6 +35,13 @@ pub struct Options {
     pub port: u16,
 }
 
+/// Where an installed floor listens, each role on its own port after the terminal's.
+pub struct Site {
+    pub address: String,
+    /// The folder of certificates.
+    pub tls: PathBuf,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Addresses {
     pub terminal: SocketAddr,
@@ -45,36 +53,57 @@ pub struct Addresses {
 /// A running floor. Dropping it without a [`stop`](Self::stop) is as a crash would be.
 pub struct Floor {
     pub addresses: Addresses,
+    /// These three clients have no certificate, so they are of use only on an open floor.
     pub terminal: TerminalClient<Channel>,
     pub wagering: WageringClient<Channel>,
     pub accounting: AccountingClient<Channel>,
     /// Each table, with the rolls that its log held before any of this run's.
     pub tables: Vec<(LogName, u64)>,
     ledger: Ledger,
-    books: AccountingService,
+    peers: Peers,
     tasks: JoinSet<Result<()>>,
-    _serving: DropGuard,
 }
 
 impl Floor {
-    /// No table takes a bet or a roll until every log has been checked against its peers.
+    /// Open to anyone, on loopback.
     pub async fn start(options: Options) -> Result<Self> {
-        let terminal = Endpoint::bind(options.port).await?;
-        let (wagering, accounting, dice) =
-            (Endpoint::bind(0).await?, Endpoint::bind(0).await?, Endpoint::bind(0).await?);
+        Self::start_at(options, None).await
+    }
+
+    /// No table takes a bet or a roll until every log has been checked against its peers.
+    pub async fn start_at(options: Options, site: Option<&Site>) -> Result<Self> {
+        let credentials = |role: Role| site.map(|site| Credentials::new(&site.tls, role));
+        let bind = |role: Role| {
+            let port = if site.is_some() || role == Role::Terminal {
+                port_of(options.port, &role.post())
+            } else {
+                0
+            };
+            Endpoint::bind(site.map_or("127.0.0.1", |site| &site.address), port, credentials(role))
+        };
+        let (floor, dice, wagering, accounting, terminal) = tokio::try_join!(
+            bind(Role::Floor),
+            bind(Role::Dice),
+            bind(Role::Wagering),
+            bind(Role::Accounting),
+            bind(Role::Terminal)
+        )?;
         let addresses = Addresses {
             terminal: terminal.address,
             wagering: wagering.address,
             accounting: accounting.address,
             dice: dice.address,
         };
-        let (to_wagering, to_accounting) =
-            (channel(wagering.address)?, channel(accounting.address)?);
+        let mut posts = BTreeMap::new();
+        for (role, endpoint) in
+            Role::SERVICES.into_iter().zip([&floor, &dice, &wagering, &accounting, &terminal])
+        {
+            posts.extend(role.posts().into_iter().map(|post| (post, endpoint.address.to_string())));
+        }
+        let locate = Locate::Fixed(Arc::new(posts));
+        let peers = |role| Peers::new(locate.clone(), credentials(role));
 
         let ledger = Ledger::open(options.ledger).await?;
-        let (mut tasks, stop) = (JoinSet::new(), CancellationToken::new());
-        let _serving = stop.clone().drop_guard();
-
         let domes = DiceService::open(&ledger, options.driver).await?;
         let tables = ledger.take_over::<Table>().await?;
         let wanted = if options.adds_cabinets || tables.all().is_empty() {
@@ -89,74 +118,65 @@ impl Floor {
         };
         domes.domes().create(cabinets.clone().map(new_dome)).await?;
         tables.create(cabinets.map(new_table)).await?;
-        tasks.spawn(dice.serve(
-            DiceServer::new(domes),
-            Router::new(),
-            ledger.alarms(),
-            stop.clone(),
-        ));
-
         let mut rolls = Vec::new();
         for log in tables.all() {
             rolls.push((log.name().clone(), log.read(|table, _| table.rolls).await?));
         }
-        let tables = WageringService::open(&ledger, tables, channel(addresses.dice)?).await?;
-        let books = AccountingService::open(&ledger, to_wagering.clone()).await?;
-        let secret = ledger.folder().secret(SecretName::Sessions)?;
-        let seats =
-            TerminalService::new(ledger.mode(), secret, to_wagering.clone(), to_accounting.clone());
 
-        tasks.spawn(wagering.serve(
-            WageringServer::new(tables.clone()),
-            Router::new(),
-            ledger.alarms(),
-            stop.clone(),
-        ));
-        tasks.spawn(accounting.serve(
-            AccountingServer::new(books.clone()),
-            Router::new(),
-            ledger.alarms(),
-            stop.clone(),
-        ));
-        tasks.spawn(terminal.serve(
-            TerminalServer::new(seats.clone()),
-            boxman_terminal::pages(seats),
-            ledger.alarms(),
-            stop,
-        ));
-        let keeper = books.clone();
-        tasks.spawn(async move { Ok(keeper.run().await?) });
-        tasks.spawn(async move {
-            tables.run(options.pace).await;
-            Ok(())
-        });
+        let mut tasks = JoinSet::new();
+        tasks.spawn(Duty::dice(domes).run(dice, ledger.alarms()));
+        let registrar = Registrar {
+            floor: ledger.floor().context("the ledger has no floor")?.clone(),
+            peers: peers(Role::Floor),
+        };
+        ledger.registry().current().await?;
+        for (duty, endpoint) in [
+            (
+                Duty::wagering(&ledger, tables, &peers(Role::Wagering), options.pace, None).await?,
+                wagering,
+            ),
+            (Duty::accounting(&ledger, peers(Role::Accounting)).await?, accounting),
+            (
+                Duty::terminal(
+                    ledger.mode(),
+                    &ledger.keys(),
+                    ledger.registry().clone(),
+                    peers(Role::Terminal),
+                )?,
+                terminal,
+            ),
+            (Duty::floor(registrar, pending()), floor),
+        ] {
+            tasks.spawn(duty.run(endpoint, ledger.alarms()));
+        }
+        let open = Peers::new(locate.clone(), None);
         Ok(Self {
             addresses,
-            terminal: TerminalClient::new(channel(addresses.terminal)?),
-            wagering: WageringClient::new(to_wagering),
-            accounting: AccountingClient::new(to_accounting),
+            terminal: TerminalClient::new(open.role(Role::Terminal)),
+            wagering: WageringClient::new(open.role(Role::Wagering)),
+            accounting: AccountingClient::new(open.role(Role::Accounting)),
             tables: rolls,
             ledger,
-            books,
+            peers: peers(Role::Terminal),
             tasks,
-            _serving,
         })
     }
 
-    /// Waits for the first alarm, or for a service to fail.
+    /// The tables as the terminal reaches them.
+    pub fn directory(&self) -> Tables {
+        Tables { registry: self.ledger.registry().clone(), peers: self.peers.clone() }
+    }
+
+    /// Waits until a partition or a service has failed. A table that halts stops only itself.
     pub async fn failure(&mut self) -> anyhow::Error {
-        let mut alarms = self.ledger.alarms();
-        loop {
-            tokio::select! {
-                biased;
-                Ok(alarm) = async { alarms.wait_for(|alarms| !alarms.is_empty()).await.map(|alarms| alarms[0].clone()) } => return alarm.into(),
-                ended = self.tasks.join_next() => match ended {
-                    Some(Ok(Ok(()))) => {}
-                    Some(Ok(Err(error))) => return error,
-                    Some(Err(panic)) => return panic.into(),
-                    None => return anyhow!("every service has stopped"),
-                },
-            }
+        tokio::select! {
+            biased;
+            error = outage(self.ledger.alarms()) => error.into(),
+            ended = self.tasks.join_next() => match ended {
+                Some(Ok(Err(error))) => error,
+                Some(Err(panic)) => panic.into(),
+                _ => anyhow!("a service has stopped"),
+            },
         }
     }
 
@@ -164,7 +184,16 @@ impl Floor {
     /// transfer that is half way goes on at the next start.
     pub async fn stop(mut self) -> Result<()> {
         self.tasks.shutdown().await;
-        self.books.save();
         Ok(self.ledger.close().await?)
     }
+}
+
+/// Waits for an alarm that is about more than one log.
+pub(crate) async fn outage(mut alarms: watch::Receiver<Vec<LedgerError>>) -> LedgerError {
+    let is_outage = |alarm: &LedgerError| !matches!(alarm, LedgerError::Halted { .. });
+    let alarms = alarms.wait_for(|alarms| alarms.iter().any(is_outage)).await;
+    alarms
+        .ok()
+        .and_then(|alarms| alarms.iter().find(|alarm| is_outage(alarm)).cloned())
+        .unwrap_or(LedgerError::Closed)
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
+    path::Path,
     time::Duration,
 };
 
@@ -19,6 +20,7 @@ use futures_util::future::join_all;
 use rustix::process::Signal;
 use tempfile::TempDir;
 use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
 use tonic::{Status, transport::Channel};
 
 use crate::support::{
@@ -32,7 +34,7 @@ const TABLES: [&str; 2] = ["table-1", "table-2"];
 
 /// A player who remembers every acknowledgement, and resends whatever a kill left unanswered.
 pub struct Witness {
-    table: &'static str,
+    pub table: &'static str,
     seat: u32,
     session: u64,
     unanswered: Option<(u64, u64, Action)>,
@@ -46,8 +48,13 @@ impl Witness {
         Self { table, seat, session: 0, unanswered: None, acknowledged: BTreeMap::new(), resent: 0 }
     }
 
-    /// Plays until a call fails.
-    pub async fn play(&mut self, mut terminal: TerminalClient<Channel>) -> Result<(), Status> {
+    /// Plays until a call fails, or it is told not to go on.
+    pub async fn play(
+        &mut self,
+        mut terminal: TerminalClient<Channel>,
+        pause: Duration,
+        stop: &CancellationToken,
+    ) -> Result<(), Status> {
         let sit = v1::SitRequest {
             table: self.table.into(),
             seat: self.seat,
@@ -55,7 +62,8 @@ impl Witness {
         };
         let token = terminal.sit(sit).await?.into_inner().token;
         self.resent += usize::from(self.unanswered.is_some());
-        loop {
+        while !stop.is_cancelled() {
+            sleep(pause).await;
             let view = terminal.look(v1::LookRequest { token: token.clone() }).await?.into_inner();
             self.session = view.player.unwrap().session;
             let next = self.acknowledged.len() as u64 + 1;
@@ -86,6 +94,7 @@ impl Witness {
             self.acknowledged.insert(sequence, (action, reply.into_inner()));
             self.unanswered = None;
         }
+        Ok(())
     }
 
     /// Each acknowledged command is in the ledger once, where and as its reply said. At most the
@@ -110,6 +119,23 @@ impl Witness {
             .map(|(sequence, (action, reply))| (*sequence, *action, reply.index, reply.refusal));
         assert_eq!(recorded, Vec::from_iter(acknowledged));
     }
+}
+
+/// Each round that a table's dome threw dice for. None may be there twice.
+pub fn throws(folder: &Path, table: &str) -> Vec<(u64, Dice)> {
+    let dome = table.replace("table", "dome");
+    let events = Partition::of(folder, &dome)
+        .decisions::<Dome>(&dome)
+        .into_iter()
+        .flat_map(|(_, _, events)| events);
+    let thrown: Vec<_> = events
+        .filter_map(|event| match event {
+            dome::Event::Landed { round, dice, .. } => Some((round.0, dice)),
+            _ => None,
+        })
+        .collect();
+    assert_eq!(BTreeSet::from_iter(thrown.iter().map(|(round, _)| round)).len(), thrown.len());
+    thrown
 }
 
 /// Notes each roll that a table shows, from where the last watch broke off.
@@ -138,6 +164,7 @@ async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() 
     let mut witnesses: Vec<_> =
         TABLES.into_iter().flat_map(|table| [7, 8].map(|seat| Witness::new(table, seat))).collect();
     let mut watched = TABLES.map(|_| (0, Vec::new()));
+    let never = CancellationToken::new();
     let mut luck = fastrand::Rng::new();
     println!("the kills were timed with seed {}", luck.get_seed());
 
@@ -163,7 +190,11 @@ async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() 
             sleep(Duration::from_micros(luck.u64(..250_000))).await;
             demo.signal(Signal::KILL);
         };
-        let playing = join_all(witnesses.iter_mut().map(|witness| witness.play(terminal.clone())));
+        let playing = join_all(
+            witnesses
+                .iter_mut()
+                .map(|witness| witness.play(terminal.clone(), Duration::ZERO, &never)),
+        );
         let watching = join_all(
             TABLES
                 .iter()
@@ -190,18 +221,7 @@ async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() 
             .filter(|witness| witness.table == table)
             .for_each(|witness| witness.check(&decisions));
 
-        let dome = table.replace("table", "dome");
-        let events = Partition::of(folder.path(), &dome)
-            .decisions::<Dome>(&dome)
-            .into_iter()
-            .flat_map(|(_, _, events)| events);
-        let thrown: Vec<_> = events
-            .filter_map(|event| match event {
-                dome::Event::Landed { round, dice, .. } => Some((round.0, dice)),
-                _ => None,
-            })
-            .collect();
-        assert_eq!(BTreeSet::from_iter(thrown.iter().map(|(round, _)| round)).len(), thrown.len());
+        let thrown = throws(folder.path(), table);
         assert!(
             !seen.is_empty() && thrown.starts_with(&seen),
             "{table} showed a roll that its dome does not have"

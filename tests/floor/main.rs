@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::cast_possible_truncation, clippy::type_complexity)]
 
 mod audit;
+mod cluster;
 mod demo;
 mod dice;
 mod dome;

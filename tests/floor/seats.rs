@@ -161,7 +161,7 @@ async fn a_seat_is_one_callers_until_they_leave_it() {
     act(&mut owner, Action::CashOut).await;
 
     let next = floor.terminal.sit(stranger).await.unwrap().into_inner();
-    let borrowed = next.token.replace("table-1.2.", "table-1.1.");
+    let borrowed = next.token.replace("table-1.3.2.", "table-1.3.1.");
     assert_eq!(
         floor.terminal.reprint(v1::ReprintRequest { token: borrowed }).await.unwrap_err().code(),
         Code::Unauthenticated
@@ -219,7 +219,7 @@ async fn a_request_that_makes_no_sense_is_told_why_and_leaves_no_entry() {
 }
 
 #[tokio::test]
-async fn a_live_floor_has_no_play_money_and_no_scripted_dice() {
+async fn a_live_floor_has_no_open_seats_and_no_scripted_dice() {
     let mut casino = Casino::new();
     casino.ledger.mode = Mode::Live;
     assert!(
@@ -235,7 +235,6 @@ async fn a_live_floor_has_no_play_money_and_no_scripted_dice() {
         Floor::start(Options { driver: Arc::new(boxman_dice::Software), ..casino.options() })
             .await
             .unwrap();
-    let bill =
-        sit(&floor, TABLE, 1, 0).await.act(Action::BuyIn { amount: Cents::dollars(1) }).await;
-    assert_eq!(bill.unwrap_err().code(), Code::PermissionDenied);
+    let seat = v1::SitRequest { table: TABLE.into(), seat: 1, key: "not enrolled".into() };
+    assert_eq!(floor.terminal.clone().sit(seat).await.unwrap_err().code(), Code::PermissionDenied);
 }

@@ -8,7 +8,9 @@ use boxman_engine::{
     floor::Kind,
     table::{self, Table},
 };
-use boxman_ledger::{Cache, Ledger, LedgerError, Log, Secret, bookmark, journal::Journal};
+use boxman_ledger::{
+    Cache, Ledger, LedgerError, Log, Secret, bookmark, journal::Journal, partitions_of,
+};
 use boxman_proto::{
     Malformed, Record, Wire,
     v1::{self, entry::Body},
@@ -53,7 +55,7 @@ impl Bookkeeper {
     pub async fn open(ledger: &Ledger, cage: Log<Cage>, secret: Secret) -> Result<Self> {
         let mut sources = Vec::new();
         for kind in [Kind::Table, Kind::Accounting] {
-            for partition in ledger.partitions(kind).await? {
+            for partition in partitions_of(kind) {
                 sources.push(Source {
                     kind,
                     journal: ledger.journal(&partition).await?,
@@ -104,7 +106,15 @@ impl Bookkeeper {
         self.cage.read(|cage, _| check_history(cage, &self.books.borrow())).await?
     }
 
+    /// Saves the books now and then, and when it is dropped, so that the next start has little to read.
     pub async fn run(&self) -> Result<()> {
+        struct SaveAtEnd<'a>(&'a Bookkeeper);
+        impl Drop for SaveAtEnd<'_> {
+            fn drop(&mut self) {
+                self.0.save();
+            }
+        }
+        let _save_at_end = SaveAtEnd(self);
         let following =
             try_join_all(self.sources.iter().map(|source| self.book_until(source, u64::MAX)));
         let saving = async {
@@ -118,7 +128,7 @@ impl Bookkeeper {
         tokio::select! { result = following => result.map(drop), result = saving => result }
     }
 
-    pub fn save(&self) {
+    fn save(&self) {
         self.cache.put([(SNAPSHOT_KEY.to_owned(), self.books.borrow().snapshot().encode_to_vec())]);
     }
 

@@ -6,22 +6,22 @@ use std::time::Duration;
 
 use boxman_engine::cage::{Cage, Redemption};
 use boxman_ledger::{LedgerError, Log};
-use boxman_proto::{Wire, v1, v1::wagering_client::WageringClient};
+use boxman_proto::{Directory, TraceId, Wire, traced, v1};
 use futures_util::future::join_all;
-use tonic::{Status, transport::Channel};
+use tonic::Status;
 
 const RETRY: Duration = Duration::from_millis(250);
 
-pub(crate) async fn run(
-    cage: &Log<Cage>,
-    wagering: &WageringClient<Channel>,
-) -> Result<(), LedgerError> {
+pub(crate) async fn run(cage: &Log<Cage>, tables: &dyn Directory) -> Result<(), LedgerError> {
     loop {
         let mut changes = cage.changes();
         let open = cage.read(|cage, _| cage.open.values().cloned().collect::<Vec<_>>()).await?;
         let by_table = open.chunk_by(|one, other| one.insertion.table == other.insertion.table);
-        let results =
-            join_all(by_table.map(|transfers| deliver(transfers, wagering.clone()))).await;
+        let results = TraceId::scope(
+            cage.trace(),
+            join_all(by_table.map(|transfers| deliver(transfers, tables))),
+        )
+        .await;
         if results.iter().any(Result::is_err) {
             tokio::time::sleep(RETRY).await;
         } else {
@@ -31,10 +31,7 @@ pub(crate) async fn run(
 }
 
 /// A table takes its transfers only in order.
-async fn deliver(
-    transfers: &[Redemption],
-    mut wagering: WageringClient<Channel>,
-) -> Result<(), Status> {
+async fn deliver(transfers: &[Redemption], tables: &dyn Directory) -> Result<(), Status> {
     for Redemption { insertion, number, amount, .. } in transfers {
         let request = v1::TransferInRequest {
             table: insertion.table.to_wire(),
@@ -42,7 +39,7 @@ async fn deliver(
             session: insertion.session.0,
             amount: amount.get(),
         };
-        wagering.transfer_in(request).await?;
+        tables.table(insertion.table.as_str()).await?.transfer_in(traced(request)).await?;
     }
     Ok(())
 }

@@ -5,63 +5,49 @@ use std::sync::Arc;
 use boxman_engine::{
     LogName, Session,
     cage::{Cage, Command, Event, Insertion, Objection, Redemption},
-    floor::{Floor, Kind},
     table::Purpose,
 };
-use boxman_ledger::{Ledger, LedgerError, Log, SecretName, decode_decision};
+use boxman_ledger::{Ledger, LedgerError, Logs, SecretName, decode_decision};
 use boxman_proto::{
-    Wire, read,
-    v1::{self, entry::Body, redeemed, wagering_client::WageringClient},
+    Directory, Wire, read,
+    v1::{self, entry::Body, redeemed},
 };
 use futures_util::TryStreamExt;
-use tonic::{Request, Response, Status, transport::Channel};
+use tonic::{Request, Response, Status};
 
 use crate::{bookkeeper::Bookkeeper, courier, numbers::ValidationNumber};
 
 #[derive(Clone)]
 pub struct AccountingService {
     keeper: Arc<Bookkeeper>,
-    floor: Log<Floor>,
-    wagering: WageringClient<Channel>,
+    logs: Logs<Cage>,
+    tables: Arc<dyn Directory>,
 }
 
 impl AccountingService {
     /// Brings the books up to date and checks them against the tables' logs.
-    pub async fn open(ledger: &Ledger, wagering: Channel) -> Result<Self, LedgerError> {
+    pub async fn open(ledger: &Ledger, tables: Arc<dyn Directory>) -> Result<Self, LedgerError> {
         let (logs, name) = (ledger.take_over().await?, LogName::accounting());
         logs.create([(name.clone(), Cage::default())]).await?;
         let cage = logs.get(name.as_str()).ok_or(LedgerError::Closed)?;
         let keeper =
-            Bookkeeper::open(ledger, cage, ledger.folder().secret(SecretName::Vouchers)?).await?;
-        Ok(Self {
-            keeper: Arc::new(keeper),
-            floor: ledger.floor().clone(),
-            wagering: WageringClient::new(wagering),
-        })
+            Bookkeeper::open(ledger, cage, ledger.keys().secret(SecretName::Vouchers)?).await?;
+        Ok(Self { keeper: Arc::new(keeper), logs, tables })
     }
 
     /// Follows the tables and finishes open transfers, those from before a crash too, until it is dropped.
     pub async fn run(self) -> Result<(), LedgerError> {
-        tokio::try_join!(self.keeper.run(), courier::run(&self.keeper.cage, &self.wagering))
+        tokio::try_join!(self.keeper.run(), courier::run(&self.keeper.cage, &*self.tables))
             .map(drop)
     }
 
-    /// Saves the books to the cache, so that the next start has little to read.
-    pub fn save(&self) {
-        self.keeper.save();
+    pub fn logs(&self) -> &Logs<Cage> {
+        &self.logs
     }
 
     async fn table(&self, name: String) -> Result<LogName, Status> {
-        let name: LogName = read("table", name)?;
-        let exists = self
-            .floor
-            .read(|floor, _| floor.logs.get(&name).is_some_and(|log| log.kind == Kind::Table))
-            .await?;
-        if exists {
-            Ok(name)
-        } else {
-            Err(Status::not_found(format!("there is no table called {name}")))
-        }
+        self.tables.table(&name).await?;
+        Ok(read("table", name)?)
     }
 
     /// Reads accounting's log from `index` until the table's decision on this transfer shows in it.

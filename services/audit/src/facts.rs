@@ -190,6 +190,8 @@ impl Witness for Cage {
 #[derive(Clone, Default)]
 pub(crate) struct Trail {
     pub count: u64,
+    /// How many of them are early enough that the other log must have their causes.
+    pub settled: u64,
     pub money_moved: Cents,
     pub latest: VecDeque<Fact>,
     earlier: Digester,
@@ -199,8 +201,9 @@ impl Trail {
     /// More than is ever in flight between two healthy logs.
     const LATEST: usize = 16;
 
-    pub fn push(&mut self, fact: Fact) {
+    pub fn push(&mut self, fact: Fact, is_settled: bool) {
         self.count += 1;
+        self.settled += u64::from(is_settled);
         self.money_moved += fact.money_moved();
         self.latest.push_back(fact);
         if self.latest.len() > Self::LATEST {
@@ -208,10 +211,13 @@ impl Trail {
         }
     }
 
-    /// True only if `other` is certainly the start of this trail.
-    pub fn starts_with(&self, other: &Self) -> bool {
-        self.digest_of_first(other.count)
-            .is_some_and(|digest| Some(digest) == other.digest_of_first(other.count))
+    /// True only if this trail certainly repeats `original`, as far as both go and at least as far as it is settled.
+    pub fn repeats(&self, original: &Self) -> bool {
+        let common = self.count.min(original.count);
+        self.settled <= common
+            && self
+                .digest_of_first(common)
+                .is_some_and(|digest| Some(digest) == original.digest_of_first(common))
     }
 
     fn digest_of_first(&self, count: u64) -> Option<Hash> {

@@ -134,6 +134,7 @@ impl Audited {
             entries_not_checkpointed: logs()
                 .map(|log| log.head.size().saturating_sub(covered(log)))
                 .sum(),
+            entries_in_flight: logs().map(|log| log.unsettled).sum(),
             money: self.money(),
             commission_meter: Meter::dollars(
                 self.tables().map(|(_, table)| &table.bank.commission),

@@ -14,10 +14,11 @@ mod report;
 use std::{collections::BTreeMap, path::Path};
 
 use boxman_engine::LogName;
-use boxman_ledger::{Folder, LedgerError, checkpoint};
+use boxman_ledger::{Folder, LedgerError, all_partitions, checkpoint, jetstream::Cluster};
+use futures_util::future::join_all;
 pub use report::{Check, Finding, Money, Report};
 
-use crate::partition::Source;
+use crate::partition::{Journal, Source};
 
 /// How many of a dome's signatures are verified.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -42,15 +43,41 @@ impl Audit {
             partitions.iter().map(|name| checkpoint::load(&folder.checkpoints(name))).collect();
         let sources = folder.cut(&partitions).into_iter().zip(checkpoints).map(
             |((name, end), checkpoints)| {
-                (name.clone(), Source { journal: folder.journal(&name), name, end, checkpoints })
+                (
+                    name.clone(),
+                    Source {
+                        journal: Journal::Files(folder.journal(&name)),
+                        name,
+                        end,
+                        checkpoints,
+                    },
+                )
             },
         );
         Ok(Self { sources: sources.collect() })
     }
 
+    /// A running cluster. Its [`run`](Self::run) must be off the runtime's own threads.
+    pub async fn of_cluster(cluster: &Cluster) -> Result<Self, LedgerError> {
+        let partitions = all_partitions();
+        let checkpoints =
+            join_all(partitions.iter().map(|partition| cluster.checkpoints(partition))).await;
+        let cut = cluster.cut(&partitions).await?;
+        let sources = partitions.into_iter().zip(checkpoints).map(|(name, checkpoints)| {
+            let journal =
+                Journal::Remote(cluster.journal(&name), tokio::runtime::Handle::current());
+            (name.clone(), Source { end: Ok(cut[&name]), name, journal, checkpoints })
+        });
+        Ok(Self { sources: sources.collect() })
+    }
+
     /// How many times [`run`](Self::run) will report progress.
     pub fn commits(&self) -> u64 {
-        self.sources.values().filter_map(|source| source.end.as_ref().ok()).sum()
+        self.sources
+            .values()
+            .filter_map(|source| source.end.as_ref().ok())
+            .map(|end| end.commits)
+            .sum()
     }
 
     /// Fails only if the folder cannot be judged at all. Whatever is wrong in it is a finding.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use boxman_engine::{Hash, LogName};
-use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint};
+use boxman_engine::{Handover, Hash, LogName, PublicKey};
+use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
 use boxman_proto::{
-    Wire,
+    Wire, read,
     v1::{self, entry::Body},
 };
 
@@ -26,10 +26,15 @@ pub(crate) struct LogAudit {
     /// Whether every entry was replayed. If not, a finding says why and the trails are incomplete.
     pub is_whole: bool,
     pub commands: u64,
+    /// Entries so recent that another log may not show their causes within the cut.
+    pub unsettled: u64,
+    /// Every key that the log has had, the present one last.
+    pub keys: Vec<PublicKey>,
     pub signatures: DomeSignatures,
     pub trails: BTreeMap<(LogName, Topic), Trail>,
     pub checkpoint: Option<Checkpoint>,
-    root_at_checkpoint: Option<Hash>,
+    /// The root and the key when the log had the size of its checkpoint.
+    at_checkpoint: Option<(Hash, Option<PublicKey>)>,
     next_index: u64,
     last_state: u64,
 }
@@ -49,10 +54,12 @@ impl LogAudit {
             machine: None,
             is_whole: true,
             commands: 0,
+            unsettled: 0,
+            keys: Vec::new(),
             signatures: DomeSignatures::new(signatures),
             trails: BTreeMap::new(),
             checkpoint,
-            root_at_checkpoint: None,
+            at_checkpoint: None,
             next_index: 0,
             last_state: 0,
         }
@@ -100,7 +107,7 @@ impl LogAudit {
         self.head.push(stored.hash);
         self.next_index = stored.entry.index.saturating_add(1);
         if self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.size == self.head.size()) {
-            self.root_at_checkpoint = Some(self.head.tree.root());
+            self.at_checkpoint = Some((self.head.tree.root(), self.keys.last().copied()));
         }
     }
 
@@ -142,7 +149,15 @@ impl LogAudit {
         let (_, first) = *self.opening.get_or_insert((stored.hash, charter));
         let recorded = Replayed::decode(first.kind, state).map_err(unreadable)?;
 
-        if charter != first {
+        let handovers: Vec<Handover> =
+            read("handovers", state.handovers.clone()).map_err(unreadable)?;
+        if key_after(*self.keys.last().unwrap_or(&first.key), &handovers) != Some(charter.key) {
+            findings
+                .push(finding("the key has changed without the signatures of the old and the new"));
+        } else if self.keys.last() != Some(&charter.key) {
+            self.keys.extend(handovers.iter().map(|handover| handover.old).chain([charter.key]));
+        }
+        if (Charter { key: first.key, ..charter }) != first {
             findings.push(
                 finding("the charter has changed")
                     .values(format!("{charter:?}"), format!("{first:?}")),
@@ -186,10 +201,13 @@ impl LogAudit {
             // A log is checkpointed before it takes its first command.
             return if size > 1 { Err(finding(None, "the log has no checkpoint")) } else { Ok(()) };
         };
-        if self.opening.is_some_and(|(_, charter)| !checkpoint.is_signed_for(&charter)) {
+        let key = self.at_checkpoint.map_or(self.keys.last().copied(), |(_, key)| key);
+        if self.opening.zip(key).is_some_and(|((_, charter), key)| {
+            !checkpoint.is_signed_for(&Charter { key, ..charter })
+        }) {
             return Err(finding(None, "the checkpoint is not signed by the log's key"));
         }
-        match self.root_at_checkpoint {
+        match self.at_checkpoint.map(|(root, _)| root) {
             Some(root) if root == checkpoint.root => Ok(()),
             Some(root) => Err(finding(
                 checkpoint.size.checked_sub(1),

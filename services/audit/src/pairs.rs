@@ -78,9 +78,7 @@ fn compare(
     let second =
         second.filter(|second| second.is_whole && first.is_none_or(|first| first.is_whole))?;
     let repeated = trail(second, table, topic)?;
-    if first
-        .and_then(|first| trail(first, table, topic))
-        .is_some_and(|said| said.starts_with(repeated))
+    if first.and_then(|first| trail(first, table, topic)).is_some_and(|said| repeated.repeats(said))
     {
         return None;
     }
@@ -89,40 +87,38 @@ fn compare(
         .and_then(|first| Some(sources.get(&first.partition)?.facts(&first.name, table, topic)))
         .into_iter()
         .flatten();
-    sources.get(&second.partition)?.facts(&second.name, table, topic).find_map(|repeat| {
-        let original = originals.next();
-        let message = match (&original, first) {
-            (Some(original), _) if original.fact == repeat.fact => return None,
-            (Some(original), Some(first)) => {
-                format!("this differs from entry {} of {}", original.index, first.name)
-            }
-            (_, Some(first)) => format!("{} has no record of this", first.name),
-            (_, None) => "the log that should have recorded this first is missing".to_owned(),
-        };
-        let finding = Finding::new(check_for(topic), &second.name, repeat.index, message);
-        Some(finding.values(
-            format!("{:?}", repeat.fact),
-            or_nothing(original.map(|original| original.fact)),
-        ))
-    })
+    (0..).zip(sources.get(&second.partition)?.facts(&second.name, table, topic)).find_map(
+        |(count, repeat)| {
+            let original = originals.next();
+            let message = match (&original, first) {
+                (None, _) if count >= repeated.settled => return None,
+                (Some(original), _) if original.fact == repeat.fact => return None,
+                (Some(original), Some(first)) => {
+                    format!("this differs from entry {} of {}", original.index, first.name)
+                }
+                (_, Some(first)) => format!("{} has no record of this", first.name),
+                (_, None) => "the log that should have recorded this first is missing".to_owned(),
+            };
+            let finding = Finding::new(check_for(topic), &second.name, repeat.index, message);
+            Some(finding.values(
+                format!("{:?}", repeat.fact),
+                or_nothing(original.map(|original| original.fact)),
+            ))
+        },
+    )
 }
 
 /// A dome can be ahead of its table only by the round that the table is waiting on.
 fn check_ends(log: &LogAudit, table: &Table, dome_log: Option<&LogAudit>) -> Option<Finding> {
     let finding =
         |index: Option<u64>, message: String| Finding::new(Check::Dice, &log.name, index, message);
-    let (dome_log, dome, charter) = match dome_log {
+    let (dome_log, dome) = match dome_log {
         Some(LogAudit { is_whole: false, .. }) => return None,
-        Some(
-            found @ LogAudit {
-                machine: Some(Replayed::Dome(dome)),
-                opening: Some((_, charter)),
-                ..
-            },
-        ) => (found, dome, charter),
+        Some(found @ LogAudit { machine: Some(Replayed::Dome(dome)), .. }) => (found, dome),
         _ => return Some(finding(None, format!("its dome, {}, has no log", table.dome))),
     };
-    if charter.key != table.dome_key || dome.table != log.name {
+    let is_exact = log.unsettled + dome_log.unsettled == 0;
+    if (is_exact && !dome_log.keys.contains(&table.dome_key)) || dome.table != log.name {
         return Some(finding(Some(0), format!("{} has another key or another table", table.dome)));
     }
 
@@ -135,6 +131,7 @@ fn check_ends(log: &LogAudit, table: &Table, dome_log: Option<&LogAudit>) -> Opt
         &dome.pending,
         outcomes.and_then(|trail| trail.latest.back()),
     ) {
+        _ if !is_exact => outcomes.is_none_or(|trail| trail.settled <= settled + 1),
         (0, None, _) => true,
         (0, Some(pending), _) => Some(pending.entry) == open,
         (1, None, Some(Fact::Outcome { close, .. })) => Some(*close) == open,

@@ -1,10 +1,16 @@
 //! One partition: its commits, handed entry by entry to the audits of its logs.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use boxman_engine::LogName;
-use boxman_ledger::{Charter, LedgerError, Stored, checkpoint::Checkpoints, journal::Reader};
+use boxman_ledger::{
+    Charter, End, LedgerError, Stored,
+    checkpoint::Checkpoints,
+    journal::{self, Reader},
+};
 use boxman_proto::v1::{self, entry::Body};
+use bytes::Bytes;
+use futures_util::StreamExt;
 use prost::Message;
 
 use crate::{
@@ -14,11 +20,34 @@ use crate::{
     report::Findings,
 };
 
+pub(crate) enum Journal {
+    Files(PathBuf),
+    Remote(Arc<dyn journal::Journal>, tokio::runtime::Handle),
+}
+
+impl Journal {
+    /// Gives the next commit each time that it is called.
+    fn reader(&self) -> Box<dyn FnMut() -> Result<Bytes, LedgerError> + '_> {
+        match self {
+            Self::Files(folder) => {
+                let mut reader = Reader::open(folder, 0);
+                Box::new(move || reader.as_mut().map_err(|error| error.clone())?.expect_commit())
+            }
+            Self::Remote(journal, runtime) => {
+                let mut commits = journal.follow(0);
+                Box::new(move || {
+                    runtime.block_on(commits.next()).unwrap_or(Err(LedgerError::Closed))
+                })
+            }
+        }
+    }
+}
+
 pub(crate) struct Source {
     pub name: LogName,
-    pub journal: PathBuf,
+    pub journal: Journal,
     /// With an error here, reading goes on until it meets the same damage.
-    pub end: Result<u64, LedgerError>,
+    pub end: Result<End, LedgerError>,
     pub checkpoints: Result<Checkpoints, LedgerError>,
 }
 
@@ -57,10 +86,13 @@ impl Source {
         }
 
         let mut said = Vec::new();
-        for commit in self.commits() {
+        let settled = self.end().settled;
+        for (sequence, commit) in (0..).zip(self.commits()) {
             let entries = match commit {
                 Ok(entries) => entries,
-                Err(newer @ LedgerError::Newer { .. }) => return Err(newer),
+                Err(error @ (LedgerError::Newer { .. } | LedgerError::Unavailable(_))) => {
+                    return Err(error);
+                }
                 Err(error) => {
                     audit.findings.push(Finding::new(Check::Journal, &self.name, None, error));
                     audit.is_whole = false;
@@ -70,8 +102,12 @@ impl Source {
             for (name, stored) in entries {
                 let log = audit.logs.entry(name).or_insert_with_key(|name| new_log(name, None));
                 log.take(&stored, &mut audit.findings, &mut said);
+                log.unsettled += u64::from(sequence >= settled);
                 for Said { table, fact, .. } in said.drain(..) {
-                    log.trails.entry((table, fact.topic())).or_default().push(fact);
+                    log.trails
+                        .entry((table, fact.topic()))
+                        .or_default()
+                        .push(fact, sequence < settled);
                 }
             }
             progress();
@@ -104,14 +140,18 @@ impl Source {
         said.filter(move |said| said.table == *table && said.fact.topic() == topic)
     }
 
+    fn end(&self) -> End {
+        self.end.clone().unwrap_or(End::exactly(u64::MAX))
+    }
+
     /// Each commit's entries. Nothing after an error is to be read.
     fn commits(&self) -> impl Iterator<Item = Result<Vec<(LogName, Stored)>, LedgerError>> {
-        let (mut reader, mut epoch) = (Reader::open(&self.journal, 0), 0_u64);
-        (0..*self.end.as_ref().unwrap_or(&u64::MAX)).map(move |sequence| {
+        let (mut next_commit, mut epoch) = (self.journal.reader(), 0_u64);
+        (0..self.end().commits).map(move |sequence| {
             let unusable =
                 |why: String| LedgerError::Unusable { partition: self.name.clone(), sequence, why };
-            let bytes = reader.as_mut().map_err(|error| error.clone())?.expect_commit()?;
-            let commit = v1::Commit::decode(bytes).map_err(|error| unusable(error.to_string()))?;
+            let commit =
+                v1::Commit::decode(next_commit()?).map_err(|error| unusable(error.to_string()))?;
             epoch += u64::from(commit.takeover.is_some());
             if commit.epoch != epoch {
                 return Err(unusable(format!(

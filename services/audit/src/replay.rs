@@ -7,7 +7,7 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Mode, decode_decision, verify};
+use boxman_ledger::{Mode, decode_decision, key_after, verify};
 use boxman_proto::{Malformed, Record, v1};
 
 use crate::{
@@ -101,15 +101,24 @@ impl Replayed {
                 Ok(())
             }
             Self::Table(table) => {
-                let close = table.close.unwrap_or_default();
-                if let table::Command::Settle { outcome, .. } =
-                    replay(&mut **table, decision, step)?
-                {
-                    signatures.take(
-                        Signed { index: step.at.index, key: table.dome_key, close, outcome },
-                        step.log,
-                        step.findings,
-                    );
+                let (close, key) = (table.close.unwrap_or_default(), table.dome_key);
+                match replay(&mut **table, decision, step)? {
+                    table::Command::Settle { outcome, .. } => {
+                        signatures.take(
+                            Signed { index: step.at.index, key, close, outcome },
+                            step.log,
+                            step.findings,
+                        );
+                    }
+                    table::Command::TrustDome { handover }
+                        if key_after(key, &[handover]).is_none() =>
+                    {
+                        step.findings.push(step.finding(
+                            Check::Signature,
+                            "the dome's key did not sign this handover",
+                        ));
+                    }
+                    _ => {}
                 }
                 Ok(())
             }

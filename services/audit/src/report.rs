@@ -21,6 +21,8 @@ pub struct Report {
     pub signatures_verified: u64,
     /// Entries written since their log's last checkpoint. A clean stop leaves none.
     pub entries_not_checkpointed: u64,
+    /// Entries written while a cluster's ends were being read. They are replayed, but another log need not confirm them yet.
+    pub entries_in_flight: u64,
     pub money: Money,
     /// Dollars to four decimals, since both count parts of a cent. They are part of the house win.
     pub commission_meter: String,

@@ -160,6 +160,7 @@ impl Charter {
             charter: Some(charter),
             frontier: head.tree.peaks().to_wire(),
             machine: machine.encode(),
+            handovers: Vec::new(),
         }
     }
 }

@@ -93,7 +93,12 @@ pub fn load(path: &Path) -> Result<Checkpoints> {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         other => other.at(path)?,
     };
-    let text = String::from_utf8_lossy(&bytes);
+    parse_all(&bytes, path)
+}
+
+/// Reads notes that follow one another. `path` is where they came from, for an error.
+pub(crate) fn parse_all(bytes: &[u8], path: &Path) -> Result<Checkpoints> {
+    let text = String::from_utf8_lossy(bytes);
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let (mut checkpoints, mut offset) = (Checkpoints::new(), 0);
     for note in lines.chunks(5).map(<[_]>::concat) {
@@ -109,7 +114,10 @@ pub fn load(path: &Path) -> Result<Checkpoints> {
     Ok(checkpoints)
 }
 
+pub(crate) fn join(checkpoints: &Checkpoints) -> String {
+    checkpoints.values().map(Checkpoint::note).collect()
+}
+
 pub fn save(path: &Path, checkpoints: &Checkpoints) -> Result<()> {
-    let notes: String = checkpoints.values().map(Checkpoint::note).collect();
-    disk::replace(path, notes.as_bytes(), Access::Anyone)
+    disk::replace(path, join(checkpoints).as_bytes(), Access::Anyone)
 }

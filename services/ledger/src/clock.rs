@@ -18,6 +18,11 @@ impl Clock for SystemClock {
     }
 }
 
+/// Fails if the time zone is unknown or the hour impossible.
+pub fn check_gaming_day(day: &GamingDay) -> Result<()> {
+    Calendar::new(day).map(drop)
+}
+
 #[derive(Clone)]
 pub(crate) struct Calendar {
     zone: TimeZone,

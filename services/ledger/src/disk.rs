@@ -10,7 +10,7 @@ use std::{
 use crate::{LedgerError, Result};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Access {
+pub enum Access {
     Anyone,
     OwnerOnly,
 }
@@ -26,7 +26,7 @@ impl<T> At<T> for io::Result<T> {
     }
 }
 
-pub(crate) fn create_folder(path: &Path, access: Access) -> Result<()> {
+pub fn create_folder(path: &Path, access: Access) -> Result<()> {
     if !path.is_dir() {
         create_folder(parent(path), Access::Anyone)?;
         let mode = match access {
@@ -40,7 +40,7 @@ pub(crate) fn create_folder(path: &Path, access: Access) -> Result<()> {
 }
 
 /// After a crash the file has its old contents or its new ones, never a mixture.
-pub(crate) fn replace(path: &Path, contents: &[u8], access: Access) -> Result<()> {
+pub fn replace(path: &Path, contents: &[u8], access: Access) -> Result<()> {
     let draft = path.with_added_extension("draft");
     let mode = match access {
         Access::Anyone => 0o666,

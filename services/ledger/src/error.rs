@@ -21,6 +21,9 @@ pub enum LedgerError {
     Behind { log: LogName, why: String },
     #[error("{0}")]
     Setup(String),
+    /// Something that the ledger depends on does not answer just now.
+    #[error("{0}")]
+    Unavailable(String),
     #[error("another writer has filled commit {0} of this journal")]
     Fenced(u64),
     #[error("{log} has stopped: {why}")]
@@ -38,7 +41,7 @@ impl From<LedgerError> for tonic::Status {
         let code = match error {
             LedgerError::Overloaded => tonic::Code::ResourceExhausted,
             LedgerError::BeyondEnd { .. } => tonic::Code::OutOfRange,
-            LedgerError::Halted { .. } => tonic::Code::Internal,
+            LedgerError::Halted { .. } => tonic::Code::FailedPrecondition,
             _ => tonic::Code::Unavailable,
         };
         Self::new(code, error.to_string())

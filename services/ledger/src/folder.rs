@@ -11,16 +11,15 @@ use std::{
 use boxman_engine::{LogName, floor::Kind};
 
 use crate::{
-    Key, LedgerError, Result, Secret, SecretName,
+    Cut, End, Keys, LedgerError, Result, cut,
     disk::{self, Access, At},
     journal::{Synced, count_commits},
-    keys,
 };
 
-const KINDS: [Kind; 4] = [Kind::Floor, Kind::Dome, Kind::Table, Kind::Accounting];
+pub(crate) const KINDS: [Kind; 4] = [Kind::Floor, Kind::Dome, Kind::Table, Kind::Accounting];
 
 /// The role that writes logs of this kind, and whose key signs them.
-fn role(kind: Kind) -> &'static str {
+pub(crate) fn role(kind: Kind) -> &'static str {
     match kind {
         Kind::Floor => "floor",
         Kind::Dome => "dice",
@@ -38,6 +37,13 @@ pub fn partitions_of(kind: Kind) -> Vec<LogName> {
     names.iter().filter_map(|name| name.parse().ok()).collect()
 }
 
+pub fn all_partitions() -> Vec<LogName> {
+    KINDS.into_iter().flat_map(partitions_of).collect()
+}
+
+/// Present in a folder whose floor has moved to a cluster.
+const MOVED: &str = "moved";
+
 #[derive(Debug, Clone)]
 pub struct Folder(PathBuf);
 
@@ -54,25 +60,59 @@ impl Folder {
         Ok(Self(path.to_owned()))
     }
 
-    /// Opens or lays out a folder for writing. The claim lasts until the file is dropped.
-    pub(crate) fn claim(path: &Path) -> Result<(Self, File)> {
+    /// Opens or lays out a floor's folder for writing. The claim lasts until the file is dropped.
+    pub fn claim(path: &Path) -> Result<(Self, File)> {
         disk::create_folder(path, Access::Anyone)?;
         let names = disk::list(path)?;
-        if !names.iter().any(|name| name == "journal")
-            && names.iter().any(|name| name != "lost+found")
+        let has = |name: &str| names.iter().any(|other| other == name);
+        let problem = if has(MOVED) || has("cut") {
+            "is a copy of a floor that runs on a cluster, and serving it would fork that floor's history"
+        } else if !has("journal") && names.iter().any(|name| name != "lost+found" && name != "keys")
         {
-            return Err(LedgerError::Setup(format!(
-                "{} is neither empty nor a Boxman data folder; choose another",
-                path.display()
-            )));
+            "is neither empty nor a Boxman data folder; choose another"
+        } else {
+            return Self::claim_with(
+                path,
+                &[
+                    ("journal", Access::Anyone),
+                    ("keys", Access::OwnerOnly),
+                    ("private", Access::OwnerOnly),
+                ],
+            );
+        };
+        Err(LedgerError::Setup(format!("{} {problem}", path.display())))
+    }
+
+    /// A node's own files for one partition of a cluster.
+    pub(crate) fn claim_partition(path: &Path) -> Result<(Self, File)> {
+        Self::claim_with(path, &[])
+    }
+
+    pub(crate) fn claim_archive(path: &Path) -> Result<(Self, File)> {
+        let (folder, claim) = Self::claim_with(path, &[("journal", Access::Anyone)])?;
+        if !folder.cut_file().exists() {
+            if !folder.partitions()?.is_empty() {
+                return Err(LedgerError::Setup(format!(
+                    "{} holds a floor, and is not an archive",
+                    path.display()
+                )));
+            }
+            cut::save(&folder.cut_file(), &Cut::new())?;
+        }
+        Ok((folder, claim))
+    }
+
+    fn claim_with(path: &Path, parts: &[(&str, Access)]) -> Result<(Self, File)> {
+        for &(part, access) in parts.iter().chain(&[("checkpoints", Access::Anyone)]) {
+            disk::create_folder(&path.join(part), access)?;
         }
         let folder = Self(path.to_owned());
-        disk::create_folder(&path.join("journal"), Access::Anyone)?;
-        let lock = folder.lock()?;
-        disk::create_folder(&path.join("checkpoints"), Access::Anyone)?;
-        disk::create_folder(&path.join("keys"), Access::OwnerOnly)?;
-        disk::create_folder(&path.join("private"), Access::OwnerOnly)?;
-        Ok((folder, lock))
+        folder.lock().map(|lock| (folder, lock))
+    }
+
+    /// From now on the folder can be audited, and never served.
+    pub fn mark_moved(&self) -> Result<()> {
+        disk::replace(&self.0.join(MOVED), b"This floor has moved to a cluster.\n", Access::Anyone)
     }
 
     fn lock(&self) -> Result<File> {
@@ -109,30 +149,12 @@ impl Folder {
         self.0.join("cache")
     }
 
-    pub fn key(&self, kind: Kind) -> Result<Key> {
-        keys::read_seed(&self.key_file(kind)).map(Key::from_seed)
+    pub(crate) fn cut_file(&self) -> PathBuf {
+        self.0.join("cut")
     }
 
-    pub fn secret(&self, name: SecretName) -> Result<Secret> {
-        keys::read_seed(&self.secret_file(name)).map(Secret::from_seed)
-    }
-
-    /// Only for a new floor: on an old one, a new secret would quietly spoil every voucher.
-    pub(crate) fn create_keys(&self) -> Result<()> {
-        let secrets = SecretName::ALL.map(|name| self.secret_file(name));
-        KINDS
-            .map(|kind| self.key_file(kind))
-            .iter()
-            .chain(&secrets)
-            .try_for_each(|path| keys::create_seed(path))
-    }
-
-    fn key_file(&self, kind: Kind) -> PathBuf {
-        self.0.join("keys").join(format!("{}.key", role(kind)))
-    }
-
-    fn secret_file(&self, name: SecretName) -> PathBuf {
-        self.0.join("keys").join(name.file_name())
+    pub fn keys(&self) -> Keys {
+        Keys(self.0.join("keys"))
     }
 
     /// Every partition that has a journal or checkpoints.
@@ -144,10 +166,21 @@ impl Folder {
         Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
-    /// How many commits each journal had at one instant, even while a floor is running.
+    /// Where each journal ended at one instant, even while a floor is running. An archive says so itself.
     ///
     /// One instant matters: at any other cut, a log could mention what its peer does not have yet.
-    pub fn cut(&self, partitions: &[LogName]) -> BTreeMap<LogName, Result<u64>> {
+    pub fn cut(&self, partitions: &[LogName]) -> BTreeMap<LogName, Result<End>> {
+        if let Some(recorded) = cut::load(&self.cut_file()).transpose() {
+            let end = |name| {
+                Ok(recorded
+                    .as_ref()
+                    .map_err(Clone::clone)?
+                    .get(name)
+                    .copied()
+                    .unwrap_or(End::exactly(0)))
+            };
+            return partitions.iter().map(|name| (name.clone(), end(name))).collect();
+        }
         let lock = File::open(self.0.join("lock"));
         let is_running = lock
             .as_ref()
@@ -157,7 +190,7 @@ impl Folder {
         } else {
             partitions.iter().map(|partition| count_commits(&self.journal(partition))).collect()
         };
-        partitions.iter().cloned().zip(ends).collect()
+        partitions.iter().cloned().zip(ends.into_iter().map(|end| end.map(End::exactly))).collect()
     }
 
     /// The counts only rise, so two equal readings were all true in the moment between them.

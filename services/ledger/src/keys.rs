@@ -1,8 +1,13 @@
-//! The signing keys and HMAC secrets in a data folder's `keys/`.
+//! The signing keys and HMAC secrets in a `keys/` folder.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use boxman_engine::{Hash, PublicKey, Signature};
+use boxman_engine::{Handover, Hash, PublicKey, Signature, floor::Kind};
+use boxman_proto::Record;
 use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
@@ -10,29 +15,50 @@ use sha2::Sha256;
 use crate::{
     LedgerError, Result,
     disk::{self, Access, At},
+    folder::{KINDS, role},
 };
 
-/// One role's Ed25519 key.
+/// One role's Ed25519 key, with the handovers that led to it.
 #[derive(Clone)]
-pub struct Key(SigningKey);
+pub struct Key {
+    signing: SigningKey,
+    handovers: Arc<[Handover]>,
+}
 
 impl Key {
-    pub fn from_seed(seed: [u8; 32]) -> Self {
-        Self(SigningKey::from_bytes(&seed))
-    }
-
     pub fn public(&self) -> PublicKey {
-        PublicKey(self.0.verifying_key().to_bytes())
+        PublicKey(self.signing.verifying_key().to_bytes())
     }
 
     pub fn sign(&self, message: &[u8]) -> Signature {
-        Signature(self.0.sign(message).to_bytes())
+        Signature(self.signing.sign(message).to_bytes())
+    }
+
+    /// Oldest first.
+    pub fn handovers(&self) -> &[Handover] {
+        &self.handovers
+    }
+
+    /// The handovers from `earlier` to this key, if this key descends from it or is it.
+    pub(crate) fn descent_from(&self, earlier: PublicKey) -> Option<&[Handover]> {
+        let first = self.handovers.iter().position(|handover| handover.old == earlier);
+        let descent = &self.handovers[first.unwrap_or(self.handovers.len())..];
+        (key_after(earlier, descent) == Some(self.public())).then_some(descent)
     }
 }
 
 pub fn verify(key: PublicKey, message: &[u8], signature: Signature) -> bool {
     let signature = ed25519_dalek::Signature::from_bytes(&signature.0);
     VerifyingKey::from_bytes(&key.0).is_ok_and(|key| key.verify_strict(message, &signature).is_ok())
+}
+
+/// Where some handovers lead from `key`, if each follows the last and bears both its signatures.
+pub fn key_after(key: PublicKey, handovers: &[Handover]) -> Option<PublicKey> {
+    handovers.iter().try_fold(key, |key, &Handover { old, new, by_old, by_new }| {
+        let statement = Handover::statement(old, new);
+        (old == key && verify(old, &statement, by_old) && verify(new, &statement, by_new))
+            .then_some(new)
+    })
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -43,29 +69,11 @@ pub enum SecretName {
     Sessions,
 }
 
-impl SecretName {
-    pub(crate) const ALL: [Self; 2] = [Self::Vouchers, Self::Sessions];
-
-    pub(crate) fn file_name(self) -> &'static str {
-        match self {
-            Self::Vouchers => "vouchers.secret",
-            Self::Sessions => "sessions.secret",
-        }
-    }
-}
-
 /// A key for HMAC-SHA-256.
 #[derive(Clone)]
 pub struct Secret(Hmac<Sha256>);
 
 impl Secret {
-    pub(crate) fn from_seed(seed: [u8; 32]) -> Self {
-        // HMAC pads a short key with zeros to its block, so this is the 32-byte key itself.
-        let mut block = [0; 64];
-        block[..32].copy_from_slice(&seed);
-        Self(Hmac::new(&block.into()))
-    }
-
     pub fn tag(&self, message: &str) -> Hash {
         Hash(self.0.clone().chain_update(message).finalize().into_bytes().into())
     }
@@ -76,27 +84,97 @@ impl Secret {
     }
 }
 
-pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
+/// A file's first line is 32 bytes in hexadecimal. In a key's, each further line is a handover.
+#[derive(Debug, Clone)]
+pub struct Keys(pub PathBuf);
+
+impl Keys {
+    pub fn key_file(&self, kind: Kind) -> PathBuf {
+        self.0.join(format!("{}.key", role(kind)))
+    }
+
+    pub fn secret_file(&self, name: SecretName) -> PathBuf {
+        self.0.join(match name {
+            SecretName::Vouchers => "vouchers.secret",
+            SecretName::Sessions => "sessions.secret",
+        })
+    }
+
+    /// Makes whichever are missing. Only for a new floor: on an old one, a new secret would quietly
+    /// spoil every voucher.
+    pub fn create(&self) -> Result<()> {
+        disk::create_folder(&self.0, Access::OwnerOnly)?;
+        let secrets =
+            [SecretName::Vouchers, SecretName::Sessions].map(|name| self.secret_file(name));
+        for path in KINDS
+            .map(|kind| self.key_file(kind))
+            .iter()
+            .chain(&secrets)
+            .filter(|path| !path.exists())
+        {
+            write(path, random()?, &[])?;
+        }
+        Ok(())
+    }
+
+    pub fn key(&self, kind: Kind) -> Result<Key> {
+        let (seed, handovers) = read(&self.key_file(kind))?;
+        Ok(Key { signing: SigningKey::from_bytes(&seed), handovers: handovers.into() })
+    }
+
+    pub fn secret(&self, name: SecretName) -> Result<Secret> {
+        // HMAC pads a short key with zeros to its block, so this is the 32-byte key itself.
+        let mut block = [0; 64];
+        block[..32].copy_from_slice(&read(&self.secret_file(name))?.0);
+        Ok(Secret(Hmac::new(&block.into())))
+    }
+
+    /// Replaces a role's key. Each of its logs records the handover when the role next starts.
+    pub fn rotate(&self, kind: Kind) -> Result<PublicKey> {
+        let (old, seed) = (self.key(kind)?, random()?);
+        let new = Key { signing: SigningKey::from_bytes(&seed), handovers: Arc::default() };
+        let statement = Handover::statement(old.public(), new.public());
+        let handover = Handover {
+            old: old.public(),
+            new: new.public(),
+            by_old: old.sign(&statement),
+            by_new: new.sign(&statement),
+        };
+        write(&self.key_file(kind), seed, &[old.handovers(), &[handover]].concat())?;
+        Ok(new.public())
+    }
+}
+
+/// From the operating system's cryptographic generator.
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes)
         .map_err(|error| LedgerError::Setup(format!("the system gave no random bytes: {error}")))?;
     Ok(bytes)
 }
 
-pub(crate) fn create_seed(path: &Path) -> Result<()> {
-    if path.exists() {
-        return Ok(());
-    }
-    disk::replace(path, format!("{}\n", hex::encode(random::<32>()?)).as_bytes(), Access::OwnerOnly)
+fn write(path: &Path, seed: [u8; 32], handovers: &[Handover]) -> Result<()> {
+    let lines = [hex::encode(seed)]
+        .into_iter()
+        .chain(handovers.iter().map(|handover| hex::encode(handover.encode())));
+    disk::replace(
+        path,
+        lines.map(|line| line + "\n").collect::<String>().as_bytes(),
+        Access::OwnerOnly,
+    )
 }
 
-pub(crate) fn read_seed(path: &Path) -> Result<[u8; 32]> {
-    let mut seed = [0; 32];
-    hex::decode_to_slice(fs::read_to_string(path).at(path)?.trim(), &mut seed).map_err(|_| {
+fn read(path: &Path) -> Result<([u8; 32], Vec<Handover>)> {
+    let text = fs::read_to_string(path).at(path)?;
+    let parse = || {
+        let mut lines = text.split_whitespace().map(|line| hex::decode(line).ok());
+        let seed = lines.next()??.try_into().ok()?;
+        Some((seed, lines.map(|line| Handover::decode(line?.into()).ok()).collect::<Option<_>>()?))
+    };
+    parse().ok_or_else(|| {
         LedgerError::Setup(format!(
-            "{} does not hold 64 hexadecimal digits; restore it from a backup",
+            "{} does not hold a key; restore it from a backup",
             path.display()
         ))
-    })?;
-    Ok(seed)
+    })
 }

@@ -5,11 +5,14 @@
 //! one machine, and shows nothing until it is durable.
 
 pub mod checkpoint;
+pub mod jetstream;
 pub mod journal;
 
+mod archive;
 mod cache;
 mod chain;
 mod clock;
+mod cut;
 mod disk;
 mod error;
 mod folder;
@@ -17,21 +20,29 @@ mod follow;
 mod keys;
 mod ledger;
 mod log;
+mod logs;
 mod partition;
 mod recovery;
+mod registry;
+mod store;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod writer;
 
+pub use archive::Archive;
 pub use cache::Cache;
 pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
-pub use clock::{Clock, SystemClock};
+pub use clock::{Clock, SystemClock, check_gaming_day};
+pub use cut::{Cut, End};
+pub use disk::{Access, create_folder, replace as write_file};
 pub use error::LedgerError;
-pub use folder::{Folder, partitions_of};
-pub use keys::{Key, Secret, SecretName, verify};
-pub use ledger::{Backend, Ledger, Logs, Options};
+pub use folder::{Folder, all_partitions, partitions_of};
+pub use keys::{Key, Keys, Secret, SecretName, key_after, random, verify};
+pub use ledger::{Backend, Ledger, Options, Share};
 pub use log::{Log, Transaction};
+pub use logs::{Logs, register};
+pub use registry::Registry;
 pub use tree::{Frontier, leaf_hash};
 
 /// The version of the files and records that this build writes. It reads this and all before.

@@ -6,15 +6,19 @@ use std::{
     sync::Arc,
 };
 
-use boxman_engine::{Hash, LogName, Moment, Position};
-use boxman_proto::{Logged, Record, Wire, cache::LogSnapshot, v1, v1::entry::Body};
+use boxman_engine::{Handover, Hash, LogName, Moment, Position};
+use boxman_proto::{Logged, Record, TraceId, Wire, cache::LogSnapshot, v1, v1::entry::Body};
 use bytes::Bytes;
 use parking_lot::Mutex;
 use prost::Message;
 use tokio::sync::watch;
 
 use crate::{
-    Charter, Head, LedgerError, Result, follow::LANDMARK_INTERVAL, leaf_hash, partition::Site,
+    Charter, Head, LedgerError, Result,
+    follow::{LANDMARK_INTERVAL, landmark_key},
+    leaf_hash,
+    partition::Site,
+    recovery::log_key,
     writer::Ticket,
 };
 
@@ -51,6 +55,7 @@ pub(crate) struct Tip<M> {
     pub now: Restored<M>,
     pub recent: VecDeque<Bytes>,
     pub halted: Option<LedgerError>,
+    trace: Option<TraceId>,
     next_day: Moment,
     ticket: Ticket,
 }
@@ -64,8 +69,14 @@ impl<M> Clone for Log<M> {
 impl<M: Logged> Log<M> {
     pub(crate) fn resume(name: LogName, site: Arc<Site>, now: Restored<M>) -> Self {
         let next_day = site.calendar.next_day(now.last_state.1);
-        let tip =
-            Tip { now, recent: VecDeque::new(), halted: None, next_day, ticket: Ticket::default() };
+        let tip = Tip {
+            now,
+            recent: VecDeque::new(),
+            halted: None,
+            trace: None,
+            next_day,
+            ticket: Ticket::default(),
+        };
         Self(Arc::new(Shared { name, site, tip: Mutex::new(tip), changed: watch::Sender::new(()) }))
     }
 
@@ -79,7 +90,7 @@ impl<M: Logged> Log<M> {
         );
         {
             let mut tip = log.0.tip.lock();
-            let opening = log.transaction(&mut tip).record_state();
+            let opening = log.transaction(&mut tip).record_state(&[]);
             tip.now.opening = opening.hash;
         }
         log
@@ -91,6 +102,20 @@ impl<M: Logged> Log<M> {
 
     pub fn charter(&self) -> Charter {
         self.0.tip.lock().now.charter
+    }
+
+    /// The trace of the latest command that had one, for work that follows from it in the background.
+    pub fn trace(&self) -> Option<TraceId> {
+        self.0.tip.lock().trace
+    }
+
+    /// Queues a state entry that hands the log over to a new key.
+    pub(crate) fn hand_over(&self, handovers: &[Handover]) {
+        if let Some(last) = handovers.last() {
+            let mut tip = self.0.tip.lock();
+            tip.now.charter.key = last.new;
+            self.transaction(&mut tip).record_state(handovers);
+        }
     }
 
     /// Marks each later entry, perhaps before it is durable; [`read`](Self::read) then waits for that.
@@ -138,9 +163,19 @@ impl<M: Logged> Tip<M> {
     fn check(&self) -> Result<()> {
         self.halted.clone().map_or(Ok(()), Err)
     }
+}
 
-    pub fn snapshot(&self) -> LogSnapshot {
-        let Restored { charter, opening, head, machine, last_state, .. } = &self.now;
+impl<M: Logged> Restored<M> {
+    /// What the cache should hold of this log.
+    pub fn cache_entries(&mut self, name: &LogName) -> Vec<(String, Vec<u8>)> {
+        let landmarks = std::mem::take(&mut self.landmarks).into_iter();
+        let landmarks =
+            landmarks.map(|(index, commit)| (landmark_key(name, index), commit.encode_to_vec()));
+        landmarks.chain([(log_key(name.as_str()), self.snapshot().encode_to_vec())]).collect()
+    }
+
+    fn snapshot(&self) -> LogSnapshot {
+        let Self { charter, opening, head, machine, last_state, .. } = self;
         LogSnapshot {
             state: Some(charter.state(head, machine)),
             size: head.size(),
@@ -187,6 +222,7 @@ impl<M: Logged> Transaction<'_, M> {
         command: &M::Command,
     ) -> Result<Vec<M::Event>, M::Rejection> {
         let events = self.tip.now.machine.decide(command)?;
+        self.tip.trace = TraceId::current().or(self.tip.trace);
         self.record_state_if_due();
         let decision = v1::Decision {
             command: command.encode(),
@@ -209,13 +245,15 @@ impl<M: Logged> Transaction<'_, M> {
     pub(crate) fn record_state_if_due(&mut self) {
         let since = self.size() - self.tip.now.last_state.0;
         if since >= self.log.site.state_interval || self.now >= self.tip.next_day {
-            self.record_state();
+            self.record_state(&[]);
         }
     }
 
-    fn record_state(&mut self) -> Position {
+    fn record_state(&mut self, handovers: &[Handover]) -> Position {
         let Restored { charter, head, machine, .. } = &self.tip.now;
-        let (stored, at) = self.seal("ledger", Body::State(charter.state(head, machine)));
+        let state =
+            v1::State { handovers: handovers.to_vec().to_wire(), ..charter.state(head, machine) };
+        let (stored, at) = self.seal("ledger", Body::State(state));
         self.tip.now.last_state = (at.index, self.now);
         self.tip.next_day = self.log.site.calendar.next_day(self.now);
         self.append(stored, at);

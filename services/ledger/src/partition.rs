@@ -13,9 +13,9 @@ use crate::{
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
-    follow::landmark_key,
+    jetstream::Cluster,
     ledger::Alarms,
-    recovery::{log_key, partition_key},
+    recovery::partition_key,
     writer::Writer,
 };
 
@@ -38,6 +38,8 @@ pub(crate) struct Partition<M> {
     pub logs: RwLock<BTreeMap<LogName, Log<M>>>,
     pub key: Key,
     pub checkpoint_file: PathBuf,
+    /// Gets a copy of the checkpoints, for standbys, the archive and audits.
+    pub cluster: Option<Cluster>,
     pub saved: Mutex<Saved>,
 }
 
@@ -57,7 +59,7 @@ pub(crate) enum Save {
 impl<M: Logged> Partition<M> {
     /// Writes until the writer is closed, then signs and snapshots what it wrote.
     pub async fn run(&self) -> Result<()> {
-        let (written, kept) = tokio::join!(self.site.writer.run(), async {
+        let (written, kept) = tokio::join!(self.site.writer.run(&self.name), async {
             self.keep_house().await.inspect_err(|_| self.site.writer.close())
         });
         written.and(kept)?;
@@ -108,12 +110,7 @@ impl<M: Logged> Partition<M> {
             // A halted log's machine is half way through an entry that was never recorded.
             can_snapshot &= tip.halted.is_none();
             if can_snapshot && saved.snapshots.get(name.as_str()) != Some(&size) {
-                let landmarks = std::mem::take(&mut tip.now.landmarks).into_iter();
-                batch
-                    .extend(landmarks.map(|(index, commit)| {
-                        (landmark_key(name, index), commit.encode_to_vec())
-                    }));
-                batch.push((log_key(name.as_str()), tip.snapshot().encode_to_vec()));
+                batch.extend(tip.now.cache_entries(name));
             }
             sizes.insert(name.to_string(), size);
         }
@@ -130,11 +127,10 @@ impl<M: Logged> Partition<M> {
         }
         let (mut checkpoints, key) = (saved.checkpoints.clone(), self.key.clone());
         let (file, cache) = (self.checkpoint_file.clone(), self.site.cache.clone());
-        saved.checkpoints = disk::blocking(move || {
+        let checkpoints = disk::blocking(move || {
             for (log, floor, tree) in trees {
                 checkpoints.insert(log.clone(), Checkpoint::sign(floor, &log, &tree, &key));
             }
-            // In this order no snapshot is ahead of its checkpoint, so recovery passes through both.
             checkpoint::save(&file, &checkpoints)?;
             if can_snapshot {
                 cache.put(batch);
@@ -143,6 +139,10 @@ impl<M: Logged> Partition<M> {
             Ok(checkpoints)
         })
         .await?;
+        if let Some(cluster) = &self.cluster {
+            cluster.save_checkpoints(&self.name, &checkpoints).await?;
+        }
+        saved.checkpoints = checkpoints;
         Ok(())
     }
 }

@@ -35,6 +35,23 @@ pub(crate) struct Recovered<M> {
     pub logs: BTreeMap<LogName, Restored<M>>,
     pub commits: u64,
     pub epoch: u64,
+    last_commit: Bytes,
+}
+
+impl<M: Logged> Recovered<M> {
+    /// Saves the logs as they are, so that the next recovery has only newer commits to read.
+    pub fn snapshot(mut self, cache: &Cache) {
+        let Some(last) = self.commits.checked_sub(1) else { return };
+        let sizes =
+            self.logs.iter().map(|(name, log)| (name.to_string(), log.head.size())).collect();
+        let snapshot = PartitionSnapshot {
+            resume_from: self.commits,
+            covered: Some(bookmark(last, &self.last_commit)),
+            sizes,
+        };
+        let logs = self.logs.iter_mut().flat_map(|(name, log)| log.cache_entries(name));
+        cache.put(logs.chain([(partition_key(&self.name), snapshot.encode_to_vec())]));
+    }
 }
 
 pub(crate) async fn recover<M: Logged>(
@@ -49,14 +66,15 @@ pub(crate) async fn recover<M: Logged>(
         logs: BTreeMap::new(),
         commits: 0,
         epoch: 0,
+        last_commit: Bytes::new(),
     };
-    let Replay { logs, commits, epoch, .. } = match replay().after_snapshot(&*journal, cache).await
-    {
-        Some(resumed) => resumed,
-        None => replay().whole(&*journal).await?,
-    };
+    let Replay { logs, commits, epoch, last_commit, .. } =
+        match replay().after_snapshot(&*journal, cache).await {
+            Some(resumed) => resumed,
+            None => replay().whole(&*journal).await?,
+        };
     let logs = logs.into_iter().filter_map(|(name, log)| Some((name, log.finish()?))).collect();
-    Ok(Recovered { name, journal, checkpoints, logs, commits, epoch })
+    Ok(Recovered { name, journal, checkpoints, logs, commits, epoch, last_commit })
 }
 
 struct Replay<'a, M> {
@@ -65,6 +83,7 @@ struct Replay<'a, M> {
     logs: BTreeMap<LogName, Rebuilding<M>>,
     commits: u64,
     epoch: u64,
+    last_commit: Bytes,
 }
 
 struct Rebuilding<M> {
@@ -78,8 +97,8 @@ struct Rebuilding<M> {
     opening: Hash,
     last_state: (u64, Moment),
     landmarks: BTreeMap<u64, u64>,
-    /// The tree's root when the log had the size of its checkpoint.
-    root_at_checkpoint: Option<Hash>,
+    /// The tree's root and the charter when the log had the size of its checkpoint.
+    at_checkpoint: Option<(Hash, Charter)>,
 }
 
 impl<M: Logged> Replay<'_, M> {
@@ -132,6 +151,7 @@ impl<M: Logged> Replay<'_, M> {
     fn take_commit(&mut self, sequence: u64, commit: Bytes) -> Result<()> {
         let unusable =
             |why: String| LedgerError::Unusable { partition: self.name.clone(), sequence, why };
+        self.last_commit = commit.clone();
         let commit = v1::Commit::decode(commit).map_err(|error| unusable(error.to_string()))?;
         (self.commits, self.epoch) = (sequence + 1, commit.epoch);
         for stored in commit.entries {
@@ -163,13 +183,19 @@ impl<M: Logged> Replay<'_, M> {
                     format!("it has {size} entries, and its checkpoint covers {signed}"),
                 );
             };
-            if !log.charter.is_some_and(|charter| checkpoint.is_signed_for(&charter)) {
-                return behind(name, "its checkpoint is not signed by its key".into());
-            } else if log.root_at_checkpoint != Some(checkpoint.root) {
-                return behind(
-                    name,
-                    format!("its first {signed} entries are not those of its checkpoint"),
-                );
+            match log.at_checkpoint {
+                // A snapshot that agrees with the journal is later evidence than this checkpoint.
+                None if log.known > signed => {}
+                Some((_, charter)) if !checkpoint.is_signed_for(&charter) => {
+                    return behind(name, "its checkpoint is not signed by its key".into());
+                }
+                Some((root, _)) if root == checkpoint.root => {}
+                _ => {
+                    return behind(
+                        name,
+                        format!("its first {signed} entries are not those of its checkpoint"),
+                    );
+                }
             }
         }
         // A log is checkpointed before it takes its first command.
@@ -186,19 +212,9 @@ impl<M: Logged> Replay<'_, M> {
 
 impl<M: Logged> Rebuilding<M> {
     fn starting_at(start: u64) -> Self {
-        let (head, known, machine, charter, opening, last_state, landmarks, root_at_checkpoint) =
+        let (head, known, machine, charter, opening, last_state, landmarks, at_checkpoint) =
             Default::default();
-        Self {
-            head,
-            known,
-            start,
-            machine,
-            charter,
-            opening,
-            last_state,
-            landmarks,
-            root_at_checkpoint,
-        }
+        Self { head, known, start, machine, charter, opening, last_state, landmarks, at_checkpoint }
     }
 
     fn from_snapshot(snapshot: LogSnapshot) -> Option<Self> {
@@ -256,7 +272,7 @@ impl<M: Logged> Rebuilding<M> {
 
     fn note_root(&mut self, checkpoints: &Checkpoints, name: &str) {
         if checkpoints.get(name).is_some_and(|checkpoint| checkpoint.size == self.head.size()) {
-            self.root_at_checkpoint = Some(self.head.tree.root());
+            self.at_checkpoint = self.charter.map(|charter| (self.head.tree.root(), charter));
         }
     }
 

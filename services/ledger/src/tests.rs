@@ -330,6 +330,24 @@ async fn a_folder_opens_only_in_its_own_mode_with_its_own_keys_for_one_writer() 
 }
 
 #[tokio::test]
+async fn a_log_follows_its_role_through_changes_of_key_and_never_goes_back() {
+    let folder = TempDir::new().unwrap();
+    session(&folder, 3).await;
+    let keys = Keys(folder.path().join("keys"));
+    let first = fs::read(keys.key_file(Sum::KIND)).unwrap();
+    keys.rotate(Sum::KIND).unwrap();
+    let third = keys.rotate(Sum::KIND).unwrap();
+
+    let (ledger, a, _) = open(options(&folder)).await.unwrap();
+    assert_eq!((a.charter().key, state_indexes(&a).await), (third, vec![0, 4]));
+    ledger.close().await.unwrap();
+    fs::write(keys.key_file(Sum::KIND), first).unwrap();
+    assert!(
+        open(options(&folder)).await.err().unwrap().to_string().contains("does not have the key")
+    );
+}
+
+#[tokio::test]
 async fn a_log_from_a_newer_version_is_refused_by_name() {
     let folder = TempDir::new().unwrap();
     session(&folder, 0).await;

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use boxman_engine::Moment;
+use boxman_engine::{LogName, Moment};
 use boxman_proto::{cache::Bookmark, v1};
 use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
@@ -71,19 +71,26 @@ impl Writer {
     }
 
     /// Writes until the queue is closed and empty, or the journal fails.
-    pub async fn run(&self) -> Result<()> {
-        let result = self.write_all().await;
+    pub async fn run(&self, partition: &LogName) -> Result<()> {
+        let result = self.write_all(partition).await;
         self.ended.send_replace(Some(result.clone().err().unwrap_or(LedgerError::Closed)));
         result
     }
 
-    async fn write_all(&self) -> Result<()> {
+    async fn write_all(&self, partition: &LogName) -> Result<()> {
+        let written =
+            metrics::counter!("boxman_entries_total", "partition" => partition.to_string());
+        let seconds =
+            metrics::histogram!("boxman_commit_seconds", "partition" => partition.to_string());
         while let Some(entries) = self.next_batch().await {
             let (count, sequence) = (entries.len() as u64, self.commits());
             let commit = Bytes::from(
                 v1::Commit { epoch: self.epoch, entries, takeover: None }.encode_to_vec(),
             );
+            let started = tokio::time::Instant::now();
             self.journal.append(sequence, commit.clone()).await?;
+            seconds.record(started.elapsed());
+            written.increment(count);
             self.progress.send_modify(|progress| {
                 *progress =
                     Progress { durable: Ticket(progress.durable.0 + count), sequence, commit };

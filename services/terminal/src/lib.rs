@@ -2,6 +2,7 @@
 
 mod page;
 mod service;
+mod tables;
 mod tokens;
 
 pub use page::pages;

@@ -1,21 +1,26 @@
 //! The gRPC calls. Each checks a token, asks wagering or accounting, and hides other players' money.
 
+use std::sync::Arc;
+
 use boxman_engine::{
-    Round, Session,
+    Round, Seat, Session,
     table::{self, Action, Answer, Event},
 };
 use boxman_ledger::{Mode, Secret};
 use boxman_proto::{
-    Wire, read,
+    Directory, EnrolledSeat, Wire, is_transient, read, traced,
     v1::{
         self, accounting_client::AccountingClient, open_session_response::Result as Seated,
-        wagering_client::WageringClient, watch_request::Watcher,
+        watch_request::Watcher,
     },
 };
 use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
-use tonic::{Request, Response, Status, transport::Channel};
+use tonic::{Extensions, Request, Response, Status, transport::Channel};
 
-use crate::tokens::{Holder, Tokens};
+use crate::{
+    tables::Tables,
+    tokens::{Holder, Tokens},
+};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -23,30 +28,57 @@ type Reply<T> = Result<Response<T>, Status>;
 pub struct TerminalService {
     mode: Mode,
     tokens: Tokens,
-    wagering: WageringClient<Channel>,
+    tables: Tables,
     accounting: AccountingClient<Channel>,
 }
 
 impl TerminalService {
-    pub fn new(mode: Mode, secret: Secret, wagering: Channel, accounting: Channel) -> Self {
+    pub fn new(
+        mode: Mode,
+        secret: Secret,
+        tables: Arc<dyn Directory>,
+        accounting: Channel,
+    ) -> Self {
         Self {
             mode,
             tokens: Tokens(secret),
-            wagering: WageringClient::new(wagering),
+            tables: Tables(tables),
             accounting: AccountingClient::new(accounting),
         }
     }
 
-    async fn view(&self, holder: &Holder) -> Result<v1::SeatView, Status> {
-        let request =
-            v1::GetTableRequest { table: holder.table.to_wire(), session: Some(holder.session.0) };
-        let mut detail = self.wagering.clone().get_table(request).await?.into_inner();
+    /// A demo floor's seats are open. On a live one, a caller acts only for the seat that it was enrolled to.
+    fn check_enrolled(&self, caller: &Extensions, table: &str, seat: Seat) -> Result<(), Status> {
+        let is_enrolled = caller
+            .get::<EnrolledSeat>()
+            .is_some_and(|own| own.table.as_str() == table && own.seat == seat);
+        if self.mode == Mode::Demo || is_enrolled {
+            return Ok(());
+        }
+        Err(Status::permission_denied(format!(
+            "this caller is not enrolled to seat {seat} of {table:.70}"
+        )))
+    }
+
+    fn holder(&self, caller: &Extensions, token: &str) -> Result<Holder, Status> {
+        let holder = self.tokens.check(token)?;
+        self.check_enrolled(caller, holder.table.as_str(), holder.seat).map(|()| holder)
+    }
+
+    async fn view(&self, Holder { table, session, .. }: &Holder) -> Result<v1::SeatView, Status> {
+        let request = v1::GetTableRequest { table: table.to_wire(), session: Some(session.0) };
+        let mut detail = self
+            .tables
+            .call(table.as_str(), request, |mut client, request| async move {
+                client.get_table(request).await
+            })
+            .await?;
         Ok(v1::SeatView { table: detail.table, player: detail.players.pop() })
     }
 
     async fn submit(
         &self,
-        holder: &Holder,
+        Holder { table, session, .. }: &Holder,
         sequence: u64,
         round: u64,
         action: Action,
@@ -56,18 +88,29 @@ impl TerminalService {
                 "sequence: a session's first command is number 1",
             ));
         }
-        let request =
-            table::Request { session: holder.session, sequence, round: Round(round), action };
-        let request =
-            v1::SubmitRequest { table: holder.table.to_wire(), request: request.to_wire() };
-        let answer = self.wagering.clone().submit(request).await?.into_inner();
-        Answer::from_wire(answer).map_err(|error| Status::internal(error.0))
+        let request = table::Request { session: *session, sequence, round: Round(round), action };
+        let request = v1::SubmitRequest { table: table.to_wire(), request: request.to_wire() };
+        let answer = self
+            .tables
+            .call(table.as_str(), request, |mut client, request| async move {
+                client.submit(request).await
+            })
+            .await?;
+        Answer::from_wire(answer).map_err(|error| Status::data_loss(error.0))
     }
 
     async fn tickets(&self, holder: &Holder) -> Reply<v1::Tickets> {
         let request =
             v1::PrintTicketsRequest { table: holder.table.to_wire(), session: holder.session.0 };
-        self.accounting.clone().print_tickets(request).await
+        self.accounting.clone().print_tickets(traced(request)).await.map_err(accounting_failed)
+    }
+}
+
+fn accounting_failed(status: Status) -> Status {
+    if is_transient(&status) {
+        Status::unavailable("Vouchers cannot be handled just now. No money is at risk; try again.")
+    } else {
+        status
     }
 }
 
@@ -98,64 +141,70 @@ fn is_visible(event: &v1::TableEvent, watcher: Option<Session>) -> bool {
 impl v1::terminal_server::Terminal for TerminalService {
     async fn list_tables(
         &self,
-        request: Request<v1::ListTablesRequest>,
+        _: Request<v1::ListTablesRequest>,
     ) -> Reply<v1::ListTablesResponse> {
-        self.wagering.clone().list_tables(request.into_inner()).await
+        Ok(Response::new(v1::ListTablesResponse { tables: self.tables.list().await? }))
     }
 
     async fn get_rules(&self, request: Request<v1::GetRulesRequest>) -> Reply<v1::RuleFile> {
-        self.wagering.clone().get_rules(request.into_inner()).await
+        let request = request.into_inner();
+        let rules =
+            self.tables.call(&request.table, request.clone(), |mut client, request| async move {
+                client.get_rules(request).await
+            });
+        rules.await.map(Response::new)
     }
 
     async fn sit(&self, request: Request<v1::SitRequest>) -> Reply<v1::SitResponse> {
-        let v1::SitRequest { table, seat, key } = request.into_inner();
+        let (_, caller, v1::SitRequest { table, seat, key }) = request.into_parts();
         let request = v1::OpenSessionRequest {
             table: table.clone(),
             seat,
             occupant: self.tokens.occupant(&key)?,
         };
-        Ok(Response::new(
-            match self.wagering.clone().open_session(request).await?.into_inner().result {
-                Some(Seated::Session(session)) => {
-                    let holder = Holder { table: read("table", table)?, session: Session(session) };
-                    v1::SitResponse {
-                        refusal: None,
-                        token: self.tokens.issue(&holder),
-                        view: Some(self.view(&holder).await?),
-                    }
+        let seat = read("seat", seat)?;
+        self.check_enrolled(&caller, &table, seat)?;
+        let opened = self
+            .tables
+            .call(&table, request, |mut client, request| async move {
+                client.open_session(request).await
+            })
+            .await?;
+        Ok(Response::new(match opened.result {
+            Some(Seated::Session(session)) => {
+                let holder =
+                    Holder { table: read("table", table)?, seat, session: Session(session) };
+                v1::SitResponse {
+                    refusal: None,
+                    token: self.tokens.issue(&holder),
+                    view: Some(self.view(&holder).await?),
                 }
-                Some(Seated::Refusal(refusal)) => {
-                    v1::SitResponse { refusal: Some(refusal), ..Default::default() }
-                }
-                None => {
-                    return Err(Status::internal("wagering gave neither a session nor a refusal"));
-                }
-            },
-        ))
+            }
+            Some(Seated::Refusal(refusal)) => {
+                v1::SitResponse { refusal: Some(refusal), ..Default::default() }
+            }
+            None => return Err(Status::data_loss("wagering gave neither a session nor a refusal")),
+        }))
     }
 
     async fn look(&self, request: Request<v1::LookRequest>) -> Reply<v1::SeatView> {
-        self.view(&self.tokens.check(&request.get_ref().token)?).await.map(Response::new)
+        self.view(&self.holder(request.extensions(), &request.get_ref().token)?)
+            .await
+            .map(Response::new)
     }
 
     type WatchStream = BoxStream<'static, Result<v1::Update, Status>>;
 
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Reply<Self::WatchStream> {
-        let v1::WatchRequest { watcher, from_index } = request.into_inner();
+        let (_, caller, v1::WatchRequest { watcher, from_index }) = request.into_parts();
         let (table, session) = match watcher {
             Some(Watcher::Token(token)) => self
-                .tokens
-                .check(&token)
+                .holder(&caller, &token)
                 .map(|holder| (holder.table.to_wire(), Some(holder.session)))?,
             Some(Watcher::Table(table)) => (table, None),
             None => return Err(Status::invalid_argument("give a token or a table")),
         };
-        let updates = self
-            .wagering
-            .clone()
-            .follow(v1::FollowRequest { table, from_index })
-            .await?
-            .into_inner();
+        let updates = self.tables.follow(table, from_index).await?;
         let visible = updates.try_filter_map(move |mut update| {
             update.events.retain(|event| is_visible(event, session));
             ready(Ok((!update.events.is_empty()).then_some(update)))
@@ -164,11 +213,13 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn buy_in(&self, request: Request<v1::BuyInRequest>) -> Reply<v1::Reply> {
-        let v1::BuyInRequest { token, sequence, amount } = request.into_inner();
-        let holder = self.tokens.check(&token)?;
-        if self.mode != Mode::Demo {
+        let (_, caller, v1::BuyInRequest { token, sequence, amount }) = request.into_parts();
+        let holder = self.holder(&caller, &token)?;
+        if self.mode == Mode::Live
+            && !caller.get::<EnrolledSeat>().is_some_and(|seat| seat.takes_bills)
+        {
             return Err(Status::permission_denied(
-                "only a demo floor has a simulated bill acceptor",
+                "on a live floor, bills come only from the seat's bill acceptor",
             ));
         }
         let answer = self
@@ -181,22 +232,21 @@ impl v1::terminal_server::Terminal for TerminalService {
         &self,
         request: Request<v1::InsertVoucherRequest>,
     ) -> Reply<v1::Redeemed> {
-        let v1::InsertVoucherRequest { token, validation_number, attempt } = request.into_inner();
-        let Holder { table, session } = self.tokens.check(&token)?;
-        self.accounting
-            .clone()
-            .redeem(v1::RedeemRequest {
-                table: table.to_wire(),
-                session: session.0,
-                validation_number,
-                attempt,
-            })
-            .await
+        let (_, caller, v1::InsertVoucherRequest { token, validation_number, attempt }) =
+            request.into_parts();
+        let Holder { table, session, .. } = self.holder(&caller, &token)?;
+        let request = v1::RedeemRequest {
+            table: table.to_wire(),
+            session: session.0,
+            validation_number,
+            attempt,
+        };
+        self.accounting.clone().redeem(traced(request)).await.map_err(accounting_failed)
     }
 
     async fn play(&self, request: Request<v1::PlayRequest>) -> Reply<v1::Reply> {
-        let v1::PlayRequest { token, sequence, round, action } = request.into_inner();
-        let holder = self.tokens.check(&token)?;
+        let (_, caller, v1::PlayRequest { token, sequence, round, action }) = request.into_parts();
+        let holder = self.holder(&caller, &token)?;
         match read("action", action)? {
             Action::BuyIn { .. } | Action::CashOut => Err(Status::invalid_argument(
                 "action: money moves by BuyIn, InsertVoucher and CashOut",
@@ -208,8 +258,8 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn cash_out(&self, request: Request<v1::CashOutRequest>) -> Reply<v1::CashOutResponse> {
-        let v1::CashOutRequest { token, sequence, round } = request.into_inner();
-        let holder = self.tokens.check(&token)?;
+        let (_, caller, v1::CashOutRequest { token, sequence, round }) = request.into_parts();
+        let holder = self.holder(&caller, &token)?;
         let answer = self.submit(&holder, sequence, round, Action::CashOut).await?;
         let mut response =
             v1::CashOutResponse { reply: Some(reply(&answer)), amount: 0, tickets: None };
@@ -232,6 +282,6 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn reprint(&self, request: Request<v1::ReprintRequest>) -> Reply<v1::Tickets> {
-        self.tickets(&self.tokens.check(&request.get_ref().token)?).await
+        self.tickets(&self.holder(request.extensions(), &request.get_ref().token)?).await
     }
 }

@@ -1,12 +1,13 @@
 //! Session tokens. A token proves itself, so any terminal can check one and a restart loses none.
 
-use boxman_engine::{LogName, Session};
+use boxman_engine::{LogName, Seat, Session};
 use boxman_ledger::Secret;
 use tonic::Status;
 
 /// The session that a caller has shown to be theirs.
 pub(crate) struct Holder {
     pub table: LogName,
+    pub seat: Seat,
     pub session: Session,
 }
 
@@ -23,8 +24,8 @@ impl Tokens {
         Ok(tag.0[..8].iter().fold(0, |number, &byte| (number << 8) | u64::from(byte)))
     }
 
-    pub fn issue(&self, Holder { table, session }: &Holder) -> String {
-        let claim = format!("{table}.{session}");
+    pub fn issue(&self, Holder { table, seat, session }: &Holder) -> String {
+        let claim = format!("{table}.{seat}.{session}");
         format!("{claim}.{}", hex::encode(&self.0.tag(&format!("token/{claim}")).0[..16]))
     }
 
@@ -37,9 +38,14 @@ impl Tokens {
         let (claim, proof) = token.rsplit_once('.')?;
         let mut prefix = [0; 16];
         hex::decode_to_slice(proof, &mut prefix).ok()?;
-        let (table, session) = claim
+        let (table, rest) = claim
             .split_once('.')
             .filter(|_| self.0.vouches_for(&format!("token/{claim}"), &prefix))?;
-        Some(Holder { table: table.parse().ok()?, session: Session(session.parse().ok()?) })
+        let (seat, session) = rest.split_once('.')?;
+        Some(Holder {
+            table: table.parse().ok()?,
+            seat: seat.parse().ok()?,
+            session: Session(session.parse().ok()?),
+        })
     }
 }

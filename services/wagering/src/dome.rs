@@ -1,12 +1,15 @@
 //! A table's dealings with its dome.
 
 use boxman_engine::{
-    LogName, PublicKey, Round,
+    Handover, LogName, PublicKey, Round,
     dome::{self, Close, Dome, Outcome},
     table::{Command, Table},
 };
-use boxman_ledger::{LedgerError, Log, verify};
-use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
+use boxman_ledger::{LedgerError, Log, key_after, verify};
+use boxman_proto::{
+    Wire, v1,
+    v1::{dice_client::DiceClient, keeper_client::KeeperClient},
+};
 use tonic::{Status, transport::Channel};
 
 /// A closed round, with all that is needed to ask for its outcome and to believe the answer.
@@ -28,19 +31,20 @@ impl Pending {
     pub async fn settle(
         &self,
         log: &Log<Table>,
-        _dice: &Channel,
+        dice: &Channel,
         answer: v1::Outcome,
     ) -> Result<(), LedgerError> {
-        let is_signed = |outcome: &Outcome| {
-            verify(
-                self.key,
-                &dome::statement(outcome.entry, self.close.entry, outcome.dice),
-                outcome.signature,
-            )
+        let Ok(outcome) = Outcome::from_wire(answer) else {
+            return self.tilt(log, "the answer cannot be read").await;
         };
-        let Some(outcome) = Outcome::from_wire(answer).ok().filter(is_signed) else {
-            return self.tilt(log, "the answer does not bear the dome's signature").await;
-        };
+        let statement = dome::statement(outcome.entry, self.close.entry, outcome.dice);
+        if !verify(self.key, &statement, outcome.signature) {
+            // The round stays closed, and the dome will be asked again.
+            let Some(key) = learn_key(log, dice).await? else { return Ok(()) };
+            if !verify(key, &statement, outcome.signature) {
+                return self.tilt(log, "the answer does not bear the dome's signature").await;
+            }
+        }
         // A rejection means that the same outcome got here first by another way.
         log.execute("dice", &Command::Settle { round: self.close.round, outcome }).await.map(drop)
     }
@@ -60,6 +64,24 @@ impl Pending {
     }
 }
 
+/// Follows the dice service through each change of key that the key before has signed, and gives
+/// the key that the table then trusts. `None` if the service does not answer.
+async fn learn_key(log: &Log<Table>, dice: &Channel) -> Result<Option<PublicKey>, LedgerError> {
+    let Ok(keys) = KeeperClient::new(dice.clone()).get_keys(v1::GetKeysRequest {}).await else {
+        return Ok(None);
+    };
+    let handovers = Vec::<Handover>::from_wire(keys.into_inner().handovers).unwrap_or_default();
+    let learn = log.write(|table| {
+        for handover in handovers {
+            if key_after(table.dome_key, &[handover]).is_some() {
+                let _ = table.execute("dice", &Command::TrustDome { handover });
+            }
+        }
+        Some(table.dome_key)
+    });
+    learn.await
+}
+
 /// Before a table serves, it and its dome must remember the same rounds. If the table had lost
 /// some, their dice would be known to whoever saw them.
 pub(crate) async fn check_history(log: &Log<Table>, dice: Channel) -> Result<(), LedgerError> {
@@ -74,7 +96,7 @@ pub(crate) async fn check_history(log: &Log<Table>, dice: Channel) -> Result<(),
     let dome = state
         .and_then(|state| Dome::from_wire(state.into_inner()).map_err(Status::from))
         .map_err(|status| {
-            LedgerError::Setup(format!(
+            LedgerError::Unavailable(format!(
                 "{name} cannot check itself against {dome_name}: {}",
                 status.message()
             ))

@@ -1,6 +1,7 @@
 //! The wagering service. It owns the tables and their clocks; the engine makes every decision.
 
 mod dome;
+mod publish;
 mod service;
 mod stickman;
 mod timers;

@@ -8,16 +8,18 @@ use boxman_engine::{
 };
 use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode};
 use boxman_proto::{
-    Wire, read, staff,
+    Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
 };
-use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, future::ready, stream::BoxStream};
+use parking_lot::RwLock;
 use tokio::{sync::watch, task::JoinSet, time::Instant};
 use tonic::{Request, Response, Status, transport::Channel};
 
 use crate::{
     Pace,
     dome::{self, Pending},
+    publish::publish,
     stickman::Stickman,
     view,
 };
@@ -29,7 +31,7 @@ pub struct WageringService {
     tables: Logs<Table>,
     dice: Channel,
     mode: Mode,
-    countdowns: Arc<BTreeMap<LogName, watch::Sender<Option<Instant>>>>,
+    countdowns: Arc<RwLock<BTreeMap<LogName, watch::Receiver<Option<Instant>>>>>,
 }
 
 impl WageringService {
@@ -39,24 +41,32 @@ impl WageringService {
         tables: Logs<Table>,
         dice: Channel,
     ) -> Result<Self, LedgerError> {
-        let mut countdowns = BTreeMap::new();
         for log in tables.all() {
             dome::check_history(&log, dice.clone()).await?;
-            countdowns.insert(log.name().clone(), watch::Sender::new(None));
         }
-        Ok(Self { tables, dice, mode: ledger.mode(), countdowns: Arc::new(countdowns) })
+        Ok(Self { tables, dice, mode: ledger.mode(), countdowns: Arc::default() })
     }
 
-    /// Keeps every table moving until it is dropped.
-    pub async fn run(self, pace: Pace) {
-        let mut stickmen = JoinSet::new();
-        for (name, countdown) in self.countdowns.iter() {
-            if let Some(log) = self.tables.get(name.as_str()) {
-                stickmen
-                    .spawn(Stickman::new(log, self.dice.clone(), pace, countdown.clone()).run());
+    /// Keeps every table moving, those added later too, until it is dropped. With `nats`, it also
+    /// publishes their events.
+    pub async fn run(self, pace: Pace, nats: Option<async_nats::Client>) {
+        let (mut tasks, mut additions) = (JoinSet::new(), self.tables.additions());
+        loop {
+            for log in self.tables.all() {
+                if self.countdowns.read().contains_key(log.name()) {
+                    continue;
+                }
+                if let (Some(nats), Ok(size)) = (nats.clone(), log.read(|_, size| size).await) {
+                    tasks.spawn(publish(log.clone(), size, nats).map(drop));
+                }
+                let (countdown, shown) = watch::channel(None);
+                self.countdowns.write().insert(log.name().clone(), shown);
+                tasks.spawn(Stickman::new(log, self.dice.clone(), pace, countdown).run());
+            }
+            if additions.changed().await.is_err() {
+                return;
             }
         }
-        stickmen.join_all().await;
     }
 
     fn table(&self, name: &str) -> Result<Log<Table>, Status> {
@@ -66,7 +76,7 @@ impl WageringService {
     }
 
     fn view(&self, name: &LogName, table: &Table, next_index: u64) -> v1::TableView {
-        let closes = self.countdowns.get(name).and_then(|countdown| *countdown.borrow());
+        let closes = self.countdowns.read().get(name).and_then(|countdown| *countdown.borrow());
         view::table(name, table, next_index, self.mode, closes)
     }
 }
@@ -238,7 +248,7 @@ impl v1::wagering_server::Wagering for WageringService {
             .settle(
                 &log,
                 &self.dice,
-                DiceClient::new(self.dice.clone()).void(void).await?.into_inner(),
+                DiceClient::new(self.dice.clone()).void(traced(void)).await?.into_inner(),
             )
             .await?;
         Ok(Response::new(v1::VoidRoundResponse {}))

@@ -36,7 +36,7 @@ impl Partition {
         let holds =
             |name: &LogName| checkpoint::load(&folder.checkpoints(name)).unwrap().contains_key(log);
         let name = folder.partitions().unwrap().into_iter().find(holds).unwrap();
-        let end = folder.cut(std::slice::from_ref(&name)).remove(&name).unwrap().unwrap();
+        let end = folder.cut(std::slice::from_ref(&name)).remove(&name).unwrap().unwrap().commits;
         let mut reader = Reader::open(&folder.journal(&name), 0).unwrap();
         let entries = (0..end)
             .flat_map(|_| v1::Commit::decode(reader.expect_commit().unwrap()).unwrap().entries)
@@ -123,7 +123,7 @@ impl Partition {
             panic!()
         };
         let (floor, key) =
-            (Charter::of(&opening).unwrap().floor, self.folder.key(M::KIND).unwrap());
+            (Charter::of(&opening).unwrap().floor, self.folder.keys().key(M::KIND).unwrap());
 
         let file = self.folder.checkpoints(&self.name);
         let mut checkpoints = checkpoint::load(&file).unwrap();

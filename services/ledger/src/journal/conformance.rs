@@ -1,12 +1,18 @@
 //! What [`Journal`] promises, checked against every backend.
 
-use std::sync::Arc;
+use std::{
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    sync::Arc,
+};
+
+use boxman_engine::LogName;
 
 use futures_util::{FutureExt, TryStreamExt, future::join_all};
 use tempfile::TempDir;
 
 use super::*;
-use crate::LedgerError;
+use crate::{LedgerError, jetstream::Cluster};
 
 /// Storage that a journal can be opened on again, as after a restart.
 trait Storage: Sized {
@@ -31,6 +37,53 @@ impl Storage for TempDir {
 
     async fn open(&self) -> Arc<dyn Journal> {
         Arc::new(FileJournal::with_segment_bytes(self.path(), 500).unwrap())
+    }
+}
+
+/// A real nats-server, with the default largest message of 1 MiB.
+struct Server {
+    process: Child,
+    port: u16,
+    _folder: TempDir,
+}
+
+impl Server {
+    async fn cluster(&self) -> Cluster {
+        Cluster::new(async_nats::connect(format!("127.0.0.1:{}", self.port)).await.unwrap())
+    }
+}
+
+impl Storage for Server {
+    async fn new() -> Self {
+        let found = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/nats-server"))
+            .stderr(Stdio::inherit())
+            .output();
+        let (program, folder) =
+            (String::from_utf8(found.unwrap().stdout).unwrap(), TempDir::new().unwrap());
+        let mut command = Command::new(program.trim());
+        command
+            .args(["--jetstream", "--addr", "127.0.0.1", "--port", "-1", "--store_dir"])
+            .arg(folder.path());
+        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(process.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines
+            .filter_map(|line| line.split_once("connections on 127.0.0.1:")?.1.parse().ok())
+            .next()
+            .unwrap();
+        let server = Self { process, port, _folder: folder };
+        server.cluster().await.create_streams(&[LogName::floor()], 1).await.unwrap();
+        server
+    }
+
+    async fn open(&self) -> Arc<dyn Journal> {
+        self.cluster().await.journal(&LogName::floor())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }
 
@@ -123,4 +176,28 @@ macro_rules! conformance {
     )+};
 }
 
-conformance!(memory: Arc<MemoryJournal>, files: TempDir);
+conformance!(memory: Arc<MemoryJournal>, files: TempDir, jetstream: Server);
+
+#[tokio::test]
+async fn jetstream_takes_a_resent_commit_as_the_one_that_it_stored() {
+    let server = Server::new().await;
+    let journal = filled(&server, 3).await;
+    assert_eq!(journal.append(2, commit(2)).await, Ok(()));
+    assert_eq!(journal.end().await, Ok(3));
+}
+
+#[tokio::test]
+async fn a_stream_that_could_lose_history_is_refused_with_what_to_fix() {
+    let server = Server::new().await;
+    let (cluster, floor) = (server.cluster().await, [LogName::floor()]);
+    assert_eq!(cluster.check(&floor, 1).await, Ok(()));
+
+    let admin = async_nats::jetstream::new(cluster.client());
+    let mut config = admin.get_stream("boxman-floor").await.unwrap().cached_info().config.clone();
+    (config.max_messages, config.max_age) = (1000, std::time::Duration::from_secs(3600));
+    admin.update_stream(config).await.unwrap();
+    let problems = cluster.check(&floor, 3).await.unwrap_err().to_string();
+    for problem in ["boxman-floor must have 3 replicas, not 1", "no max_age", "no max_msgs"] {
+        assert!(problems.contains(problem), "{problems}");
+    }
+}

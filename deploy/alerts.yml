@@ -1,0 +1,46 @@
+# Prometheus alert rules for a Boxman floor. docs/operations.md says what to do about each.
+groups:
+  - name: boxman
+    rules:
+      - alert: BoxmanHostDown
+        expr: up{job="boxman"} == 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.instance }} does not answer"}
+      - alert: BoxmanNotReady
+        expr: boxman_ready == 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.instance }} is not ready; its /ready page says why"}
+      - alert: BoxmanTablesPaused
+        expr: max(boxman_tables{state="paused"}) > 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "{{ $value }} tables are paused"}
+      - alert: BoxmanTablesTilted
+        expr: max(boxman_tables{state="tilted"}) > 0
+        labels: {severity: page}
+        annotations: {summary: "{{ $value }} tables need an attendant"}
+      - alert: BoxmanPostUnserved
+        expr: sum by (post) (boxman_post_owned) == 0
+        for: 30s
+        labels: {severity: page}
+        annotations: {summary: "No host serves {{ $labels.post }}"}
+      - alert: BoxmanLedgerAlarm
+        expr: increase(boxman_alarms_total[10m]) > 0
+        labels: {severity: page}
+        annotations: {summary: "A log or partition on {{ $labels.instance }} has stopped"}
+      - alert: BoxmanSlowCommits
+        expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "Commits to {{ $labels.partition }} are slow"}
+      - alert: BoxmanArchiveBehind
+        expr: boxman_archive_lag_commits > 10000
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "The archive is behind on {{ $labels.partition }}"}
+      - alert: BoxmanCertificateExpiring
+        expr: boxman_certificate_expiry_timestamp_seconds - time() < 30 * 86400
+        labels: {severity: ticket}
+        annotations: {summary: "The {{ $labels.role }} certificate on {{ $labels.instance }} expires within 30 days"}

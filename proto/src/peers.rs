@@ -1,0 +1,36 @@
+//! What a service is told about the others, and about its caller.
+
+use boxman_engine::{LogName, Seat};
+use tonic::{Status, transport::Channel};
+
+use crate::v1::wagering_client::WageringClient;
+
+/// Finds the wagering service that has a table. A client follows its tables through a takeover.
+#[tonic::async_trait]
+pub trait Directory: Send + Sync + 'static {
+    /// `NOT_FOUND` unless the floor lists the table.
+    async fn table(&self, name: &str) -> Result<WageringClient<Channel>, Status>;
+
+    /// Every listed table, grouped by the service that has it.
+    async fn tables(&self) -> Result<Vec<(WageringClient<Channel>, Vec<LogName>)>, Status>;
+}
+
+/// Among a request's extensions when its caller has shown a seat's certificate.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct EnrolledSeat {
+    pub table: LogName,
+    pub seat: Seat,
+    /// Whether the caller has the seat's bill acceptor.
+    pub takes_bills: bool,
+}
+
+/// Whether a call failed on the way or at a server that is not ready, so that sending it again may work.
+pub fn is_transient(status: &Status) -> bool {
+    use tonic::Code::{
+        Cancelled, DeadlineExceeded, Internal, ResourceExhausted, Unavailable, Unknown,
+    };
+    matches!(
+        status.code(),
+        Unavailable | Cancelled | DeadlineExceeded | ResourceExhausted | Unknown | Internal
+    )
+}

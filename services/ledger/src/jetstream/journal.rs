@@ -1,0 +1,204 @@
+//! One partition's stream. Commit `n` is its message `n + 1`.
+
+use std::time::Duration;
+
+use async_nats::{
+    HeaderMap, Subscriber, header::NATS_SEQUENCE, jetstream::message::PublishMessage,
+};
+use async_trait::async_trait;
+use boxman_engine::LogName;
+use bytes::Bytes;
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+use tokio::time::timeout;
+
+use super::{Cluster, patiently, streams, unavailable};
+use crate::{LedgerError, Result, journal::Journal, leaf_hash};
+
+/// Marks a message that stands for a commit too large to send: its value is the number of parts,
+/// and the payload is the commit's hash.
+const PARTS: &str = "Boxman-Parts";
+/// Room for headers within the server's largest message.
+const HEADER_BYTES: usize = 1024;
+const READS_IN_FLIGHT: usize = 32;
+/// How long a follower trusts silence before it asks the leader.
+const POLL: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub(super) struct StreamJournal {
+    pub cluster: Cluster,
+    pub partition: LogName,
+}
+
+#[async_trait]
+impl Journal for StreamJournal {
+    async fn end(&self) -> Result<u64> {
+        Ok(self.cluster.extent(&self.partition).await?.end)
+    }
+
+    async fn append(&self, sequence: u64, commit: Bytes) -> Result<()> {
+        let number = sequence.checked_add(1).ok_or(LedgerError::Fenced(sequence))?;
+        let (parts, payload) = self.pack(commit).await?;
+        let (stream, subject) =
+            (streams::journal(&self.partition), streams::journal_subject(&self.partition));
+        let mut message =
+            PublishMessage::build().payload(payload.clone()).expected_last_sequence(sequence);
+        if let Some(parts) = parts {
+            message = message.header(PARTS, parts.to_string());
+        }
+        patiently(|| async {
+            let error = match self.cluster.publish(&subject, message.clone()).await {
+                Ok(stored) if stored == number => return Ok(()),
+                Ok(_) => return Err(LedgerError::Fenced(sequence)),
+                Err(error) => error,
+            };
+            // No error says whether an earlier try was stored. Only what fills the place does.
+            match self.cluster.get(&stream, number).await? {
+                Some(filled) if filled.payload == payload => Ok(()),
+                None if self
+                    .cluster
+                    .info(&stream)
+                    .await?
+                    .state
+                    .last_sequence
+                    .checked_sub(sequence)
+                    .is_some_and(|ahead| ahead <= 1) =>
+                {
+                    Err(error)
+                }
+                _ => Err(LedgerError::Fenced(sequence)),
+            }
+        })
+        .await
+    }
+
+    fn follow(&self, from: u64) -> BoxStream<'static, Result<Bytes>> {
+        let cursor = Cursor { journal: self.clone(), next: from, tail: None };
+        let batches = stream::try_unfold(cursor, |mut cursor| async move {
+            Ok::<_, LedgerError>(Some((cursor.batch().await?, cursor)))
+        });
+        batches.try_flatten().boxed()
+    }
+}
+
+impl StreamJournal {
+    /// A commit that the server would not take whole is stored in parts first, under its hash.
+    async fn pack(&self, commit: Bytes) -> Result<(Option<usize>, Bytes)> {
+        let most =
+            self.cluster.client().max_payload().saturating_sub(HEADER_BYTES).max(HEADER_BYTES);
+        if commit.len() <= most {
+            return Ok((None, commit));
+        }
+        let hash = leaf_hash(&commit).to_string();
+        for (number, part) in commit.chunks(most).enumerate() {
+            self.cluster.save_note(self.part(&hash, number), commit.slice_ref(part)).await?;
+        }
+        Ok((Some(commit.len().div_ceil(most)), hash.into()))
+    }
+
+    async fn unpack(
+        &self,
+        sequence: u64,
+        headers: Option<&HeaderMap>,
+        payload: Bytes,
+    ) -> Result<Bytes> {
+        let Some(parts) = headers.and_then(|headers| headers.get(PARTS)) else {
+            return Ok(payload);
+        };
+        let (hash, mut commit) = (String::from_utf8_lossy(&payload), Vec::new());
+        for number in 0..parts.as_str().parse().unwrap_or(0) {
+            let subject = self.part(&hash, number);
+            let Some(part) = patiently(|| self.cluster.last(streams::NOTES, &subject)).await?
+            else {
+                break;
+            };
+            commit.extend(part.payload);
+        }
+        if leaf_hash(&commit).to_string() == hash {
+            Ok(commit.into())
+        } else {
+            Err(self.lost(sequence, "its parts do not add up to it"))
+        }
+    }
+
+    fn part(&self, hash: &str, number: usize) -> String {
+        streams::note(&self.partition, &format!("part.{hash}.{number}"))
+    }
+
+    async fn fetch(self, sequence: u64) -> Result<Bytes> {
+        let stream = streams::journal(&self.partition);
+        let message = patiently(|| self.cluster.get(&stream, sequence + 1)).await?;
+        let message = message
+            .ok_or_else(|| self.lost(sequence, "JetStream does not have it; the archive should"))?;
+        self.unpack(sequence, Some(&message.headers), message.payload).await
+    }
+
+    fn lost(&self, sequence: u64, why: &str) -> LedgerError {
+        LedgerError::Unusable { partition: self.partition.clone(), sequence, why: why.to_owned() }
+    }
+}
+
+struct Cursor {
+    journal: StreamJournal,
+    next: u64,
+    /// The stream's own announcements of what it has stored. They can be missed, but not be wrong.
+    tail: Option<Subscriber>,
+}
+
+impl Cursor {
+    async fn batch(&mut self) -> Result<BoxStream<'static, Result<Bytes>>> {
+        let StreamJournal { cluster, partition } = &self.journal.clone();
+        loop {
+            if let Some(commit) = self.announced().await? {
+                return Ok(stream::iter([Ok(commit)]).boxed());
+            }
+            let (from, held) = (self.next, cluster.extent(partition).await?);
+            if from < held.start {
+                let archive = cluster.archive.as_ref().ok_or_else(|| {
+                    self.journal.lost(from, "it has been trimmed, and there is no archive to ask")
+                })?;
+                self.next = held.start;
+                return Ok(archive(partition, from..held.start));
+            } else if from < held.end {
+                self.next = held.end;
+                let journal = self.journal.clone();
+                return Ok(stream::iter(from..held.end)
+                    .map(move |sequence| journal.clone().fetch(sequence))
+                    .buffered(READS_IN_FLIGHT)
+                    .boxed());
+            }
+        }
+    }
+
+    /// The next commit if it is announced soon. `None` means that the leader has to be asked.
+    async fn announced(&mut self) -> Result<Option<Bytes>> {
+        let Some(tail) = &mut self.tail else {
+            let subject = streams::committed_subject(&self.journal.partition);
+            self.tail =
+                Some(self.journal.cluster.client().subscribe(subject).await.map_err(unavailable)?);
+            return Ok(None);
+        };
+        while let Ok(message) = timeout(POLL, tail.next()).await {
+            let message = message.ok_or(LedgerError::Closed)?;
+            let number = message
+                .headers
+                .as_ref()
+                .and_then(|headers| headers.get(NATS_SEQUENCE)?.as_str().parse::<u64>().ok());
+            match number {
+                Some(number) if number <= self.next => {}
+                Some(number) if number == self.next + 1 => {
+                    self.next = number;
+                    return self
+                        .journal
+                        .unpack(number - 1, message.headers.as_ref(), message.payload)
+                        .await
+                        .map(Some);
+                }
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,170 @@
+//! NATS JetStream as the journal, with the leases and checkpoints that a cluster keeps beside it.
+//!
+//! Every read goes to a stream's leader, and nothing uses a consumer, so a failover leaves no state
+//! to repair and a role needs very few permissions.
+
+mod journal;
+mod lease;
+mod streams;
+
+use std::{fmt::Display, ops::Range, sync::Arc, time::Duration};
+
+use async_nats::jetstream::{
+    self,
+    message::{PublishMessage, StreamMessage},
+    stream::{Info, RawMessageErrorKind},
+};
+use boxman_engine::LogName;
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
+pub use lease::{Holder, Lease};
+pub use streams::{publishes_of, reads};
+use tokio::time::{Instant, sleep};
+
+use crate::{
+    LedgerError, Result,
+    checkpoint::{self, Checkpoints},
+    journal::Journal,
+};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_millis(1500);
+const RETRY: Duration = Duration::from_millis(150);
+/// Long enough for an election or two. After it, a call fails.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Reads commits that JetStream has been trimmed of.
+pub type ReadArchive =
+    dyn Fn(&LogName, Range<u64>) -> BoxStream<'static, Result<Bytes>> + Send + Sync;
+
+/// A cheap handle to a floor's streams.
+#[derive(Clone)]
+pub struct Cluster {
+    context: Arc<jetstream::Context>,
+    archive: Option<Arc<ReadArchive>>,
+}
+
+impl Cluster {
+    pub fn new(client: async_nats::Client) -> Self {
+        let context = jetstream::ContextBuilder::new()
+            .timeout(REQUEST_TIMEOUT)
+            .ack_timeout(REQUEST_TIMEOUT)
+            .build(client);
+        Self { context: Arc::new(context), archive: None }
+    }
+
+    #[must_use]
+    pub fn with_archive(self, archive: Arc<ReadArchive>) -> Self {
+        Self { archive: Some(archive), ..self }
+    }
+
+    pub fn client(&self) -> async_nats::Client {
+        self.context.client()
+    }
+
+    pub fn journal(&self, partition: &LogName) -> Arc<dyn Journal> {
+        Arc::new(journal::StreamJournal { cluster: self.clone(), partition: partition.clone() })
+    }
+
+    /// The commits that JetStream itself holds.
+    pub async fn extent(&self, partition: &LogName) -> Result<Range<u64>> {
+        let stream = streams::journal(partition);
+        let state = patiently(|| self.info(&stream)).await?.state;
+        Ok(state.first_sequence.saturating_sub(1)..state.last_sequence)
+    }
+
+    /// Drops the commits before `until`. Only the administrator's NATS user can.
+    pub async fn trim(&self, partition: &LogName, until: u64) -> Result<()> {
+        let stream = self
+            .context
+            .get_stream_no_info(streams::journal(partition))
+            .await
+            .map_err(unavailable)?;
+        stream.purge().sequence(until + 1).await.map(drop).map_err(unavailable)
+    }
+
+    pub async fn checkpoints(&self, partition: &LogName) -> Result<Checkpoints> {
+        let subject = streams::note(partition, "checkpoints");
+        let notes = patiently(|| self.last(streams::NOTES, &subject)).await?;
+        checkpoint::parse_all(
+            &notes.map(|message| message.payload).unwrap_or_default(),
+            subject.as_ref(),
+        )
+    }
+
+    pub async fn save_checkpoints(
+        &self,
+        partition: &LogName,
+        checkpoints: &Checkpoints,
+    ) -> Result<()> {
+        self.save_note(
+            streams::note(partition, "checkpoints"),
+            checkpoint::join(checkpoints).into(),
+        )
+        .await
+    }
+
+    async fn save_note(&self, subject: String, note: Bytes) -> Result<()> {
+        patiently(|| self.publish(&subject, PublishMessage::build().payload(note.clone())))
+            .await
+            .map(drop)
+    }
+
+    /// Gives the sequence number that the stream stored it under.
+    async fn publish(&self, subject: &str, message: PublishMessage) -> Result<u64> {
+        let sent =
+            self.context.send_publish(subject.to_owned(), message).await.map_err(unavailable)?;
+        Ok(sent.await.map_err(unavailable)?.sequence)
+    }
+
+    async fn info(&self, stream: &str) -> Result<Info> {
+        let info = self
+            .context
+            .get_stream_no_info(stream)
+            .await
+            .map_err(unavailable)?
+            .get_info()
+            .await
+            .map_err(unavailable)?;
+        // With no leader any replica answers, and it may be behind.
+        match &info.cluster {
+            Some(cluster) if cluster.leader.is_none() => {
+                Err(unavailable(format!("{stream} has no leader")))
+            }
+            _ => Ok(info),
+        }
+    }
+
+    async fn get(&self, stream: &str, sequence: u64) -> Result<Option<StreamMessage>> {
+        let stream = self.context.get_stream_no_info(stream).await.map_err(unavailable)?;
+        found(stream.get_raw_message(sequence).await)
+    }
+
+    async fn last(&self, stream: &str, subject: &str) -> Result<Option<StreamMessage>> {
+        let stream = self.context.get_stream_no_info(stream).await.map_err(unavailable)?;
+        found(stream.raw_message_builder().last_by_subject(subject).send().await)
+    }
+}
+
+fn found(
+    answer: Result<StreamMessage, jetstream::stream::RawMessageError>,
+) -> Result<Option<StreamMessage>> {
+    match answer {
+        Err(error) if error.kind() == RawMessageErrorKind::NoMessageFound => Ok(None),
+        answer => answer.map(Some).map_err(unavailable),
+    }
+}
+
+fn unavailable(why: impl Display) -> LedgerError {
+    LedgerError::Unavailable(format!("JetStream does not answer: {why}"))
+}
+
+/// Tries again for as long as the only trouble is that JetStream does not answer.
+async fn patiently<T, Try: Future<Output = Result<T>>>(attempt: impl Fn() -> Try) -> Result<T> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match attempt().await {
+            Err(LedgerError::Unavailable(_)) if Instant::now() < deadline => sleep(RETRY).await,
+            result => return result,
+        }
+    }
+}

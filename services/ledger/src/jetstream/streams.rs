@@ -1,0 +1,157 @@
+//! The streams and subjects of a floor: their names, making them, and checking that they keep history.
+
+use std::time::Duration;
+
+use async_nats::jetstream::{
+    kv,
+    stream::{Config, Republish, RetentionPolicy, StorageType},
+};
+use boxman_engine::LogName;
+
+use super::{Cluster, patiently, unavailable};
+use crate::{LedgerError, Result};
+
+/// The latest checkpoints, and the parts of oversized commits.
+pub(super) const NOTES: &str = "boxman-notes";
+const BUCKET: &str = "boxman-leases";
+pub(super) const LEASES: &str = "KV_boxman-leases";
+const OLDEST_SERVER: (i64, i64, i64) = (2, 10, 23);
+
+pub(super) fn journal(partition: &LogName) -> String {
+    format!("boxman-{partition}")
+}
+
+pub(super) fn journal_subject(partition: &LogName) -> String {
+    format!("boxman.journal.{partition}")
+}
+
+pub(super) fn committed_subject(partition: &LogName) -> String {
+    format!("boxman.committed.{partition}")
+}
+
+pub(super) fn note(partition: &LogName, what: &str) -> String {
+    format!("boxman.notes.{partition}.{what}")
+}
+
+pub(super) fn lease(name: &LogName) -> String {
+    format!("$KV.{BUCKET}.{name}")
+}
+
+/// The subjects that a partition's owner publishes on.
+pub fn publishes_of(partition: &LogName) -> [String; 3] {
+    [journal_subject(partition), note(partition, ">"), lease(partition)]
+}
+
+/// The subjects that a reader of every journal publishes on, and the one that it subscribes to.
+pub fn reads() -> ([&'static str; 2], &'static str) {
+    (["$JS.API.STREAM.INFO.*", "$JS.API.STREAM.MSG.GET.*"], "boxman.committed.>")
+}
+
+impl Cluster {
+    /// Makes whichever streams are missing. Only the administrator's NATS user can.
+    pub async fn create_streams(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
+        let durable = Config {
+            storage: StorageType::File,
+            num_replicas: replicas,
+            deny_delete: true,
+            ..Config::default()
+        };
+        let journals = partitions.iter().map(|partition| Config {
+            name: journal(partition),
+            subjects: vec![journal_subject(partition)],
+            republish: Some(Republish {
+                source: journal_subject(partition),
+                destination: committed_subject(partition),
+                headers_only: false,
+            }),
+            ..durable.clone()
+        });
+        let notes = Config {
+            name: NOTES.into(),
+            subjects: vec!["boxman.notes.>".into()],
+            max_messages_per_subject: 1,
+            deny_purge: true,
+            ..durable.clone()
+        };
+        for config in journals.chain([notes]) {
+            patiently(|| async {
+                self.context.get_or_create_stream(config.clone()).await.map_err(unavailable)
+            })
+            .await?;
+        }
+        let bucket = kv::Config {
+            bucket: BUCKET.into(),
+            history: 1,
+            storage: StorageType::File,
+            num_replicas: replicas,
+            ..Default::default()
+        };
+        patiently(|| async {
+            self.context.create_key_value(bucket.clone()).await.map_err(unavailable)
+        })
+        .await
+        .map(drop)
+    }
+
+    /// Fails with all that has to be fixed, if the server or a stream could lose history.
+    pub async fn check(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
+        let mut problems = Vec::new();
+        for name in partitions.iter().map(journal).chain([NOTES.into()]) {
+            let info = self.info(&name).await.map_err(|error| {
+                LedgerError::Unavailable(format!(
+                    "{error}; if the streams were never made, run `boxman cluster create`"
+                ))
+            })?;
+            problems.extend(
+                faults(&info.config, replicas)
+                    .map(|fault| format!("stream {name} must have {fault}")),
+            );
+        }
+        let (client, (major, minor, patch)) = (self.client(), OLDEST_SERVER);
+        if !client.is_server_compatible(major, minor, patch) {
+            problems.push(format!(
+                "nats-server is {}, and must be {major}.{minor}.{patch} or newer",
+                client.server_info().version
+            ));
+        }
+        if problems.is_empty() { Ok(()) } else { Err(LedgerError::Setup(problems.join("; "))) }
+    }
+
+    /// How far this machine's clock is from that of the server that leads a partition.
+    pub async fn clock_difference(&self, partition: &LogName) -> Result<Duration> {
+        #[derive(serde::Deserialize)]
+        struct Stamped {
+            ts: String,
+        }
+        let Stamped { ts } = self
+            .context
+            .request(format!("STREAM.INFO.{}", journal(partition)), &())
+            .await
+            .map_err(unavailable)?;
+        let theirs: jiff::Timestamp = ts.parse().map_err(unavailable)?;
+        Ok(jiff::Timestamp::now().duration_since(theirs).unsigned_abs())
+    }
+}
+
+fn faults(config: &Config, replicas: usize) -> impl Iterator<Item = String> {
+    let is_journal = config.name != NOTES;
+    let requirements = [
+        (config.storage == StorageType::File, "file storage".to_owned()),
+        (
+            config.num_replicas >= replicas,
+            format!("{replicas} replicas, not {}", config.num_replicas),
+        ),
+        (config.retention == RetentionPolicy::Limits, "limits retention".to_owned()),
+        (config.max_age.is_zero(), "no max_age".to_owned()),
+        (config.max_bytes <= 0, "no max_bytes".to_owned()),
+        (config.max_messages <= 0, "no max_msgs".to_owned()),
+        (config.max_message_size <= 0, "no max_msg_size".to_owned()),
+        (!is_journal || config.max_messages_per_subject <= 0, "no max_msgs_per_subject".to_owned()),
+        (config.deny_delete && !config.allow_rollup, "deny_delete, and no rollups".to_owned()),
+        (
+            !config.no_ack && config.persist_mode.is_none(),
+            "acknowledgements after storing".to_owned(),
+        ),
+    ];
+    requirements.into_iter().filter(|(is_met, _)| !is_met).map(|(_, requirement)| requirement)
+}

@@ -1,0 +1,114 @@
+//! The floor's log as every other role sees it: read-only, and kept up to date.
+
+use std::{sync::Arc, time::Duration};
+
+use boxman_engine::{
+    LogName, Machine,
+    floor::{Floor, Registration},
+};
+use boxman_proto::{
+    Malformed, Record,
+    v1::{self, entry::Body},
+};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
+use prost::Message;
+use tokio::{sync::watch, time::timeout};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{Charter, LedgerError, Result, Stored, decode_decision, journal::Journal};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// A cheap handle. The following stops when the last one is dropped.
+#[derive(Clone)]
+pub struct Registry {
+    journal: Arc<dyn Journal>,
+    seen: watch::Receiver<Seen>,
+    _follower: Arc<AbortOnDropHandle<()>>,
+}
+
+#[derive(Default)]
+struct Seen {
+    commits: u64,
+    floor: Option<(Charter, Arc<Floor>)>,
+}
+
+impl Registry {
+    pub fn follow(journal: Arc<dyn Journal>) -> Self {
+        let (sender, seen) = watch::channel(Seen::default());
+        let source = Arc::clone(&journal);
+        let follower = tokio::spawn(async move {
+            while let Err(error) = follow(&*source, &sender).await {
+                tracing::warn!("the floor's log cannot be followed: {error}");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        });
+        Self { journal, seen, _follower: Arc::new(AbortOnDropHandle::new(follower)) }
+    }
+
+    /// The floor with all that is durable now.
+    pub async fn current(&self) -> Result<(Charter, Arc<Floor>)> {
+        let (end, mut seen) = (self.journal.end().await?, self.seen.clone());
+        let caught_up =
+            timeout(PATIENCE, seen.wait_for(|seen| seen.commits >= end && seen.floor.is_some()))
+                .await;
+        let floor = caught_up.ok().and_then(|seen| seen.ok()?.floor.clone());
+        floor.ok_or_else(|| {
+            LedgerError::Unavailable(
+                "the floor's log is empty or cannot be read; is the floor role running?".into(),
+            )
+        })
+    }
+
+    /// The floor as last seen, which needs no quorum.
+    pub async fn latest(&self) -> Result<Arc<Floor>> {
+        let seen = self.seen.borrow().floor.clone();
+        Ok(match seen {
+            Some((_, floor)) => floor,
+            None => self.current().await?.1,
+        })
+    }
+
+    pub async fn find(&self, log: &str) -> Result<Option<Registration>> {
+        match self.latest().await?.logs.get(log) {
+            Some(listed) => Ok(Some(listed.clone())),
+            None => Ok(self.current().await?.1.logs.get(log).cloned()),
+        }
+    }
+}
+
+async fn follow(journal: &dyn Journal, seen: &watch::Sender<Seen>) -> Result<()> {
+    let (mut sequence, mut floor) = { (seen.borrow().commits, seen.borrow().floor.clone()) };
+    let mut commits = journal.follow(sequence);
+    while let Some(commit) = commits.try_next().await? {
+        apply(&mut floor, commit).map_err(|Malformed(why)| LedgerError::Unusable {
+            partition: LogName::floor(),
+            sequence,
+            why,
+        })?;
+        sequence += 1;
+        seen.send_replace(Seen { commits: sequence, floor: floor.clone() });
+    }
+    Ok(())
+}
+
+fn apply(floor: &mut Option<(Charter, Arc<Floor>)>, commit: Bytes) -> Result<(), Malformed> {
+    for stored in v1::Commit::decode(commit)?.entries {
+        let stored = Stored::decode(stored)?;
+        match (&stored.entry.body, &mut *floor) {
+            (Some(Body::State(state)), _) => {
+                *floor =
+                    Some((Charter::of(state)?, Arc::new(Floor::decode(state.machine.clone())?)))
+            }
+            (Some(Body::Decision(decision)), Some((_, floor))) => {
+                let (command, events) = decode_decision::<Floor>(decision)?;
+                Arc::make_mut(floor)
+                    .apply(&command, &events, stored.position())
+                    .map_err(|breach| Malformed(breach.0))?;
+            }
+            _ => return Err(Malformed("this kind of entry cannot stand here".into())),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,234 @@
+//! Recovering partitions from their backend, checking whose they are, and starting their writers.
+
+use std::{collections::BTreeMap, fs::File, sync::Arc};
+
+use boxman_engine::{ENGINE_VERSION, LogName, floor::Floor};
+use boxman_proto::Logged;
+use parking_lot::{Mutex, RwLock};
+use tokio::task::JoinHandle;
+
+use crate::{
+    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Mode, Result,
+    STATE_INTERVAL, checkpoint,
+    clock::Calendar,
+    disk,
+    jetstream::Cluster,
+    journal::{FileJournal, Journal},
+    keys,
+    partition::{Partition, Save, Saved, Site},
+    recovery::{Recovered, recover},
+    writer::Writer,
+};
+
+use crate::{Backend, Options, Share, ledger::Alarms};
+
+/// The part of a ledger that exists before the floor's own log has been read.
+pub(crate) struct Store {
+    pub options: Options,
+    pub folder: Folder,
+    pub cache: Cache,
+    pub alarms: Alarms,
+    journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
+    pub running: Mutex<Vec<Running>>,
+    _claim: File,
+}
+
+pub(crate) struct Running {
+    pub writer: Arc<Writer>,
+    pub task: JoinHandle<Result<()>>,
+}
+
+pub(crate) fn new_charter<M: Logged>(floor: FloorId, mode: Mode, key: &Key) -> Charter {
+    Charter {
+        format_version: FORMAT_VERSION,
+        engine_version: ENGINE_VERSION,
+        floor,
+        mode,
+        kind: M::KIND,
+        key: key.public(),
+    }
+}
+
+impl Store {
+    pub async fn open(options: Options) -> Result<Self> {
+        let (path, share) = (options.folder.clone(), options.share.clone());
+        let (folder, _claim, cache) = disk::blocking(move || {
+            let (folder, claim) = match share {
+                Share::Whole => Folder::claim(&path)?,
+                Share::Partition { .. } => Folder::claim_partition(&path)?,
+            };
+            let cache = Cache::open(&folder.cache());
+            Ok((folder, claim, cache))
+        })
+        .await?;
+        // An alert can see a counter rise only if it has been served at zero.
+        metrics::counter!("boxman_alarms_total").increment(0);
+        let (alarms, journals, running) = Default::default();
+        Ok(Self { options, folder, cache, alarms, journals, running, _claim })
+    }
+
+    pub fn has(&self, partition: &LogName) -> bool {
+        match &self.options.share {
+            Share::Whole => true,
+            Share::Partition { name, .. } => name == partition,
+        }
+    }
+
+    pub fn keys(&self) -> Keys {
+        match &self.options.share {
+            Share::Whole => self.folder.keys(),
+            Share::Partition { keys, .. } => keys.clone(),
+        }
+    }
+
+    fn cluster(&self) -> Option<&Cluster> {
+        match &self.options.backend {
+            Backend::Cluster(cluster) => Some(cluster),
+            _ => None,
+        }
+    }
+
+    pub async fn take_over_floor(&self) -> Result<Log<Floor>> {
+        let name = LogName::floor();
+        let recovered = self.recover::<Floor>(name.clone()).await?;
+        let (floor, id) = match recovered.logs.get(&name) {
+            Some(log) => (log.machine.clone(), log.charter.floor),
+            None => {
+                if let Share::Whole = self.options.share {
+                    self.keys().create()?;
+                }
+                (
+                    Floor { gaming_day: self.options.gaming_day.clone(), logs: BTreeMap::new() },
+                    FloorId(keys::random()?),
+                )
+            }
+        };
+        let (calendar, key) = (Calendar::new(&floor.gaming_day)?, self.keys().key(Floor::KIND)?);
+        let charter = new_charter::<Floor>(id, self.options.mode, &key);
+        self.check_charters(&recovered, charter, &key)?;
+        let partition = self.start(recovered, key, &calendar).await?;
+        let floor = partition.create(&name, charter, floor);
+        partition.save(Save::Checkpoints).await?;
+        Ok(floor)
+    }
+
+    pub async fn journal(&self, partition: &LogName) -> Result<Arc<dyn Journal>> {
+        let mut journals = self.journals.lock().await;
+        if let Some(journal) = journals.get(partition) {
+            return Ok(Arc::clone(journal));
+        }
+        let journal = match &self.options.backend {
+            Backend::Files => {
+                let folder = self.folder.journal(partition);
+                Arc::new(disk::blocking(move || FileJournal::open(&folder)).await?)
+            }
+            Backend::Cluster(cluster) => cluster.journal(partition),
+            Backend::Other(open) => open(partition),
+        };
+        journals.insert(partition.clone(), Arc::clone(&journal));
+        Ok(journal)
+    }
+
+    pub async fn recover<M: Logged>(&self, partition: LogName) -> Result<Recovered<M>> {
+        // This node's own copy outlives a loss of the whole cluster, and the cluster's covers other nodes' turns.
+        let mut checkpoints = checkpoint::load(&self.folder.checkpoints(&partition))?;
+        if let Some(cluster) = self.cluster() {
+            for (log, shared) in cluster.checkpoints(&partition).await? {
+                if checkpoints.get(&log).is_none_or(|own| own.size < shared.size) {
+                    checkpoints.insert(log, shared);
+                }
+            }
+        }
+        let journal = self.journal(&partition).await?;
+        recover(partition, journal, &self.cache, checkpoints).await
+    }
+
+    pub fn check_mode(&self, found: Charter) -> Result<()> {
+        let (folder, mode) = (self.folder.path().display(), self.options.mode);
+        if found.mode == mode {
+            return Ok(());
+        }
+        Err(LedgerError::Setup(format!(
+            "{folder} holds a {} floor, which cannot be opened in {mode} mode",
+            found.mode
+        )))
+    }
+
+    pub fn check_charters<M>(
+        &self,
+        recovered: &Recovered<M>,
+        ours: Charter,
+        key: &Key,
+    ) -> Result<()> {
+        for (name, log) in &recovered.logs {
+            self.check_mode(log.charter)?;
+            let problem = if (log.charter.floor, log.charter.kind) != (ours.floor, ours.kind) {
+                format!(
+                    "{name} in {} belongs to another floor or role",
+                    self.folder.path().display()
+                )
+            } else if key.descent_from(log.charter.key).is_none() {
+                format!(
+                    "{} does not have the key that signs {name}; copy in the latest",
+                    self.keys().0.display()
+                )
+            } else {
+                continue;
+            };
+            return Err(LedgerError::Setup(problem));
+        }
+        Ok(())
+    }
+
+    pub async fn start<M: Logged>(
+        &self,
+        recovered: Recovered<M>,
+        key: Key,
+        calendar: &Calendar,
+    ) -> Result<Arc<Partition<M>>> {
+        let Recovered { name, journal, checkpoints, logs, commits, epoch, .. } = recovered;
+        let clock = Arc::clone(&self.options.clock);
+        let writer =
+            Writer::take_over(journal, commits, epoch.saturating_add(1), clock.now()).await?;
+        let site = Arc::new(Site {
+            writer: Arc::clone(&writer),
+            cache: self.cache.clone(),
+            clock,
+            calendar: calendar.clone(),
+            state_interval: self.options.state_interval.min(STATE_INTERVAL),
+            alarms: self.alarms.clone(),
+        });
+        let logs = logs
+            .into_iter()
+            .map(|(name, log)| (name.clone(), Log::resume(name, Arc::clone(&site), log)));
+        let partition = Arc::new(Partition {
+            logs: RwLock::new(logs.collect()),
+            checkpoint_file: self.folder.checkpoints(&name),
+            cluster: self.cluster().cloned(),
+            saved: Saved { checkpoints, snapshots: BTreeMap::new() }.into(),
+            name,
+            site,
+            key,
+        });
+        for log in partition.all() {
+            log.hand_over(partition.key.descent_from(log.charter().key).unwrap_or_default());
+        }
+        let runner = Arc::clone(&partition);
+        let task = tokio::spawn(async move {
+            runner.run().await.inspect_err(|error| runner.site.alarms.raise(error))
+        });
+        self.running.lock().push(Running { writer, task });
+        Ok(partition)
+    }
+}
+
+/// Dropping a ledger without closing it is as a crash would be.
+impl Drop for Store {
+    fn drop(&mut self) {
+        for partition in self.running.get_mut() {
+            partition.writer.close();
+            partition.task.abort();
+        }
+        self.cache.close();
+    }
+}

@@ -1,0 +1,136 @@
+//! Reaching a table wherever it is just now, through a takeover if need be.
+
+use std::{sync::Arc, time::Duration};
+
+use boxman_proto::{
+    Directory, Wire, is_transient, traced,
+    v1::{self, wagering_client::WageringClient},
+};
+use futures_util::{
+    StreamExt,
+    future::join_all,
+    stream::{self, BoxStream},
+};
+use tokio::time::{Instant, sleep, timeout};
+use tonic::{Request, Response, Status, Streaming, transport::Channel};
+
+const RETRY: Duration = Duration::from_millis(100);
+/// How long a caller is kept waiting before being told that the table is paused.
+const PATIENCE: Duration = Duration::from_secs(3);
+const PAUSED: &str = "This table is paused until its server can be reached. No money is at risk.";
+
+#[derive(Clone)]
+pub(crate) struct Tables(pub Arc<dyn Directory>);
+
+impl Tables {
+    /// Sends the same request until it is answered. Its id makes that safe.
+    pub async fn call<Q: Clone, A, Call>(
+        &self,
+        table: &str,
+        request: Q,
+        call: impl Fn(WageringClient<Channel>, Request<Q>) -> Call,
+    ) -> Result<A, Status>
+    where
+        Call: Future<Output = Result<Response<A>, Status>>,
+    {
+        let (client, deadline) = (self.0.table(table).await?, Instant::now() + PATIENCE);
+        loop {
+            let answer = timeout(PATIENCE, call(client.clone(), traced(request.clone()))).await;
+            match answer.unwrap_or_else(|_| Err(Status::unavailable(PAUSED))) {
+                Err(status) if is_transient(&status) && Instant::now() < deadline => {
+                    sleep(RETRY).await
+                }
+                Err(status) if is_transient(&status) => return Err(Status::unavailable(PAUSED)),
+                answer => return answer.map(Response::into_inner),
+            }
+        }
+    }
+
+    /// A table that does not answer is listed all the same, as stopped.
+    pub async fn list(&self) -> Result<Vec<v1::TableView>, Status> {
+        let groups = self.0.tables().await?.into_iter().map(|(mut client, listed)| async move {
+            let answer =
+                timeout(PATIENCE, client.list_tables(traced(v1::ListTablesRequest {}))).await;
+            let views = answer
+                .ok()
+                .and_then(Result::ok)
+                .map(|answer| answer.into_inner().tables)
+                .unwrap_or_default();
+            let view = |name: boxman_engine::LogName| {
+                let paused = || v1::TableView {
+                    table: name.to_wire(),
+                    tilt: Some(PAUSED.into()),
+                    ..Default::default()
+                };
+                (
+                    views
+                        .iter()
+                        .find(|view| view.table == name.as_str())
+                        .cloned()
+                        .unwrap_or_else(paused),
+                    name,
+                )
+            };
+            listed.into_iter().map(view).collect::<Vec<_>>()
+        });
+        let mut views = join_all(groups).await.concat();
+        views.sort_by(|(_, one), (_, other)| one.counting_order().cmp(&other.counting_order()));
+        Ok(views.into_iter().map(|(view, _)| view).collect())
+    }
+
+    /// A table's updates, carried on from the same index whenever the stream breaks.
+    pub async fn follow(
+        &self,
+        table: String,
+        from_index: u64,
+    ) -> Result<BoxStream<'static, Result<v1::Update, Status>>, Status> {
+        let mut follower = Follower {
+            tables: self.clone(),
+            request: v1::FollowRequest { table, from_index },
+            updates: None,
+        };
+        follower.connect().await?;
+        Ok(stream::try_unfold(follower, |mut follower| async move {
+            Ok(Some((follower.next().await?, follower)))
+        })
+        .boxed())
+    }
+}
+
+struct Follower {
+    tables: Tables,
+    request: v1::FollowRequest,
+    updates: Option<Streaming<v1::Update>>,
+}
+
+impl Follower {
+    async fn connect(&mut self) -> Result<(), Status> {
+        let follow = |mut client: WageringClient<Channel>, request| async move {
+            client.follow(request).await
+        };
+        self.updates =
+            Some(self.tables.call(&self.request.table, self.request.clone(), follow).await?);
+        Ok(())
+    }
+
+    async fn next(&mut self) -> Result<v1::Update, Status> {
+        loop {
+            let received = match &mut self.updates {
+                Some(updates) => updates.message().await,
+                None => match self.connect().await {
+                    Ok(()) => continue,
+                    Err(status) => Err(status),
+                },
+            };
+            match received {
+                Ok(Some(update)) => {
+                    self.request.from_index = update.index + 1;
+                    return Ok(update);
+                }
+                Err(status) if !is_transient(&status) => return Err(status),
+                _ => self.updates = None,
+            }
+            sleep(RETRY).await;
+        }
+    }
+}

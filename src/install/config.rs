@@ -1,0 +1,286 @@
+//! One bundle's `boxman.toml`, and the connections that it describes.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use boxman_engine::{LogName, floor::GamingDay, rules::Rules};
+use boxman_ledger::{Keys, LedgerError, Mode, jetstream::Cluster};
+use boxman_proto::v1::{self, archive_client::ArchiveClient};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::Deserialize;
+
+use crate::{
+    input::{load_rules, read_text},
+    net::{Caller, Certificate, Credentials, Locate, Peers, Role},
+};
+
+pub const CONFIG_FILE: &str = "boxman.toml";
+
+/// Paths are relative to the file's own folder.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// Names this host in leases and logs. No two may share it.
+    pub host: String,
+    #[serde(default)]
+    pub demo: bool,
+    pub roles: Vec<Role>,
+    /// Where this host listens and is reached. In a bundle that serves nothing, the terminal's.
+    pub address: String,
+    /// The terminal's. Everything else follows it, or with 0 takes any free port.
+    pub port: u16,
+    #[serde(default = "usual_data")]
+    data: PathBuf,
+    archive: Option<PathBuf>,
+    /// Without it, one process runs the whole floor on local files.
+    pub nats: Option<NatsSettings>,
+    #[serde(default)]
+    pub floor: FloorSettings,
+    #[serde(skip)]
+    file: PathBuf,
+}
+
+fn usual_data() -> PathBuf {
+    "data".into()
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct NatsSettings {
+    pub servers: Vec<String>,
+    pub replicas: usize,
+}
+
+/// What the floor role founds a floor with.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case", default)]
+pub struct FloorSettings {
+    /// Cabinets 1 to this are added if they are missing.
+    pub cabinets: usize,
+    /// Their games, by turns.
+    pub rules: Vec<String>,
+    pub time_zone: String,
+    pub starting_hour: u8,
+}
+
+impl Default for FloorSettings {
+    fn default() -> Self {
+        Self {
+            cabinets: 0,
+            rules: vec!["bubble".into()],
+            time_zone: "UTC".into(),
+            starting_hour: 6,
+        }
+    }
+}
+
+impl FloorSettings {
+    pub fn gaming_day(&self) -> GamingDay {
+        GamingDay { time_zone: self.time_zone.clone(), starting_hour: self.starting_hour }
+    }
+}
+
+/// The most that any port is above its host's first.
+pub(super) const PORTS: u16 = 12;
+
+/// The port of a post, on a host whose first port is `first`.
+pub fn port_of(first: u16, post: &LogName) -> u16 {
+    let posts =
+        [Role::Terminal, Role::Floor, Role::Dice, Role::Accounting, Role::Archive, Role::Wagering]
+            .into_iter()
+            .flat_map(Role::posts);
+    let offset = (0..).zip(posts).find(|(_, known)| known == post).map_or(0, |(offset, _)| offset);
+    if first == 0 { 0 } else { first.saturating_add(offset) }
+}
+
+/// The port of metrics and readiness.
+pub fn operations_port(first: u16) -> u16 {
+    if first == 0 { 0 } else { first.saturating_add(9) }
+}
+
+impl Config {
+    pub fn load(file: &Path) -> Result<Self> {
+        let text = read_text(file)?;
+        let config: Self = toml::from_str(&text).map_err(|error| {
+            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
+            anyhow!("{}:{line}: {}", file.display(), error.message().trim())
+        })?;
+        let config = Self { file: file.to_owned(), ..config };
+        config.validate().with_context(|| file.display().to_string())?;
+        Ok(config)
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.host.parse::<LogName>().context("host")?;
+        ensure!(self.port <= u16::MAX - PORTS, "port: a host needs {PORTS} ports above its first");
+        ensure!(!self.floor.rules.is_empty(), "floor.rules: name at least one game");
+        ensure!(self.floor.cabinets <= 100_000, "floor.cabinets: at most 100,000");
+        boxman_ledger::check_gaming_day(&self.floor.gaming_day())?;
+        if let Some(nats) = &self.nats {
+            ensure!(
+                !nats.servers.is_empty() && (1..=5).contains(&nats.replicas),
+                "nats: give at least one server, and 1 to 5 replicas"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(Path::new("."))
+    }
+
+    pub fn mode(&self) -> Mode {
+        if self.demo { Mode::Demo } else { Mode::Live }
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.folder().join(&self.data)
+    }
+
+    pub fn archive(&self) -> PathBuf {
+        self.archive
+            .as_ref()
+            .map_or_else(|| self.data().join("archive"), |archive| self.folder().join(archive))
+    }
+
+    pub fn keys(&self) -> Keys {
+        Keys(self.data().join("keys"))
+    }
+
+    pub fn tls(&self) -> PathBuf {
+        self.folder().join("tls")
+    }
+
+    pub fn credentials(&self, role: Role) -> Credentials {
+        Credentials::new(&self.tls(), role)
+    }
+
+    pub fn require(&self, role: Role) -> Result<()> {
+        ensure!(
+            self.roles.contains(&role),
+            "{} does not have the {role} role; use the bundle that does",
+            self.file.display()
+        );
+        Ok(())
+    }
+
+    /// Checks that a role's certificate is good and is its own, and that its keys can be read.
+    pub fn check_role(&self, role: Role) -> Result<Certificate> {
+        let (credentials, name) = (self.credentials(role), Caller::Role(role).name());
+        let certificate = credentials.check()?;
+        ensure!(
+            certificate.names.first() == Some(&name),
+            "{} is not a certificate for {name}",
+            credentials.file.display()
+        );
+        role.kind().map(|kind| self.keys().key(kind)).transpose()?;
+        role.secret().map(|secret| self.keys().secret(secret)).transpose()?;
+        Ok(certificate)
+    }
+
+    pub fn ledger_options(&self, folder: PathBuf) -> boxman_ledger::Options {
+        boxman_ledger::Options {
+            gaming_day: self.floor.gaming_day(),
+            ..boxman_ledger::Options::new(folder, self.mode())
+        }
+    }
+
+    /// The game of each configured cabinet.
+    pub fn cabinets(&self) -> Result<Vec<Arc<Rules>>> {
+        let games =
+            self.floor.rules.iter().map(|name| load_rules(name, Some(&self.file)).map(Arc::new));
+        Ok(games
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .cycle()
+            .take(self.floor.cabinets)
+            .collect())
+    }
+
+    /// Connects to NATS as a role, and goes on reconnecting for ever once that has worked.
+    pub async fn cluster(&self, role: Role) -> Result<Cluster> {
+        let nats = self.nats.as_ref().with_context(|| {
+            format!(
+                "{} has no [nats] section, so its floor is not on a cluster",
+                self.file.display()
+            )
+        })?;
+        let credentials = self.credentials(role);
+        credentials.check()?;
+        let client = async_nats::ConnectOptions::new()
+            .name(format!("{role} on {}", self.host))
+            .require_tls(true)
+            .add_root_certificates(credentials.authority())
+            .add_client_certificate(credentials.file.clone(), credentials.file.clone())
+            .custom_inbox_prefix(format!("_INBOX.{role}"))
+            .ignore_discovered_servers()
+            .ping_interval(Duration::from_secs(1))
+            .connection_timeout(Duration::from_secs(2))
+            .reconnect_delay_callback(|tries| Duration::from_millis(100 * tries.min(5) as u64))
+            .subscription_capacity(1024)
+            .connect(&nats.servers)
+            .await
+            .map_err(|error| {
+                LedgerError::Unavailable(format!("NATS cannot be reached as {role}: {error}"))
+            })?;
+
+        let cluster = Cluster::new(client);
+        let archive = ArchiveClient::new(self.peers_on(&cluster, role).role(Role::Archive))
+            .max_decoding_message_size(usize::MAX);
+        Ok(cluster.with_archive(Arc::new(move |partition, commits| {
+            let (mut archive, request) = (
+                archive.clone(),
+                v1::ReadRequest {
+                    partition: partition.to_string(),
+                    from: commits.start,
+                    until: commits.end,
+                },
+            );
+            let commits = stream::once(async move {
+                archive.read(request).await.map(tonic::Response::into_inner)
+            })
+            .try_flatten();
+            let unavailable = |status: tonic::Status| {
+                LedgerError::Unavailable(format!(
+                    "trimmed history needs the archive: {}",
+                    status.message()
+                ))
+            };
+            commits.map_ok(|archived| archived.commit).map_err(unavailable).boxed()
+        })))
+    }
+
+    pub fn peers_on(&self, cluster: &Cluster, role: Role) -> Peers {
+        Peers::new(Locate::Leases(cluster.clone()), Some(self.credentials(role)))
+    }
+
+    /// The services as a role finds them, on a cluster or in one process.
+    pub async fn peers(&self, role: Role) -> Result<Peers> {
+        if self.nats.is_some() {
+            return Ok(self.peers_on(&self.cluster(role).await?, role));
+        }
+        Ok(self.peers_at_address(self.credentials(role)))
+    }
+
+    /// The services at this file's address, where one process has one port for all its tables.
+    pub fn peers_at_address(&self, credentials: Credentials) -> Peers {
+        let posts = Role::SERVICES.into_iter().flat_map(|role| {
+            let address = join(&self.address, port_of(self.port, &role.post()));
+            role.posts().into_iter().map(move |post| (post, address.clone()))
+        });
+        Peers::new(Locate::Fixed(Arc::new(posts.collect())), Some(credentials))
+    }
+
+    /// One of this host's ports, as others should dial it.
+    pub fn advertised(&self, port: u16) -> String {
+        join(&self.address, port)
+    }
+}
+
+pub(super) fn join(address: &str, port: u16) -> String {
+    if address.contains(':') { format!("[{address}]:{port}") } else { format!("{address}:{port}") }
+}

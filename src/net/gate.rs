@@ -1,0 +1,66 @@
+//! What every request passes through: permission, its trace, and the count of calls.
+
+use std::convert::Infallible;
+
+use axum::{
+    Router,
+    body::Body,
+    http::{HeaderValue, Request, Response, StatusCode},
+};
+use boxman_proto::TraceId;
+use tonic::{Code, Status};
+use tower::ServiceExt;
+
+use super::Caller;
+
+/// With no caller the endpoint is an open one on loopback, where everything is allowed.
+pub(super) async fn pass(
+    router: Router,
+    caller: Option<Caller>,
+    mut request: Request<Body>,
+) -> Result<Response<Body>, Infallible> {
+    let path = request.uri().path().to_owned();
+    let given = request
+        .headers()
+        .get(TraceId::HEADER)
+        .and_then(|value| TraceId::from_header(value.to_str().ok()?));
+    let trace = given.unwrap_or_else(|| TraceId(fastrand::u128(1..)));
+    let is_call = path.starts_with("/boxman.v1.");
+
+    let mut response = match caller {
+        Some(caller) if !caller.may_call(&path) => {
+            tracing::warn!(%trace, caller = caller.name(), path, "refused");
+            let mut refusal =
+                Status::permission_denied(format!("{} may not call this", caller.name()))
+                    .into_http();
+            *refusal.status_mut() = if is_call { StatusCode::OK } else { StatusCode::FORBIDDEN };
+            refusal
+        }
+        caller => {
+            if let Some(Caller::Seat(seat)) = caller {
+                request.extensions_mut().insert(seat);
+            }
+            TraceId::scope(Some(trace), router.oneshot(request)).await?
+        }
+    };
+
+    if is_call {
+        let code = response
+            .headers()
+            .get("grpc-status")
+            .map_or(Code::Ok, |code| Code::from_bytes(code.as_bytes()));
+        tracing::debug!(%trace, path, ?code, "call");
+        // A path that no service took is the caller's own text, and must not become a label.
+        let method = if matches!(code, Code::Unimplemented | Code::PermissionDenied) {
+            String::new()
+        } else {
+            path
+        };
+        metrics::counter!("boxman_calls_total", "method" => method, "code" => format!("{code:?}"))
+            .increment(1);
+        if let Ok(value) = HeaderValue::try_from(trace.header()) {
+            response.headers_mut().insert(TraceId::HEADER, value);
+        }
+    }
+    Ok(response)
+}

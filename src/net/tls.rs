@@ -1,0 +1,152 @@
+//! Mutual TLS under the floor's own authority.
+//!
+//! The files are read for each new connection, so a renewed certificate needs no restart.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use tokio::net::TcpStream;
+use tokio_rustls::{
+    TlsAcceptor, TlsConnector, client,
+    rustls::{
+        ClientConfig, RootCertStore, ServerConfig,
+        crypto::{CryptoProvider, ring},
+        pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
+        server::WebPkiClientVerifier,
+        version::TLS13,
+    },
+    server,
+};
+use x509_parser::{extensions::GeneralName, parse_x509_certificate};
+
+use super::{Caller, Role};
+
+pub const AUTHORITY_FILE: &str = "authority.pem";
+
+/// What a certificate says.
+pub struct Certificate {
+    /// The first says whose it is, and any others are addresses.
+    pub names: Vec<String>,
+    /// In seconds since 1970.
+    pub expires: i64,
+}
+
+impl Certificate {
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&read::<CertificateDer<'_>>(path)?)
+            .with_context(|| format!("{} is not a certificate", path.display()))
+    }
+
+    fn parse(der: &[u8]) -> Option<Self> {
+        let (_, certificate) = parse_x509_certificate(der).ok()?;
+        let names = certificate
+            .subject_alternative_name()
+            .ok()?
+            .into_iter()
+            .flat_map(|extension| &extension.value.general_names);
+        let names = names.filter_map(|name| match *name {
+            GeneralName::DNSName(name) => Some(name.to_owned()),
+            GeneralName::IPAddress(&[a, b, c, d]) => {
+                Some(std::net::Ipv4Addr::new(a, b, c, d).to_string())
+            }
+            GeneralName::IPAddress(bytes) => {
+                Some(std::net::Ipv6Addr::from(<[u8; 16]>::try_from(bytes).ok()?).to_string())
+            }
+            _ => None,
+        });
+        Some(Self { names: names.collect(), expires: certificate.validity().not_after.timestamp() })
+    }
+}
+
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum exchange, but it builds in seconds with only a C compiler"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(ring::default_provider())
+}
+
+fn read<T: PemObject>(path: &Path) -> Result<T> {
+    T::from_pem_file(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A file with a certificate and its key, and the authority's certificate beside it.
+#[derive(Debug, Clone)]
+pub struct Credentials {
+    pub file: PathBuf,
+}
+
+impl Credentials {
+    pub fn new(folder: &Path, name: impl std::fmt::Display) -> Self {
+        Self { file: folder.join(format!("{name}.pem")) }
+    }
+
+    pub fn authority(&self) -> PathBuf {
+        self.file.with_file_name(AUTHORITY_FILE)
+    }
+
+    fn load(
+        &self,
+    ) -> Result<(Arc<RootCertStore>, CertificateDer<'static>, PrivateKeyDer<'static>)> {
+        let mut roots = RootCertStore::empty();
+        roots.add(read(&self.authority())?)?;
+        Ok((Arc::new(roots), read(&self.file)?, read(&self.file)?))
+    }
+
+    /// Checks the certificate as a peer would now.
+    pub fn check(&self) -> Result<Certificate> {
+        let (roots, certificate, key) = self.load()?;
+        let verified = WebPkiClientVerifier::builder_with_provider(roots, provider())
+            .build()?
+            .verify_client_cert(&certificate, &[], UnixTime::now());
+        verified.with_context(|| format!("{} would not be accepted", self.file.display()))?;
+        ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate], key)?;
+        Certificate::load(&self.file)
+    }
+
+    pub(super) async fn accept(
+        &self,
+        stream: TcpStream,
+    ) -> Result<(server::TlsStream<TcpStream>, Caller)> {
+        let (roots, certificate, key) = self.load()?;
+        let verifier = WebPkiClientVerifier::builder_with_provider(roots, provider()).build()?;
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_client_cert_verifier(verifier)
+            .with_single_cert(vec![certificate], key)?;
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        let stream = TlsAcceptor::from(Arc::new(config)).accept(stream).await?;
+        let shown = stream
+            .get_ref()
+            .1
+            .peer_certificates()
+            .and_then(|chain| Certificate::parse(chain.first()?));
+        let caller = shown
+            .and_then(|shown| Caller::named(shown.names.first()?))
+            .context("the certificate is for no role or seat")?;
+        Ok((stream, caller))
+    }
+
+    /// The server has to prove its role, wherever it is.
+    pub(super) async fn connect(
+        &self,
+        stream: TcpStream,
+        server: Role,
+    ) -> Result<client::TlsStream<TcpStream>> {
+        let (roots, certificate, key) = self.load()?;
+        let mut config = ClientConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_root_certificates(roots)
+            .with_client_auth_cert(vec![certificate], key)?;
+        config.alpn_protocols = vec![b"h2".into()];
+        Ok(TlsConnector::from(Arc::new(config))
+            .connect(ServerName::try_from(Caller::Role(server).name())?, stream)
+            .await?)
+    }
+}

@@ -1,0 +1,75 @@
+//! Which wagering hosts are alive, and so which of them should have each partition.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use anyhow::Result;
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Member;
+use crate::{install::PRESENCE, net::Role};
+
+const BEAT: Duration = Duration::from_millis(400);
+const SILENCE: Duration = Duration::from_secs(2);
+/// How long a host that could not serve a partition stays out of the sharing.
+const SULK: Duration = Duration::from_secs(60);
+
+/// For a role with one post it stays empty, and every host thinks itself the right one.
+pub(super) struct Presence {
+    own: String,
+    state: Arc<Mutex<State>>,
+    _beating: Option<AbortOnDropHandle<()>>,
+}
+
+#[derive(Default)]
+struct State {
+    heard: BTreeMap<String, Instant>,
+    withdrawn: Option<Instant>,
+}
+
+impl Presence {
+    pub async fn start(member: &Member) -> Result<Self> {
+        let (own, state) = (member.node.config.host.clone(), Arc::<Mutex<State>>::default());
+        if member.role != Role::Wagering {
+            return Ok(Self { own, state, _beating: None });
+        }
+        let (nats, name, shared, stop) =
+            (member.cluster.client(), own.clone(), Arc::clone(&state), member.node.stop.clone());
+        let mut beats = nats.subscribe(PRESENCE).await?;
+        let beating = tokio::spawn(async move {
+            let mut beat = interval(BEAT);
+            beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+            while !stop.is_cancelled() {
+                tokio::select! {
+                    Some(message) = beats.next() => drop(shared.lock().heard.insert(String::from_utf8_lossy(&message.payload).into(), Instant::now())),
+                    _ = beat.tick() => if shared.lock().withdrawn.is_none_or(|since| since.elapsed() > SULK) {
+                        // A beat that is lost is made up for by the next.
+                        let _ = nats.publish(PRESENCE, name.clone().into()).await;
+                    },
+                }
+            }
+        });
+        // Hear the others before claiming anything.
+        sleep(BEAT * 2).await;
+        Ok(Self { own, state, _beating: Some(AbortOnDropHandle::new(beating)) })
+    }
+
+    /// Whether the post at this place in its role's list is better had by another live host.
+    pub fn prefers_another(&self, place: usize) -> bool {
+        let state = self.state.lock();
+        let live: Vec<_> = state
+            .heard
+            .iter()
+            .filter(|(_, heard)| heard.elapsed() < SILENCE)
+            .map(|(host, _)| host)
+            .collect();
+        place.checked_rem(live.len()).is_some_and(|turn| *live[turn] != self.own)
+    }
+
+    /// Stops a host that cannot serve from being handed partitions again and again.
+    pub fn withdraw(&self) {
+        self.state.lock().withdrawn = Some(Instant::now());
+    }
+}
