@@ -78,7 +78,7 @@ pub(super) fn print(report: &Report) -> Result<()> {
         if mode == "demo" { " (play money)" } else { "" }
     )?;
     writeln!(Out, "  {entries} entries in {logs} logs, {commands} commands decided again")?;
-    writeln!(Out, "  {rolls} rolls, {signatures_verified} dome signatures verified")?;
+    writeln!(Out, "  rolls: {rolls}; dome signatures verified: {signatures_verified}")?;
     if report.entries_not_checkpointed > 0 {
         writeln!(
             Out,

@@ -101,8 +101,7 @@ async fn import(cluster: &Cluster, data: &Path) -> Result<Verdict> {
     folder.mark_moved()?;
     writeln!(
         Out,
-        "Moved {} entries and {} rolls, and audited them on the cluster.",
-        after.entries, after.rolls
+        "Moved {} entries, and audited them on the cluster.", after.entries
     )?;
     writeln!(Out, "{} can still be audited, but not served.", data.display())?;
     Ok(Verdict::Fine)

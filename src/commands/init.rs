@@ -102,7 +102,7 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
     plan.write(&dir, &old_keys.unwrap_or(new_keys))?;
 
     let dir = dir.display();
-    writeln!(Out, "Wrote a live floor of {cabinets} cabinets to {dir}.")?;
+    writeln!(Out, "Wrote a live floor to {dir}.")?;
     if is_cluster {
         for host in &plan.hosts {
             let roles = host

@@ -13,7 +13,7 @@ async fn the_commands_of_the_installation_guide_work_as_written() {
     let guide = fs::read_to_string(in_repository("docs/install.md")).unwrap();
     let commands: String =
         guide.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
-    let tidy = "trap 'kill $(jobs -p) 2>/dev/null; local-cluster down cluster' EXIT";
+    let tidy = "trap 'kill $(jobs -p) 2>/dev/null || true; local-cluster down cluster' EXIT";
     let programs = [
         Path::new(env!("CARGO_BIN_EXE_boxman")),
         &NATS_SERVER,
