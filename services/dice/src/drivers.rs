@@ -5,7 +5,9 @@ use boxman_engine::{Dice, Face, LogName, Round, dome::Source};
 use sha2::{Digest, Sha256};
 use tokio::sync::Mutex;
 
-/// The dome gave no faces. The round stays closed, and the table will ask again.
+use crate::PhysicalDome;
+
+/// Why there are no faces to be had. A round that wanted them stays closed, and asks again.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct DriverError(pub String);
@@ -19,10 +21,33 @@ pub trait Driver: Send + Sync + 'static {
     /// A crash before the result is durable makes the service ask for the same round again. So a
     /// driver must either show its faces to nobody else, or give the same faces the second time.
     async fn pop(&self, dome: &LogName, round: Round) -> Result<Dice, DriverError>;
+
+    /// The domes that throw real dice. [`pop`](Self::pop) is never called for these.
+    fn physical(&self) -> &[PhysicalDome] {
+        &[]
+    }
 }
 
 /// Dice from the operating system's cryptographic generator.
 pub struct Software;
+
+impl Software {
+    /// The bytes that faces are made from.
+    pub fn fill(bytes: &mut [u8]) -> Result<(), DriverError> {
+        getrandom::fill(bytes)
+            .map_err(|error| DriverError(format!("the system gave no random bytes: {error}")))
+    }
+
+    pub fn throw() -> Result<Dice, DriverError> {
+        loop {
+            let mut bytes = [0; 8];
+            Self::fill(&mut bytes)?;
+            if let Some(dice) = dice_from(&bytes) {
+                return Ok(dice);
+            }
+        }
+    }
+}
 
 #[async_trait]
 impl Driver for Software {
@@ -31,15 +56,7 @@ impl Driver for Software {
     }
 
     async fn pop(&self, _: &LogName, _: Round) -> Result<Dice, DriverError> {
-        loop {
-            let mut bytes = [0; 8];
-            getrandom::fill(&mut bytes).map_err(|error| {
-                DriverError(format!("the system gave no random bytes: {error}"))
-            })?;
-            if let Some(dice) = dice_from(&bytes) {
-                return Ok(dice);
-            }
-        }
+        Self::throw()
     }
 }
 

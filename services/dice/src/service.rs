@@ -4,14 +4,14 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use boxman_engine::{
     LogName,
-    dome::{self, Close, Command, Dome, Ended, Event, Outcome},
+    dome::{self, Close, Command, Dome, Ended, Event, Outcome, Rejection},
 };
-use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode};
+use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Transaction};
 use boxman_proto::{Wire, read, v1};
-use tokio::sync::Mutex;
+use tokio::{sync::Mutex, task::JoinSet};
 use tonic::{Request, Response, Status};
 
-use crate::Driver;
+use crate::{Driver, physical::mind, record::record};
 
 #[derive(Clone)]
 pub struct DiceService {
@@ -19,6 +19,8 @@ pub struct DiceService {
     driver: Arc<dyn Driver>,
     /// Held from a request to its outcome, so that neither a retry nor a void can overtake a pop.
     turns: Arc<Mutex<BTreeMap<LogName, Arc<Mutex<()>>>>>,
+    /// One for each physical dome. They end with the last handle to the service.
+    _minders: Arc<JoinSet<()>>,
 }
 
 impl DiceService {
@@ -28,7 +30,10 @@ impl DiceService {
                 "a live floor cannot use seeded or scripted dice".into(),
             ));
         }
-        Ok(Self { domes: ledger.take_over().await?, driver, turns: Arc::default() })
+        let domes = ledger.take_over().await?;
+        let minders = driver.physical().iter().map(|dome| mind(dome.clone(), domes.clone()));
+        let _minders = Arc::new(minders.collect());
+        Ok(Self { domes, driver, turns: Arc::default(), _minders })
     }
 
     pub fn domes(&self) -> &Logs<Dome> {
@@ -41,28 +46,45 @@ impl DiceService {
             .ok_or_else(|| Status::not_found(format!("there is no dome called {name:.70}")))
     }
 
-    /// Records `command`, pops if the close still has no outcome, and gives the one it has.
+    /// Gives the outcome that a close has, or gets by `command`.
     async fn end(
+        &self,
+        dome: &str,
+        close: Close,
+        actor: String,
+        command: Command,
+    ) -> Result<Outcome, Status> {
+        let log = self.dome(dome)?;
+        let Ended { close, entry, dice } =
+            if self.driver.physical().iter().any(|dome| dome.name() == log.name()) {
+                end_by_minder(&log, &close, &actor, &command).await?
+            } else {
+                // In a task of its own, so that a caller who hangs up cannot abandon a throw.
+                let task = tokio::spawn(self.clone().end_by_driver(log, close, actor, command));
+                task.await.map_err(|_| Status::unavailable("the dice service is stopping"))??
+            };
+        let signature = self.domes.key().sign(&dome::statement(entry, close.entry, dice));
+        Ok(Outcome { entry, dice, signature })
+    }
+
+    async fn end_by_driver(
         self,
         log: Log<Dome>,
         close: Close,
         actor: String,
         command: Command,
-    ) -> Result<Outcome, Status> {
+    ) -> Result<Ended, Status> {
         let turn = Arc::clone(self.turns.lock().await.entry(log.name().clone()).or_default());
         let _turn = turn.lock().await;
-        let (recorded, ended) =
-            log.write(|dome| (dome.execute(&actor, &command), dome.ended(&close).cloned())).await?;
-        if let Ok([Event::Mismatched { reason }]) = recorded.as_deref() {
-            tracing::error!("{} refused {}: {reason}", log.name(), close.table);
-            return Err(Status::failed_precondition(reason));
+        let ended = log.write(|dome| {
+            // Rejected unless this dome had hardware until now.
+            let _ = dome.execute("dice", &Command::Detach);
+            ask(dome, &close, &actor, &command)
+        });
+        match ended.await?? {
+            Some(ended) => Ok(ended),
+            None => self.throw(&log, &close).await,
         }
-        let Ended { entry, dice, .. } = match ended {
-            Some(ended) => ended,
-            None => self.throw(&log, &close).await?,
-        };
-        let signature = self.domes.key().sign(&dome::statement(entry, close.entry, dice));
-        Ok(Outcome { entry, dice, signature })
     }
 
     async fn throw(&self, log: &Log<Dome>, close: &Close) -> Result<Ended, Status> {
@@ -70,7 +92,8 @@ impl DiceService {
         let dice = dice.map_err(|error| Status::unavailable(format!("{}: {error}", log.name())))?;
         let land = Command::Land { round: close.round, dice, source: self.driver.source() };
         loop {
-            match log.write(|dome| dome.execute("dice", &land).ok().and(dome.last.clone())).await {
+            let landed = log.write(|dome| record(log.name(), dome, &land).and(dome.last.clone()));
+            match landed.await {
                 // Giving up now would throw a result away.
                 Err(LedgerError::Overloaded) => tokio::time::sleep(Duration::from_millis(10)).await,
                 landed => {
@@ -80,17 +103,52 @@ impl DiceService {
             }
         }
     }
+}
 
-    /// In a task of its own, so that a caller who hangs up cannot abandon a throw.
-    async fn see_through(
-        &self,
-        dome: &str,
-        close: Close,
-        actor: String,
-        command: Command,
-    ) -> Result<Outcome, Status> {
-        let task = tokio::spawn(self.clone().end(self.dome(dome)?, close, actor, command));
-        task.await.map_err(|_| Status::unavailable("the dice service is stopping"))?
+/// The minder sees the request in the log and does the rest, whether or not anybody waits.
+async fn end_by_minder(
+    log: &Log<Dome>,
+    close: &Close,
+    actor: &str,
+    command: &Command,
+) -> Result<Ended, Status> {
+    let mut changes = log.changes();
+    let mut ended = log.write(|dome| ask(dome, close, actor, command)).await??;
+    loop {
+        match ended {
+            Some(ended) => return Ok(ended),
+            None => changes.changed().await.map_err(|_| LedgerError::Closed)?,
+        }
+        ended = log.read(|dome, _| standing(dome, close)).await??;
+    }
+}
+
+/// Records a request or a void.
+fn ask(
+    dome: &mut Transaction<'_, Dome>,
+    close: &Close,
+    actor: &str,
+    command: &Command,
+) -> Result<Option<Ended>, Status> {
+    match dome.execute(actor, command).as_deref() {
+        Ok([Event::Mismatched { reason }]) => {
+            tracing::error!("the dome of {} refused {}: {reason}", dome.table, close.table);
+            Err(Status::failed_precondition(reason))
+        }
+        Err(rejection @ Rejection::InFlight) => Err(Status::aborted(rejection.to_string())),
+        _ => standing(dome, close),
+    }
+}
+
+/// A close's outcome, or `None` if one is on its way.
+fn standing(dome: &Dome, close: &Close) -> Result<Option<Ended>, Status> {
+    match (dome.ended(close), dome.tilt()) {
+        (Some(ended), _) => Ok(Some(ended.clone())),
+        _ if dome.pending.as_ref() != Some(close) => {
+            Err(Status::unavailable("the dome has gone on to a later round"))
+        }
+        (None, Some(tilt)) => Err(Status::aborted(tilt)),
+        (None, None) => Ok(None),
     }
 }
 
@@ -101,7 +159,7 @@ impl v1::dice_server::Dice for DiceService {
         let close: Close = read("close", request.close)?;
         let command = Command::Request { close: close.clone() };
         Ok(Response::new(
-            self.see_through(&request.dome, close, "wagering".into(), command).await?.to_wire(),
+            self.end(&request.dome, close, "wagering".into(), command).await?.to_wire(),
         ))
     }
 
@@ -113,9 +171,8 @@ impl v1::dice_server::Dice for DiceService {
         let close: Close = read("close", request.close)?;
         let command =
             Command::Void { close: close.clone(), reason: read("reason", request.reason)? };
-        let outcome = self
-            .see_through(&request.dome, close, boxman_proto::staff(request.actor)?, command)
-            .await?;
+        let outcome =
+            self.end(&request.dome, close, boxman_proto::staff(request.actor)?, command).await?;
         match outcome.dice {
             Some(_) => {
                 Err(Status::already_exists("this round has a result, which cannot be voided"))
@@ -129,5 +186,19 @@ impl v1::dice_server::Dice for DiceService {
         request: Request<v1::GetDomeRequest>,
     ) -> Result<Response<v1::DomeState>, Status> {
         Ok(Response::new(self.dome(&request.get_ref().dome)?.read(|dome, _| dome.to_wire()).await?))
+    }
+
+    async fn clear_tilt(
+        &self,
+        request: Request<v1::ClearDomeTiltRequest>,
+    ) -> Result<Response<v1::DomeState>, Status> {
+        let v1::ClearDomeTiltRequest { dome, actor, reason } = request.into_inner();
+        let (log, actor) = (self.dome(&dome)?, boxman_proto::staff(actor)?);
+        let command = Command::Clear { reason: read("reason", reason)? };
+        let cleared = log.write(|dome| match dome.execute(&actor, &command) {
+            Ok(_) | Err(Rejection::NothingNew) => Ok(Dome::to_wire(dome)),
+            Err(rejection) => Err(Status::failed_precondition(rejection.to_string())),
+        });
+        cleared.await?.map(Response::new)
     }
 }

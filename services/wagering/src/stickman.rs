@@ -1,10 +1,13 @@
 //! The task that keeps one table moving: it closes the bets when it is time and fetches the dice.
 
+mod lookout;
+
 use std::time::Duration;
 
 use boxman_engine::table::{Command, Table, Waiting};
 use boxman_ledger::{LedgerError, Log};
 use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
+use lookout::Lookout;
 use tokio::{
     sync::watch,
     time::{Instant, sleep, sleep_until},
@@ -19,6 +22,7 @@ pub(crate) struct Stickman {
     log: Log<Table>,
     dice: Channel,
     timers: Timers,
+    lookout: Lookout,
     /// When a running timer will close the bets.
     countdown: watch::Sender<Option<Instant>>,
     is_dome_silent: bool,
@@ -36,7 +40,8 @@ impl Stickman {
         pace: Pace,
         countdown: watch::Sender<Option<Instant>>,
     ) -> Self {
-        Self { log, dice, timers: Timers::new(pace), countdown, is_dome_silent: false }
+        let (timers, lookout) = (Timers::new(pace), Lookout::new());
+        Self { log, dice, timers, lookout, countdown, is_dome_silent: false }
     }
 
     /// Ends when the table's log does. The ledger has raised any alarm by then.
@@ -51,7 +56,10 @@ impl Stickman {
     }
 
     async fn step(&mut self) -> Result<(), LedgerError> {
-        let Self { log, timers, countdown, .. } = self;
+        let Self { log, dice, timers, lookout, countdown, .. } = self;
+        if let Some(ended) = lookout.look_if_due(log, dice).await? {
+            return self.fetch(&ended).await;
+        }
         let mut changes = log.changes();
         // The write returns only once the close is durable, so no dome is asked before that.
         let step = log
@@ -75,11 +83,10 @@ impl Stickman {
             .await?;
         match step {
             Step::Fetch(pending) => return self.fetch(&pending).await,
-            Step::Wait(Some(due)) => tokio::select! {
+            Step::Wait(due) => tokio::select! {
                 _ = changes.changed() => {}
-                () = sleep_until(due) => {}
+                () = sleep_until(due.map_or(lookout.due, |due| due.min(lookout.due))) => {}
             },
-            Step::Wait(None) => changes.changed().await.map_err(|_| LedgerError::Closed)?,
         }
         Ok(())
     }
@@ -93,6 +100,9 @@ impl Stickman {
             Ok(outcome) => pending.settle(&self.log, &self.dice, outcome.into_inner()).await,
             Err(status) if status.code() == Code::FailedPrecondition => {
                 pending.tilt(&self.log, status.message()).await
+            }
+            Err(status) if status.code() == Code::Aborted => {
+                self.lookout.tilt(&self.log, status.message()).await
             }
             Err(status) => {
                 if !was_silent {

@@ -1,1 +1,6 @@
-//! A physical dome, through the emulator.
+//! Physical domes, through the emulator, and the commands about dice.
+
+mod check;
+mod crash;
+mod faults;
+mod rig;

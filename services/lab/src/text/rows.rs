@@ -1,0 +1,159 @@
+//! Logs with a row for each roll, or a run of rolls on each line.
+
+use boxman_engine::Unreadable;
+
+use super::{
+    Found, Line,
+    cell::{Cell, DASHES},
+    columns::{self, Layout},
+};
+use crate::Format;
+
+/// A comma comes last, since beside any other it is a decimal mark or part of a remark.
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+
+const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten eleven twelve";
+
+pub(super) struct Row<'a> {
+    line: usize,
+    pub cells: Vec<Cell<'a>>,
+}
+
+impl<'a> Row<'a> {
+    fn split(&Line { number: line, text }: &Line<'a>, delimiter: Option<u8>) -> Self {
+        let mut cells: Vec<_> = match delimiter {
+            None => words(line, text),
+            Some(delimiter) if text.contains('"') => quoted(line, text, delimiter),
+            Some(delimiter) => {
+                text.split(char::from(delimiter)).map(|it| Cell::new(line, it)).collect()
+            }
+        };
+        while cells.pop_if(|cell| cell.text.is_empty()).is_some() {}
+        Self { line, cells }
+    }
+
+    pub fn cell(&self, column: usize) -> Cell<'a> {
+        self.cells.get(column).cloned().unwrap_or_else(|| Cell::new(self.line, ""))
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &Cell<'a>> {
+        self.cells.iter().filter(|cell| !cell.text.is_empty())
+    }
+
+    fn starts_with_word(&self) -> bool {
+        self.filled().next().is_some_and(Cell::has_word)
+    }
+
+    fn has_values(&self) -> bool {
+        self.cells.iter().any(Cell::is_value)
+    }
+
+    /// Whether it is text, and not a roll gone wrong. `column` is the first that holds rolls.
+    fn is_title(&self, column: usize, is_at_top: bool, is_delimited: bool) -> bool {
+        let first = self.filled().next().map(|cell| cell.text.to_lowercase()).unwrap_or_default();
+        let is_long = first.chars().filter(|it| it.is_alphabetic()).count() >= 3
+            && !NUMBER_WORDS.split(' ').any(|word| word == first);
+        let is_prose = match self.filled().count() {
+            1 => first.contains([' ', ':']),
+            _ => !is_delimited,
+        };
+        let is_heading = !self.has_values() && self.cells.iter().any(Cell::has_word);
+        !self.cell(column).is_value()
+            && if is_at_top { is_long || is_heading } else { is_long && is_prose }
+    }
+}
+
+/// `3 - 4` stays one word.
+fn words(line: usize, text: &str) -> Vec<Cell<'_>> {
+    let (mut cells, mut is_joining) = (Vec::<Cell>::new(), false);
+    for word in text.split_whitespace() {
+        let is_dash = word.strip_prefix(DASHES) == Some("");
+        match cells.last_mut() {
+            Some(last) if is_joining || (is_dash && last.face().is_some()) => {
+                last.text.to_mut().push_str(word);
+                is_joining = is_dash;
+            }
+            _ => cells.push(Cell::new(line, word)),
+        }
+    }
+    cells
+}
+
+/// One line at a time, so that a stray quote cannot swallow the rolls below it.
+fn quoted(line: usize, text: &str, delimiter: u8) -> Vec<Cell<'static>> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).buffer_capacity(text.len());
+    let record = builder.from_reader(text.as_bytes()).into_records().find_map(Result::ok);
+    record.iter().flatten().map(|field| Cell::new(line, field).into_owned()).collect()
+}
+
+fn delimiter(lines: &[Line<'_>]) -> Option<u8> {
+    let has_digit = |text: &&str| text.contains(|it: char| it.is_ascii_digit());
+    let texts: Vec<_> = lines.iter().map(|line| line.text).filter(has_digit).collect();
+    let with = |delimiter: u8| {
+        let has_it =
+            |text: &&&str| text.split('"').step_by(2).any(|it| it.contains(char::from(delimiter)));
+        texts.iter().filter(has_it).count()
+    };
+    DELIMITERS.into_iter().find(|&delimiter| with(delimiter) * 2 >= texts.len().max(1))
+}
+
+pub(super) fn read<'a>(
+    lines: &[Line<'a>],
+    format: Option<Format>,
+) -> Result<Found<'a>, Unreadable> {
+    let delimiter = delimiter(lines);
+    let rows = lines.iter().map(|line| Row::split(line, delimiter));
+    let rows: Vec<_> = rows.filter(|row| !row.cells.is_empty()).collect();
+
+    // In a log whose rows start with a value, one that starts with a word says nothing of columns.
+    let valued = || rows.iter().filter(|row| row.has_values());
+    let is_labelled =
+        valued().filter(|row| row.starts_with_word()).count() * 3 > valued().count() * 2;
+    let body: Vec<_> = valued().filter(|row| is_labelled || !row.starts_with_word()).collect();
+    let Some(top) = body.first().map(|row| row.line) else {
+        return Err(Unreadable("it holds no rolls".into()));
+    };
+    let header = rows.iter().rfind(|row| row.line < top && row.cells.iter().any(Cell::has_word));
+    let header = header.filter(|header| header.cells.len() > 1);
+    let (layout, format) = columns::choose(&body, header, delimiter.is_some(), format)?;
+
+    let mut found = Found { cells: Vec::new(), format, passed_over: Vec::new(), columns: None };
+    if body.iter().any(|row| row.cells.len() > layout.columns().len()) {
+        found.columns = Some(layout.columns().to_vec());
+    }
+    let texts = |row: &Row<'a>| row.cells.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
+    let mut titles = Vec::new();
+    for row in &rows {
+        let is_at_top = found.cells.is_empty();
+        if row.is_title(layout.columns()[0], is_at_top, delimiter.is_some())
+            || (!row.has_values() && titles.contains(&texts(row)))
+        {
+            titles.extend(is_at_top.then(|| texts(row)));
+            found.passed_over.push(row.line);
+        } else {
+            found.cells.extend(take(row, &layout)?);
+        }
+    }
+    Ok(found)
+}
+
+fn take<'a>(row: &Row<'a>, layout: &Layout) -> Result<Vec<Cell<'a>>, Unreadable> {
+    match *layout {
+        Layout::Run(ref columns) => {
+            let cells = row.cells.iter().skip(columns[0]).filter(|cell| !cell.text.is_empty());
+            Ok(cells.cloned().collect())
+        }
+        Layout::One { columns: [.., last], is_last: true }
+        | Layout::Two { columns: [.., last], is_last: true }
+            if row.cell(last + 1).is_value() =>
+        {
+            let extra = row.cell(last + 1).text;
+            Err(Unreadable(format!("line {}: {extra:?} is one value too many", row.line)))
+        }
+        Layout::One { columns: [column], .. } => Ok(vec![row.cell(column)]),
+        Layout::Two { columns: [first, second], .. } => {
+            Ok(vec![row.cell(first).joined(&row.cell(second))])
+        }
+    }
+}
