@@ -1,5 +1,6 @@
 //! Each fault of the emulator, over a real pty, with an audit afterwards.
 
+use boxman::floor::{Floor, Options};
 use boxman_engine::{
     Cents, Face,
     dome::{Die, Subject, Tilt},
@@ -238,4 +239,19 @@ async fn a_loaded_die_and_one_that_fails_to_tumble_are_warned_of_and_then_tilt()
         let ran = boxman(&[&"dice-check", &casino.folder.path(), &"--dome=dome-1", &"--json"]);
         assert_eq!(ran.json()["rolls"], report.rolls);
     }
+}
+
+#[tokio::test]
+async fn software_dice_replace_a_dome_only_once_a_person_agrees() {
+    let Rig { floor, casino, dome } = Rig::new().await;
+    casino.close(floor).await;
+    let options = Options { driver: boxman_dice::driver(&[]).unwrap(), ..casino.options() };
+    let rig = Rig { floor: Floor::start(options).await.unwrap(), casino, dome };
+    rig.roll().await;
+    rig.tilted(&[Tilt::DiceChanged]).await;
+    rig.clear().await.unwrap();
+    rig.open_in(2).await;
+    let end = rig.finish().await;
+    assert!(end.story.starts_with("detached, TILT, cleared, "), "{}", end.story);
+    assert_eq!((end.report.rolls, &*end.throws), (1, ""));
 }

@@ -35,8 +35,11 @@ impl<'a> Cell<'a> {
         Self { line: self.line, text: format!("{} & {}", spelled(self), spelled(other)).into() }
     }
 
-    /// A whole number, perhaps as `3.0` or `3,00`.
+    /// A whole number, perhaps as `3.0`, `3,00` or `3.0e+00`.
     pub fn number(&self) -> Option<u64> {
+        if self.text.contains(['e', 'E']) {
+            return self.text.parse::<f64>().ok()?.to_string().parse().ok();
+        }
         let (whole, fraction) = self.text.split_once(['.', ',']).unwrap_or((&self.text, ""));
         whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
     }

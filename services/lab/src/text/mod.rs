@@ -16,6 +16,9 @@ use crate::{Format, Rolls, Sample};
 /// How many lines a message names.
 const NAMED: usize = 10;
 
+/// After a `#`, these are a spreadsheet's failures and no comment.
+const SHEET_ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
+
 struct Line<'a> {
     number: usize,
     text: &'a str,
@@ -60,15 +63,17 @@ fn uncommented(line: &str) -> &str {
         let (before, after) = (&line[..at], &line[at + 1..]);
         let is_number_sign =
             after.starts_with(|it: char| it.is_ascii_digit() || ",;\t".contains(it));
-        before.trim().is_empty() || (before.ends_with(char::is_whitespace) && !is_number_sign)
+        let is_apart = before.ends_with(char::is_whitespace) && !is_number_sign;
+        (is_apart || before.trim().is_empty())
+            && !SHEET_ERRORS.iter().any(|error| after.starts_with(error))
     };
     let starts = line.match_indices('#').chain(line.match_indices("//"));
     &line[..starts.filter(is_comment).map(|(at, _)| at).min().unwrap_or(line.len())]
 }
 
-/// What empty rows and the rules under headers are made of.
+/// What empty rows, code fences and the rules under headers are made of.
 fn is_ruling(character: char) -> bool {
-    character.is_whitespace() || ",;|-=_+:\"\u{1a}".contains(character)
+    character.is_whitespace() || ",;|-=_+:`\"\u{1a}".contains(character)
 }
 
 /// The format that explains the most values, so that a wrong one is reported and not read anew.

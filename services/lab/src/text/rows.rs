@@ -12,7 +12,9 @@ use crate::Format;
 /// A comma comes last, since beside any other it is a decimal mark or part of a remark.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 
-const NUMBER_WORDS: &str = "one two three four five six seven eight nine ten eleven twelve";
+/// Words that stand where a roll should be, and so are never a title.
+const STAND_INS: &str = "one two three four five six seven eight nine ten eleven twelve \
+    nan n/a na null none inf -inf infinity error missing";
 
 pub(super) struct Row<'a> {
     line: usize,
@@ -29,6 +31,13 @@ impl<'a> Row<'a> {
             }
         };
         while cells.pop_if(|cell| cell.text.is_empty()).is_some() {}
+        // `Shooter 2: 7, 5` has no delimiter after its label.
+        if let Some((label, value)) = cells.first().and_then(|cell| cell.text.rsplit_once(": ")) {
+            let parts = [label, value].map(|text| Cell::new(line, text).into_owned());
+            if parts[1].is_value() {
+                cells.splice(..1, parts);
+            }
+        }
         Self { line, cells }
     }
 
@@ -51,14 +60,15 @@ impl<'a> Row<'a> {
     /// Whether it is text, and not a roll gone wrong. `column` is the first that holds rolls.
     fn is_title(&self, column: usize, is_at_top: bool, is_delimited: bool) -> bool {
         let first = self.filled().next().map(|cell| cell.text.to_lowercase()).unwrap_or_default();
-        let is_long = first.chars().filter(|it| it.is_alphabetic()).count() >= 3
-            && !NUMBER_WORDS.split(' ').any(|word| word == first);
+        let is_long = first.chars().filter(|it| it.is_alphabetic()).count() >= 3;
+        let stands_in = first.starts_with('#') || STAND_INS.split(' ').any(|word| word == first);
         let is_prose = match self.filled().count() {
             1 => first.contains([' ', ':']),
             _ => !is_delimited,
         };
         let is_heading = !self.has_values() && self.cells.iter().any(Cell::has_word);
-        !self.cell(column).is_value()
+        let is_roll = stands_in && (self.has_values() || self.filled().count() == 1);
+        !(is_roll || self.cell(column).is_value())
             && if is_at_top { is_long || is_heading } else { is_long && is_prose }
     }
 }
@@ -114,8 +124,8 @@ pub(super) fn read<'a>(
     let Some(top) = body.first().map(|row| row.line) else {
         return Err(Unreadable("it holds no rolls".into()));
     };
-    let header = rows.iter().rfind(|row| row.line < top && row.cells.iter().any(Cell::has_word));
-    let header = header.filter(|header| header.cells.len() > 1);
+    let above = || rows.iter().filter(|row| row.line < top && row.cells.len() > 1).rev();
+    let header = above().find(|row| delimiter.is_some() && !row.has_values()).or(above().next());
     let (layout, format) = columns::choose(&body, header, delimiter.is_some(), format)?;
 
     let mut found = Found { cells: Vec::new(), format, passed_over: Vec::new(), columns: None };
@@ -126,7 +136,10 @@ pub(super) fn read<'a>(
     let mut titles = Vec::new();
     for row in &rows {
         let is_at_top = found.cells.is_empty();
-        if row.is_title(layout.columns()[0], is_at_top, delimiter.is_some())
+        let is_under_header = delimiter.is_some() && header.is_some_and(|it| it.line < row.line);
+        let is_roll = (is_under_header || (is_labelled && !is_at_top))
+            && layout.columns().iter().any(|&column| row.cell(column).is_value());
+        if (!is_roll && row.is_title(layout.columns()[0], is_at_top, delimiter.is_some()))
             || (!row.has_values() && titles.contains(&texts(row)))
         {
             titles.extend(is_at_top.then(|| texts(row)));
