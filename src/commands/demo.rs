@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use boxman_audit::{Money, Signatures};
 use boxman_dice::{Driver, Seeded, Software};
 use boxman_ledger::Mode;
@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Out, Verdict, audit, note};
 use crate::{
-    demo::{self, Summary},
+    demo::{self, Crowd, Summary},
     floor::{Floor, Options},
     input::load_rules,
 };
@@ -32,6 +32,9 @@ pub(super) struct Args {
     /// How many cabinets, bubble and classic by turns. A folder keeps those it has [default: 4]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2000))]
     tables: Option<u16>,
+    /// Simulated players at each cabinet. Without --tables or --rolls, the last two cabinets have none
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(0..=8))]
+    players: u8,
     /// Play this many more rolls on each table at full speed, audit, and exit
     #[arg(long, value_name = "N")]
     rolls: Option<u64>,
@@ -44,6 +47,7 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<Verdict> {
+    ensure!(args.players > 0 || args.rolls.is_none(), "--rolls needs --players of 1 or more");
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let folder = match &args.data {
@@ -53,8 +57,11 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     let mut floor = Floor::start(options(&args, &folder)?).await?;
     print_addresses(&floor, &folder)?;
 
-    let mut summary = Summary::new(&floor);
-    let playing = demo::play(floor.terminal.clone(), floor.tables.clone(), args.rolls, args.seed);
+    let spares_two = args.tables.is_none() && args.rolls.is_none();
+    let crowd = Crowd::new(args.players, floor.tables.len(), spares_two);
+    let mut summary = Summary::new(&floor, crowd);
+    let playing =
+        demo::play(floor.terminal.clone(), floor.tables.clone(), crowd, args.rolls, args.seed);
     let played_out = tokio::select! {
         biased;
         error = floor.failure() => Err(error),

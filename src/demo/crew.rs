@@ -8,13 +8,14 @@ use boxman_proto::v1::{
     self, table_event::Kind, terminal_client::TerminalClient, watch_request::Watcher,
 };
 use futures_util::future::try_join_all;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use tonic::{Streaming, transport::Channel};
 
 use super::{player::Player, strategy::Strategy};
 
-/// The seats after these stay free for people.
-pub(super) const SEATS: usize = 5;
+/// How long the crew keeps its hands off Roll for a person who has not pressed it.
+const COURTESY: Duration = Duration::from_secs(12);
+const GLANCE: Duration = Duration::from_millis(250);
 /// How long to leave a table that cannot be played before looking again.
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -30,13 +31,14 @@ impl Crew {
         mut terminal: TerminalClient<Channel>,
         table: &LogName,
         place: usize,
+        size: usize,
         mut luck: fastrand::Rng,
     ) -> Result<Self> {
         let table = table.to_string();
         let file =
             terminal.get_rules(v1::GetRulesRequest { table: table.clone() }).await?.into_inner();
         let rules = Arc::new(Rules::recorded(&file.toml)?);
-        let seats = Seat::LAST.and_before().take(SEATS).zip(Strategy::line_up(place));
+        let seats = Seat::LAST.and_before().take(size).zip(Strategy::line_up(place));
         let players = seats
             .map(|(seat, strategy)| Player::new(seat, strategy, rules.clone(), luck.fork()))
             .collect();
@@ -73,6 +75,9 @@ impl Crew {
     /// Says whether the round will now end, or has.
     async fn play_round(&mut self, round: u64, is_leisurely: bool) -> Result<bool> {
         try_join_all(self.players.iter_mut().map(|player| player.bet(round, is_leisurely))).await?;
+        if is_leisurely {
+            self.wait_for_people(round).await?;
+        }
         let pressed = try_join_all(
             self.players.iter_mut().map(|player| player.press_roll(round, is_leisurely)),
         )
@@ -89,6 +94,26 @@ impl Crew {
             }
         }
         Ok(false)
+    }
+
+    /// Left to itself the crew rolls every few seconds, which is too fast for a person to bet.
+    async fn wait_for_people(&mut self, round: u64) -> Result<()> {
+        let own: Vec<_> = self.players.iter().filter_map(Player::seat_held).collect();
+        let Some(lookout) = self.players.iter_mut().find(|player| player.seat_held().is_some())
+        else {
+            return Ok(());
+        };
+        let is_thinking =
+            |seat: &v1::table_view::Seat| seat.taken && !seat.pressed && !own.contains(&seat.seat);
+        let until = Instant::now() + COURTESY;
+        while Instant::now() < until
+            && let Some(view) = lookout.look(&self.terminal, &self.table).await?
+            && view.round == round
+            && view.seats.iter().any(is_thinking)
+        {
+            sleep(GLANCE).await;
+        }
+        Ok(())
     }
 
     async fn await_round_end(&mut self, view: &v1::TableView) -> Result<()> {

@@ -31,6 +31,10 @@ impl Player {
         Self { seat, strategy, rules, luck, client: None, pocket: VecDeque::new() }
     }
 
+    pub fn seat_held(&self) -> Option<u32> {
+        self.client.as_ref().map(|client| client.player.seat)
+    }
+
     /// Sits down if need be, and gives the table as it stands. `None` if the seat is not to be had.
     pub async fn look(
         &mut self,

@@ -12,7 +12,7 @@ use boxman_proto::{
 use console::Term;
 use tonic::transport::Channel;
 
-use super::{crew, strategy::Strategy};
+use super::{Crowd, strategy::Strategy};
 use crate::{commands::Out, floor::Floor};
 
 const MOST_TABLES: usize = 8;
@@ -21,16 +21,18 @@ pub struct Summary {
     wagering: WageringClient<Channel>,
     accounting: AccountingClient<Channel>,
     tables: Vec<String>,
+    crowd: Crowd,
     screen: Option<Term>,
     lines_shown: usize,
 }
 
 impl Summary {
-    pub fn new(floor: &Floor) -> Self {
+    pub fn new(floor: &Floor, crowd: Crowd) -> Self {
         Self {
             wagering: floor.wagering.clone(),
             accounting: floor.accounting.clone(),
             tables: floor.tables.iter().map(|(table, _)| table.to_string()).collect(),
+            crowd,
             screen: Some(Term::stdout()).filter(Term::is_term),
             lines_shown: 0,
         }
@@ -65,9 +67,9 @@ impl Summary {
                 .await?;
             lines.push(table_row(detail.into_inner())?);
             let systems: Vec<_> =
-                Strategy::line_up(place).take(crew::SEATS).map(Strategy::name).collect();
-            lines
-                .push(console::style(format!("{:10}{}", "", systems.join(", "))).dim().to_string());
+                Strategy::line_up(place).take(self.crowd.at(place)).map(Strategy::name).collect();
+            let who = if systems.is_empty() { "self-paced".into() } else { systems.join(", ") };
+            lines.push(console::style(format!("{:10}{who}", "")).dim().to_string());
         }
         if let Some(more @ 1..) = self.tables.len().checked_sub(MOST_TABLES) {
             lines.push(format!("and {more} more"));

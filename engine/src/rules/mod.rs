@@ -30,11 +30,8 @@ pub struct Rules {
     pub(crate) credit_limit: Cents,
     pub(crate) switches: Switches,
     pub(crate) pace: Pace,
-    /// The totals that win a pass bet on its come-out.
     pub(crate) naturals: BTreeSet<Total>,
-    /// The craps totals that return a Don't bet and do not pay it.
     pub(crate) bar: BTreeSet<Total>,
-    /// For each total that can be a point, the most odds allowed as a multiple of the flat bet.
     pub(crate) points: BTreeMap<Number, u16>,
     pub(crate) field: BTreeMap<Total, Odds>,
     offers: BTreeMap<Spot, Offer>,
@@ -151,6 +148,36 @@ impl Rules {
 
     pub fn pace(&self) -> Pace {
         self.pace
+    }
+
+    /// Every stake is a whole multiple of this.
+    pub fn unit(&self) -> Cents {
+        self.unit
+    }
+
+    /// How a new player's switches stand.
+    pub fn switches(&self) -> Switches {
+        self.switches
+    }
+
+    /// The totals that win a pass bet on its come-out.
+    pub fn naturals(&self) -> &BTreeSet<Total> {
+        &self.naturals
+    }
+
+    /// The craps totals that return a Don't bet and do not pay it.
+    pub fn bar(&self) -> &BTreeSet<Total> {
+        &self.bar
+    }
+
+    /// For each total that can be a point, the most odds allowed as a multiple of the flat bet.
+    pub fn points(&self) -> &BTreeMap<Number, u16> {
+        &self.points
+    }
+
+    /// What the field pays on each total that wins it.
+    pub fn field(&self) -> &BTreeMap<Total, Odds> {
+        &self.field
     }
 
     /// The terms of a spot that can hold chips in this game.

@@ -80,6 +80,10 @@ pub enum Action {
     CashOut,
     /// Frees a seat that has no credit and no bets.
     Leave,
+    /// Lights the seat's call for an attendant, or puts it out.
+    CallAttendant {
+        on: bool,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -81,6 +81,12 @@ pub enum Event {
     Pressed {
         session: Session,
     },
+    /// The seat's call light went on, or its player put it out. Leaving the seat puts it out too.
+    AttendantCalled {
+        session: Session,
+        seat: Seat,
+        on: bool,
+    },
 
     BetsClosed {
         round: Round,
@@ -178,6 +184,7 @@ impl Event {
             | Returned { session, .. }
             | Travelled { session, .. } => Some(session),
             Pressed { .. }
+            | AttendantCalled { .. }
             | BetsClosed { .. }
             | Rolled { .. }
             | Voided { .. }

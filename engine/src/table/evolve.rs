@@ -17,7 +17,7 @@ impl Table {
             Sat { session, seat, occupant } => self.add_player(session, seat, occupant),
             Left { session, .. } => {
                 let player = self.player(session)?;
-                (player.seated, player.pressed) = (false, false);
+                (player.seated, player.pressed, player.calling) = (false, false, false);
                 (player.repeat, player.undo) = Default::default();
             }
             SessionEnded { session } => {
@@ -55,6 +55,7 @@ impl Table {
                 }
             }
             Pressed { session } => self.player(session)?.pressed = true,
+            AttendantCalled { session, on, .. } => self.player(session)?.calling = on,
             Skipped { .. } | Refused { .. } | Voided { .. } => {}
 
             BetsClosed { .. } => self.close = Some(at),
@@ -140,6 +141,7 @@ impl Table {
             stacks: BTreeMap::new(),
             switches: self.rules.switches,
             pressed: false,
+            calling: false,
             repeat: Vec::new(),
             undo: Vec::new(),
         };
@@ -155,6 +157,7 @@ impl Table {
 
     fn note_roll(&mut self, dice: Dice) {
         self.rolls = self.rolls.saturating_add(1);
+        self.tally.count(dice);
         if self.history.len() >= Self::HISTORY {
             self.history.pop_front();
         }

@@ -9,6 +9,7 @@ mod player;
 mod refusal;
 mod round;
 mod seats;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod wagers;
@@ -24,6 +25,7 @@ pub use event::{Event, Purpose};
 pub use player::{Mode, Player, Stack, Switch, Switches, Undo};
 pub use refusal::{Refusal, Rejection};
 pub use round::Waiting;
+pub use tally::Tally;
 
 use crate::{
     Breach, Cents, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
@@ -50,6 +52,7 @@ pub struct Table {
     pub rolls: u64,
     /// The latest throws, oldest first.
     pub history: VecDeque<Dice>,
+    pub tally: Tally,
 
     /// Those seated, and those who left locked bets behind.
     pub players: BTreeMap<Session, Player>,
@@ -90,6 +93,7 @@ impl Table {
             shooter: None,
             rolls: 0,
             history: VecDeque::new(),
+            tally: Tally::default(),
             players: BTreeMap::new(),
             last_session: Session(0),
             answers: Answers::default(),

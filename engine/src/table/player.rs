@@ -16,6 +16,8 @@ pub struct Player {
     pub switches: Switches,
     /// Whether the player has pressed Roll in this round, and changed no bet since.
     pub pressed: bool,
+    /// Whether the player is waiting for an attendant.
+    pub calling: bool,
     /// The stakes at the last roll on which the player had a bet.
     pub repeat: Vec<(Spot, Cents)>,
     /// One step for each betting command of this round, oldest first.

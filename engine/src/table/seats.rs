@@ -75,6 +75,10 @@ impl Refusal {
 
 impl Turn<'_> {
     fn check_timing(&self, request: Request) -> Result<(), Refusal> {
+        // A stopped table is when a player most needs an attendant.
+        if matches!(request.action, Action::CallAttendant { .. }) {
+            return Ok(());
+        }
         Refusal::Tilted.when(self.table.tilt.is_some())?;
         // Cash changes no bet, and a bill that is already in the seat cannot be late.
         if matches!(request.action, Action::BuyIn { .. }) {
@@ -101,7 +105,15 @@ impl Turn<'_> {
             Action::Roll => self.press_roll(),
             Action::CashOut => self.cash_out(),
             Action::Leave => self.leave_empty_seat(),
+            Action::CallAttendant { on } => self.call_attendant(on),
         }
+    }
+
+    fn call_attendant(&mut self, on: bool) -> Result<(), Refusal> {
+        Refusal::NothingToDo.when(self.player.calling == on)?;
+        let (session, seat) = (self.session, self.player.seat);
+        self.events.push(Event::AttendantCalled { session, seat, on });
+        Ok(())
     }
 
     fn buy_in(&mut self, amount: Cents) -> Result<(), Refusal> {

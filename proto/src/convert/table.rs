@@ -38,6 +38,7 @@ oneof!(Action = v1::Action in action {
     Roll {},
     CashOut {},
     Leave {},
+    CallAttendant { on },
 });
 
 oneof!(Command = v1::TableCommand in table_command {
@@ -67,6 +68,7 @@ oneof!(Event = v1::TableEvent in table_event {
     Skipped { session, spot, reason },
     Refused { session, reason },
     Pressed { session },
+    AttendantCalled { session, seat, on },
     BetsClosed { round, cause },
     Rolled { round, dice, point, streak },
     Won { session, spot, stake, commission, win },

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use boxman_engine::{
     Meter, Session,
     rules::Rules,
-    table::{Answer, Answers, Bank, Player, Stack, Switches, Table, Undo},
+    table::{Answer, Answers, Bank, Player, Stack, Switches, Table, Tally, Undo},
 };
 
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 message! {
     Table = v1::TableState {
         rules, last_seat, dome, dome_key, round, close, last_outcome, tilt, point, streak, shooter,
-        rolls, history, players, last_session, answers, bank, transfers_in, transfers_out,
+        rolls, history, tally, players, last_session, answers, bank, transfers_in, transfers_out,
     }
 }
 message!(Bank = v1::Bank { money_in, money_out, house_win, commission, rounding });
@@ -33,6 +33,11 @@ scalar!(
         sums.iter().map(sum).collect::<Option<_>>().map(Meter)
     }
 );
+
+scalar!(Tally = Vec<u64>, "36 counts", |tally| tally.0.concat(), |counts| {
+    let (rows, []) = counts.as_chunks() else { return None };
+    rows.try_into().ok().map(Tally)
+});
 
 impl Wire<String> for Arc<Rules> {
     fn to_wire(&self) -> String {
@@ -77,6 +82,7 @@ fn write_player(session: Session, player: &Player) -> table_state::Player {
         stacks: stacks.collect(),
         switches: player.switches.to_wire(),
         pressed: player.pressed,
+        calling: player.calling,
         repeat: repeat.collect(),
         undo: player.undo.to_wire(),
     }
@@ -97,6 +103,7 @@ fn read_player(wire: table_state::Player) -> Result<Player, Malformed> {
         stacks: stacks.collect::<Result<_, Malformed>>()?,
         switches: read("switches", wire.switches)?,
         pressed: wire.pressed,
+        calling: wire.calling,
         repeat: repeat.collect::<Result<_, Malformed>>()?,
         undo: read("undo", wire.undo)?,
     })

@@ -22,6 +22,7 @@ pub(crate) fn table(
             taken: player.is_some(),
             has_action: player.is_some_and(|player| table.has_action(player)),
             pressed: player.is_some_and(|player| player.pressed),
+            calling: player.is_some_and(|player| player.calling),
         }
     });
     let left = closes.map(|due| due.saturating_duration_since(Instant::now()));
@@ -38,6 +39,7 @@ pub(crate) fn table(
         shooter: table.shooter.to_wire(),
         rolls: table.rolls,
         history: table.history.to_wire(),
+        tally: table.tally.to_wire(),
         seats: seats.collect(),
         closes_in_ms: left.and_then(|left| left.as_millis().try_into().ok()),
     }

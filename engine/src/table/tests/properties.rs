@@ -59,6 +59,7 @@ fn step() -> impl Strategy<Value = Step> {
         3 => (any_spot(), select(vec![Mode::Auto, Mode::On, Mode::Off])).prop_map(|(spot, mode)| Action::SetMode { spot, mode }),
         1 => (switch, any::<bool>()).prop_map(|(switch, on)| Action::SetSwitch { switch, on }),
         6 => select(vec![Action::Repeat, Action::Double, Action::Undo, Action::Roll]),
+        1 => any::<bool>().prop_map(|on| Action::CallAttendant { on }),
         2 => select(vec![Action::Clear, Action::CashOut, Action::Leave]),
     ];
     prop_oneof![

@@ -213,3 +213,32 @@ fn an_event_that_misstates_money_is_a_breach() {
         assert!(applied.is_err(), "{forged:?}");
     }
 }
+
+#[test]
+fn an_attendant_can_be_called_at_a_closed_and_tilted_table_and_the_call_cancelled() {
+    let call = |on| Action::CallAttendant { on };
+    let mut bench = Bench::seating("bubble", 1);
+    bench.act(1, bet("field", 10));
+    bench.close().unwrap();
+    bench.run(Command::Tilt { reason: "the dome is open".into() }).unwrap();
+
+    assert_eq!(bench.act(1, call(false)), Some(Refusal::NothingToDo));
+    assert_eq!((bench.act(1, call(true)), bench.player(1).calling), (None, true));
+    assert_eq!(bench.act(1, call(true)), Some(Refusal::NothingToDo));
+    assert_eq!((bench.act(1, call(false)), bench.player(1).calling), (None, false));
+}
+
+#[test]
+fn the_tally_counts_each_throw_in_order_of_its_dice_and_no_void() {
+    let mut bench = Bench::seating("bubble", 1);
+    bench.act(1, bet("field", 10));
+    for (first, second) in [(1, 2), (1, 2), (6, 5)] {
+        bench.roll(first, second);
+    }
+    bench.close().unwrap();
+    bench.land(None).unwrap();
+
+    let mut expected = Tally::default();
+    (expected.0[0][1], expected.0[5][4]) = (2, 1);
+    assert_eq!(bench.table.tally, expected);
+}

@@ -1,0 +1,140 @@
+// The dome: two dice that pop and land on the recorded faces, and the sign under them.
+
+/** @import { Pair, Table } from "./types.js" */
+import { dieFace } from "./dice.js";
+import { byId, html, write } from "./dom.js";
+import { sum } from "./money.js";
+
+const POP_MS = 1300;
+const HURRY_SECONDS = 5;
+
+/** For each face, the turns about x and y that bring it to the top. */
+const UPRIGHT = [
+  [0, 0],
+  [0, -90],
+  [-90, 0],
+  [90, 0],
+  [0, 90],
+  [0, 180],
+];
+
+/** When in a pop a die is how high, in rem: three bounces, each lower than the last. */
+const BOUNCES = [
+  [0, 0],
+  [0.22, 4.6],
+  [0.46, 0],
+  [0.61, 2],
+  [0.76, 0],
+  [0.85, 0.6],
+  [0.94, 0],
+  [1, 0],
+];
+
+export class Dome {
+  #dice = [0, 1].map(() => {
+    const cube = html("div", "cube", ...UPRIGHT.map((_, at) => html("div", "", dieFace(at + 1))));
+    return { cube, body: html("div", "die", cube) };
+  });
+  /** @type {number | null} */
+  #closesAt = null;
+  #isClosed = false;
+  #isStopped = false;
+
+  constructor() {
+    byId("dice").append(...this.#dice.map(({ body }) => body));
+    this.#rest([3, 4], 0);
+    setInterval(() => this.#showPhase(), 200);
+  }
+
+  /** @param {Table} table */
+  show(table) {
+    const dice = table.history.at(-1);
+    if (dice) {
+      this.#rest(dice, sum(table.tally));
+      this.#label(dice);
+    }
+    this.#closesAt = table.closesInMs === null ? null : performance.now() + table.closesInMs;
+    this.#isClosed = table.betsClosed;
+    this.#showPhase();
+  }
+
+  /** @param {boolean} isStopped Whether the seat is offline or the table has tilted. */
+  stop(isStopped) {
+    this.#isStopped = isStopped;
+    this.#showPhase();
+  }
+
+  /**
+   * @param {Pair} dice
+   * @param {number} count How many rolls the table has had, this one included.
+   */
+  async pop(dice, count) {
+    this.#isClosed = true;
+    this.#showPhase();
+    write("total", "");
+    const before = this.#dice.map(({ body }) => body.style.transform);
+    this.#rest(dice, count);
+    const flights = this.#dice.flatMap(({ body, cube }, at) => {
+      const duration = POP_MS - 140 * at;
+      const [x, y] = UPRIGHT[dice[at] - 1];
+      const heights = BOUNCES.map(([offset, height]) => ({
+        offset,
+        translate: `0 0 ${height}rem`,
+        easing: height ? "ease-in" : "ease-out",
+      }));
+      const spins = [turned(x - 1080, y + 720 * (at ? 1 : -1)), turned(x, y)];
+      return [
+        body.animate(heights, duration),
+        body.animate({ transform: [before[at], body.style.transform] }, duration),
+        cube.animate({ transform: spins }, { duration, easing: "cubic-bezier(.3,.5,.5,1)" }),
+      ];
+    });
+    await Promise.allSettled(flights.map(({ finished }) => finished));
+    this.#label(dice);
+  }
+
+  /**
+   * Where the dice lie follows from the count, so that every seat and every reload agrees.
+   * @param {Pair} dice
+   * @param {number} count
+   */
+  #rest(dice, count) {
+    this.#dice.forEach(({ body, cube }, at) => {
+      const scatter = (/** @type {number} */ salt) => Math.sin(count * salt + at * 2.4);
+      const [x, y] = [(at ? 2.3 : -2.3) + scatter(12.9) * 0.4, scatter(78.2) * 0.5];
+      body.style.transform = `translate(${x}rem, ${y}rem) rotate(${scatter(37.7) * 32}deg)`;
+      const [aboutX, aboutY] = UPRIGHT[dice[at] - 1];
+      cube.style.transform = turned(aboutX, aboutY);
+      [...cube.children].forEach((side, face) =>
+        side.classList.toggle("up", face + 1 === dice[at]),
+      );
+    });
+  }
+
+  /** @param {Pair} dice */
+  #label(dice) {
+    byId("dice").ariaLabel = `The dice show ${dice[0]} and ${dice[1]}`;
+    write("total", String(sum(dice)));
+  }
+
+  #showPhase() {
+    const left = this.#closesAt === null ? null : (this.#closesAt - performance.now()) / 1000;
+    let [phase, text] = ["open", "Place your bets"];
+    if (this.#isStopped) [phase, text] = ["stopped", "Please wait"];
+    else if (this.#isClosed) [phase, text] = ["closed", "No more bets"];
+    else if (left !== null) {
+      phase = left <= HURRY_SECONDS ? "hurry" : "counting";
+      text = `Bets close in ${Math.max(0, Math.ceil(left))}`;
+    }
+    byId("dome").dataset.phase = phase;
+    write("phase", text);
+  }
+}
+
+/**
+ * @param {number} x
+ * @param {number} y
+ */
+function turned(x, y) {
+  return `rotateX(${x}deg) rotateY(${y}deg)`;
+}

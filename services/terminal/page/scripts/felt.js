@@ -1,0 +1,139 @@
+// The felt in play: each spot's stack, the puck and the tracker's lamps.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Game, Stack, View } from "./types.js" */
+import { drawChips } from "./chips.js";
+import { button, byId, centreOf, fill, grid, html, isAnimated, write } from "./dom.js";
+import { Layout, oddsLimit } from "./layout.js";
+import { dollars } from "./money.js";
+import { oddsBehind } from "./moves.js";
+import { spotName } from "./names.js";
+import { limits, terms } from "./terms.js";
+
+/**
+ * @typedef {object} Hands
+ * @property {(spot: string) => void} bet
+ * @property {(spot: string, stack: HTMLElement) => void} openMenu
+ */
+
+/** @typedef {{ root: HTMLElement, area: HTMLElement, stack: HTMLElement, drawn: string }} Spot */
+
+export class Felt {
+  /** @type {Map<string, Spot>} */
+  #spots = new Map();
+  #puck = html("div", { id: "puck", role: "img" });
+  #game;
+
+  /**
+   * @param {Game} game
+   * @param {Hands} hands
+   */
+  constructor(game, hands) {
+    this.#game = game;
+    const layout = new Layout(game, (spot, look, ...print) => this.#add(spot, look, print, hands));
+    fill(byId("felt"), ...layout.felt());
+    const bonuses = layout.tracker();
+    byId("tracker").ariaLabel = bonuses.length ? "Bonus bets" : "Table limits";
+    fill(byId("tracker"), ...(bonuses.length ? bonuses : [placard(game)]));
+  }
+
+  /** @param {string} spot */
+  find(spot) {
+    return this.#spots.get(spot);
+  }
+
+  /** @param {View} view */
+  show(view) {
+    const { table, player } = view;
+    const stacks = new Map(player.stacks.map((stack) => [stack.spot, stack]));
+    for (const [name, spot] of this.#spots) {
+      this.#showStack(spot, stacks.get(name));
+      const { flat } = this.#game.offers[name];
+      if (flat) spot.root.classList.toggle("open", oddsBehind(this.#game, view, flat) !== null);
+    }
+    for (const lamp of byId("tracker").querySelectorAll("i")) {
+      lamp.classList.toggle("lit", table.streak.includes(Number(lamp.dataset.lamp)));
+    }
+    const rolled = table.streak.join(", ") || "nothing";
+    if (byId("tracker").querySelector("i")) {
+      byId("tracker").ariaLabel = `Bonus bets. Rolled since the last seven: ${rolled}`;
+    }
+    this.movePuck(table.point);
+  }
+
+  /** @param {number | null} point */
+  movePuck(point) {
+    const [puck, box] = [
+      this.#puck,
+      byId("felt").querySelector(`[data-number="${point ?? "off"}"]`),
+    ];
+    if (!box || puck.parentElement === box) return;
+    const from = puck.isConnected && centreOf(puck);
+    box.append(puck);
+    puck.textContent = point ? "ON" : "OFF";
+    puck.ariaLabel = point ? `The point is ${point}` : "The puck is off";
+    puck.classList.toggle("on", point !== null);
+    if (from && isAnimated()) {
+      const translate = [`${from.x - centreOf(puck).x}px 0`, "0 0"];
+      puck.animate({ translate, scale: [1, 1.5, 1] }, { duration: 600, easing: "ease-in-out" });
+    }
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} look
+   * @param {Child[]} print
+   * @param {Hands} hands
+   */
+  #add(name, look, print, hands) {
+    const offer = this.#game.offers[name];
+    if (!offer) return null;
+    const about = terms(name, this.#game);
+    const attributes = {
+      class: "area",
+      "aria-label": `Bet ${spotName(name)}`,
+      "aria-description": about,
+    };
+    const isBettable = offer.edge !== null;
+    const area = isBettable ? button(attributes, () => hands.bet(name), ...print) : html("div");
+    const stack = button({ class: "stack", "aria-haspopup": "dialog", hidden: true }, () =>
+      hands.openMenu(name, stack),
+    );
+    const root = html("div", { class: `spot ${look}`, "data-spot": name }, area, stack);
+    for (const type of ["pointerenter", "focusin"]) {
+      root.addEventListener(type, () => write("hint", `${spotName(name)}: ${about}`));
+    }
+    root.addEventListener("pointerleave", () => write("hint", ""));
+    this.#spots.set(name, { root, area, stack, drawn: "" });
+    return root;
+  }
+
+  /**
+   * @param {Spot} spot
+   * @param {Stack | undefined} stack
+   */
+  #showStack(spot, stack) {
+    spot.root.classList.remove("won", "emptied");
+    const notes = [stack?.working ? "" : ", off", stack?.locked ? ", locked" : ""].join("");
+    const label = stack ? `${spotName(stack.spot)}, ${dollars(stack.stake)}${notes}` : "";
+    if (label === spot.drawn) return;
+    spot.drawn = label;
+    if (!stack && document.activeElement === spot.stack) spot.area.focus();
+    spot.stack.hidden = !stack;
+    spot.stack.ariaLabel = label;
+    if (!stack) return;
+    const lammer = !stack.working && html("span", "lammer", "OFF");
+    fill(spot.stack, drawChips(stack.stake, this.#game.unit), lammer);
+  }
+}
+
+/**
+ * Stands where the tracker would, in a game with no bonus bets.
+ * @param {Game} game
+ */
+function placard(game) {
+  const rows = Object.entries({ pass: "Line bets", "place-6": "Place bets", "hard-6": "Hardways" })
+    .filter(([spot]) => spot in game.offers)
+    .map(([spot, name]) => [name, limits(game.offers[spot])]);
+  return grid(["Bet", "Table limits"], [...rows, ["Odds", `up to ${oddsLimit(game)}`]]);
+}

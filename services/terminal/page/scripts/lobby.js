@@ -1,0 +1,109 @@
+// The lobby: every cabinet on the floor, and its seats.
+
+/** @import { Chair, Held, Table } from "./types.js" */
+import { dieFace } from "./dice.js";
+import { button, byId, fill, html, pause, write } from "./dom.js";
+import { Link, sentenceOf } from "./link.js";
+import { title } from "./names.js";
+import { heldAt, hold, release } from "./store.js";
+
+const REFRESH_MS = 2000;
+const OFFLINE = "The floor cannot be reached. Trying again…";
+
+export async function openLobby() {
+  const say = (/** @type {string} */ text) => write("lobby-message", text);
+  const link = new Link({ broke: () => say(OFFLINE) });
+  /** @type {Map<string, (table: Table) => void>} */
+  const cards = new Map();
+  byId("lobby").hidden = false;
+
+  for (;;) {
+    /** @type {Table[]} */
+    const tables = await link.ask({ kind: "tables" });
+    if (byId("lobby-message").textContent === OFFLINE) say("Pick a seat.");
+    tables.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+    for (const table of tables) {
+      const take = (/** @type {number} */ seat) =>
+        sit(link, table.name, seat).catch((error) => say(sentenceOf(error)));
+      const show = cards.get(table.name) ?? addCard(table, take);
+      cards.set(table.name, show);
+      show(table);
+    }
+    await pause(REFRESH_MS);
+  }
+}
+
+/**
+ * @param {Link} link
+ * @param {string} table
+ * @param {number} seat
+ */
+async function sit(link, table, seat) {
+  const held = heldAt(table, seat) ?? newHold(table, seat);
+  if (!held.token) {
+    // The key is kept before it is used: if the answer is lost, it still opens the same session.
+    if (!hold(held)) throw new Error("Let this site store data, or a reload would lose your seat.");
+    const { refusal, token } = await link.ask({ kind: "sit", table, seat, key: held.key });
+    if (refusal) {
+      release(held);
+      throw new Error(refusal);
+    }
+    hold({ ...held, token });
+  }
+  location.assign(`/?${new URLSearchParams({ table, seat: String(seat) })}`);
+}
+
+/**
+ * @param {string} table
+ * @param {number} seat
+ * @returns {Held}
+ */
+function newHold(table, seat) {
+  const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  return { table, seat, key, token: null, bookmark: null, pending: null, rolls: [], lastWin: 0 };
+}
+
+/**
+ * Gives the function that keeps the card up to date.
+ * @param {Table} first
+ * @param {(seat: number) => void} take
+ */
+function addCard(first, take) {
+  const [dice, pace, state] = [html("div", "bubble"), html("p", "pace"), html("p", "state")];
+  const stools = first.seats.map(({ seat }) => button("stool", () => take(seat), String(seat)));
+  byId("cabinets").append(
+    html(
+      "section",
+      { class: "card", "aria-label": title(first.name) },
+      dice,
+      html("h2", "", title(first.game || "closed"), html("small", "", title(first.name))),
+      pace,
+      state,
+      html("div", "stools", ...stools),
+    ),
+  );
+
+  return (/** @type {Table} */ table) => {
+    const playing = table.seats.filter(({ taken }) => taken).length;
+    const point = table.point ? `The point is ${table.point}` : "Coming out";
+    fill(dice, ...(table.history.at(-1) ?? [3, 4]).map(dieFace));
+    pace.textContent = playing ? `${playing} playing` : "Self-paced";
+    pace.classList.toggle("alone", !playing);
+    state.textContent = playing ? point : "The dice wait for you";
+    if (table.tilt) state.textContent = "Stopped for an attendant";
+    stools.forEach((stool, at) => showStool(stool, table.name, table.seats[at]));
+  };
+}
+
+/**
+ * @param {HTMLButtonElement} stool
+ * @param {string} table
+ * @param {Chair | undefined} chair A halted table lists none.
+ */
+function showStool(stool, table, chair) {
+  const isOwn = Boolean(chair && heldAt(table, chair.seat));
+  stool.disabled = !chair || (chair.taken && !isOwn);
+  stool.classList.toggle("own", isOwn);
+  const state = isOwn ? "yours" : stool.disabled ? "taken" : "free";
+  stool.ariaLabel = `Seat ${stool.textContent}, ${state}`;
+}

@@ -1,0 +1,80 @@
+// What each recent roll did to the player's bets, with the arithmetic of every win.
+
+/** @import { Held, Result, Roll, View, Win } from "./types.js" */
+import { dieFace } from "./dice.js";
+import { grid, html } from "./dom.js";
+import { exactly, money, odds, sum } from "./money.js";
+import { spotName } from "./names.js";
+import { winningsOf } from "./seat.js";
+import { openSheet } from "./sheet.js";
+
+/**
+ * @param {Held} held
+ * @param {() => View} view
+ */
+export function openPayouts(held, view) {
+  const body = () => {
+    const landed = held.rolls.filter(({ round }) => round < view().table.round);
+    if (landed.length === 0) return [html("p", "", "No roll has decided a bet of yours yet.")];
+    return landed.reverse().map(account);
+  };
+  openSheet({ title: "Payouts", look: "payouts", body, followsDice: true });
+}
+
+/**
+ * What a roll came to, in a sentence.
+ * @param {Roll} roll
+ */
+export function outcome(roll) {
+  const won = winningsOf(roll);
+  const lost = sum(
+    roll.results.map((result) => (result.fate === "lost" ? result.stake + result.commission : 0)),
+  );
+  const parts = [won && `win ${money(won)}`, lost && `lose ${money(lost)}`].filter(Boolean);
+  return parts.length ? `You ${parts.join(" and ")}.` : "";
+}
+
+/** @param {Roll} roll */
+function account(roll) {
+  const { round, dice, results } = roll;
+  const heading = html(
+    "h3",
+    "",
+    html("span", "pair", ...dice.map(dieFace)),
+    `Round ${round}: ${dice[0]} + ${dice[1]} = ${sum(dice)}`,
+    html("small", "", outcome(roll)),
+  );
+  const rows = results.map((result) => [spotName(result.spot), ...explain(result)]);
+  return html("section", "", heading, grid(["Bet", "What happened", "Result"], rows));
+}
+
+/** @param {Result} result */
+function explain(result) {
+  if (result.fate === "travelled") return [`Travelled to ${spotName(result.to)}.`, ""];
+  const { stake, commission } = result;
+  const paid = commission ? ` Commission of ${money(commission)} was paid when placing.` : "";
+  if (result.fate === "won") {
+    const after = result.win.staysUp ? "The bet stays up." : "The stake comes back.";
+    return [`${arithmetic(stake, result.win)}. ${after}${paid}`, `+${money(result.win.winnings)}`];
+  }
+  return result.fate === "lost"
+    ? [`${money(stake)} lost.${paid}`, `−${money(stake + commission)}`]
+    : [`${money(stake + commission)} returned.`, ""];
+}
+
+/**
+ * The steps from a stake to its winnings. The last figure is the table's own, never the page's.
+ * @param {number} stake
+ * @param {Win} win
+ */
+function arithmetic(stake, { odds: price, share: [part, whole], commission, rounding, winnings }) {
+  const isSplit = part !== whole;
+  const gross = exactly(stake * part * price[0], whole * price[1]);
+  const steps = [
+    `${isSplit ? `${part}/${whole} of ` : ""}${money(stake)} at ${odds(price)} is ${gross}`,
+  ];
+  if (isSplit) steps.push(`less the ${exactly(stake * (whole - part), whole)} that lost`);
+  if (commission[0]) steps.push(`less ${exactly(...commission)} commission`);
+  if (rounding[0]) steps.push(`rounded ${rounding[0] > 0 ? "down" : "up"}`);
+  return steps.length > 1 ? `${steps.join(", ")}: ${money(winnings)}` : steps[0];
+}

@@ -1,0 +1,69 @@
+// What the browser keeps between visits: its seats, its unspent tickets and its settings.
+
+/** @import { Held } from "./types.js" */
+
+/** @typedef {{ number: string, label: string }} Pocketed */
+
+/**
+ * @param {string} name
+ * @returns {any}
+ */
+export function recall(name) {
+  try {
+    return JSON.parse(localStorage.getItem(`boxman/${name}`) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Says whether the browser took it.
+ * @param {string} name
+ * @param {unknown} value Null forgets.
+ */
+export function remember(name, value) {
+  try {
+    if (value === null) localStorage.removeItem(`boxman/${name}`);
+    else localStorage.setItem(`boxman/${name}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {string} table
+ * @param {number} seat
+ * @returns {Held | null}
+ */
+export function heldAt(table, seat) {
+  return recall(`seat/${table}/${seat}`);
+}
+
+/** @param {Held} held */
+export function hold(held) {
+  return remember(`seat/${held.table}/${held.seat}`, held);
+}
+
+/** @param {Held} held */
+export function release({ table, seat }) {
+  remember(`seat/${table}/${seat}`, null);
+}
+
+/** @returns {Pocketed[]} */
+export function pocket() {
+  return recall("pocket") ?? [];
+}
+
+/** @param {Pocketed} ticket */
+export function putInPocket(ticket) {
+  remember("pocket", [...pocket().filter(({ number }) => number !== ticket.number), ticket]);
+}
+
+/** @param {string} spent */
+export function takeFromPocket(spent) {
+  remember(
+    "pocket",
+    pocket().filter(({ number }) => number !== spent),
+  );
+}

@@ -1,0 +1,43 @@
+// A spot's terms in words, all from the rule file in force.
+
+/** @import { Game, Offer } from "./types.js" */
+import { dollars, odds } from "./money.js";
+import { list } from "./names.js";
+
+/** @param {Offer} offer */
+export function limits({ min, max }) {
+  return `${dollars(min)} to ${dollars(max)}`;
+}
+
+/**
+ * What a spot pays, with its commission.
+ * @param {string} spot
+ * @param {Game} game
+ */
+export function price(spot, game) {
+  const { pays, flat, commission } = game.offers[spot];
+  if (spot === "field") return fieldPrices(game);
+  if (flat) return "true odds";
+  if (!pays) return "as its winning part";
+  if (!commission) return odds(pays);
+  return `${odds(pays)}, commission ${commission.rate} of the ${commission.ofWin ? "win" : "stake"}`;
+}
+
+/**
+ * @param {string} spot
+ * @param {Game} game
+ */
+export function terms(spot, game) {
+  const pays = spot === "field" ? "as printed" : price(spot, game);
+  return `pays ${pays} · ${limits(game.offers[spot])}`;
+}
+
+/** @param {Game} game */
+function fieldPrices({ field }) {
+  const byPrice = Map.groupBy(field, ({ pays }) => odds(pays));
+  const prices = [...byPrice].map(([pays, wins]) => {
+    const totals = wins.map(({ total }) => total);
+    return `${pays} on ${list(totals, "or")}`;
+  });
+  return prices.join("; ");
+}

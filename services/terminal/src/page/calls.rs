@@ -1,0 +1,145 @@
+//! What the page can ask. Each call is one call of the seat API, and as safe to repeat.
+
+use boxman_engine::{
+    Spot,
+    rules::Rules,
+    table::{Action, Mode, Switch},
+};
+use boxman_proto::{
+    Wire, read,
+    v1::{self, terminal_server::Terminal},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tonic::{Request, Status};
+
+use super::{game, json};
+use crate::TerminalService;
+
+/// Amounts are in cents.
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub(super) enum Call {
+    Tables,
+    Game { table: String },
+    Sit { table: String, seat: u32, key: String },
+    Bill { token: String, sequence: u64, amount: i64 },
+    Voucher { token: String, attempt: u64, number: String },
+    Play { token: String, sequence: u64, round: u64, action: Move },
+    CashOut { token: String, sequence: u64, round: u64 },
+    Tickets { token: String },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub(super) enum Move {
+    Bet {
+        spot: String,
+        amount: i64,
+    },
+    Take {
+        spot: String,
+        amount: Option<i64>,
+    },
+    /// With neither on nor off, back to `auto`.
+    Mode {
+        spot: String,
+        on: Option<bool>,
+    },
+    Numbers {
+        on: bool,
+    },
+    ComeOdds {
+        on: bool,
+    },
+    Attendant {
+        on: bool,
+    },
+    Repeat,
+    Double,
+    Clear,
+    Undo,
+    Roll,
+    Leave,
+}
+
+impl Call {
+    pub async fn answer(self, terminal: &TerminalService) -> Result<Value, Status> {
+        Ok(match self {
+            Self::Tables => {
+                let listed = terminal.list_tables(Request::new(v1::ListTablesRequest {})).await?;
+                listed.get_ref().tables.iter().map(json::table).collect()
+            }
+            Self::Game { table } => {
+                let file = terminal.get_rules(Request::new(v1::GetRulesRequest { table })).await?;
+                describe(file.into_inner()).await?
+            }
+            Self::Sit { table, seat, key } => {
+                let request = Request::new(v1::SitRequest { table, seat, key });
+                let sat = terminal.sit(request).await?.into_inner();
+                json!({ "refusal": json::sentence(sat.refusal)?, "token": sat.token })
+            }
+            Self::Bill { token, sequence, amount } => {
+                let request = Request::new(v1::BuyInRequest { token, sequence, amount });
+                json::reply(terminal.buy_in(request).await?.into_inner())?
+            }
+            Self::Voucher { token, attempt, number } => {
+                let request =
+                    v1::InsertVoucherRequest { token, validation_number: number, attempt };
+                json::redeemed(terminal.insert_voucher(Request::new(request)).await?.into_inner())?
+            }
+            Self::Play { token, sequence, round, action } => {
+                let action = action.into_action()?.to_wire();
+                let request = Request::new(v1::PlayRequest { token, sequence, round, action });
+                json::reply(terminal.play(request).await?.into_inner())?
+            }
+            Self::CashOut { token, sequence, round } => {
+                let request = Request::new(v1::CashOutRequest { token, sequence, round });
+                json::reply(
+                    terminal.cash_out(request).await?.into_inner().reply.unwrap_or_default(),
+                )?
+            }
+            Self::Tickets { token } => {
+                let request = Request::new(v1::ReprintRequest { token });
+                json::tickets(terminal.reprint(request).await?.into_inner())
+            }
+        })
+    }
+}
+
+/// Working out the edges takes long enough to hold up other seats' calls.
+async fn describe(file: v1::RuleFile) -> Result<Value, Status> {
+    let rules = Rules::recorded(&file.toml).map_err(|error| {
+        Status::failed_precondition(format!("this table's rules cannot be read: line {error}"))
+    })?;
+    let described = tokio::task::spawn_blocking(move || game::describe(&rules)).await;
+    described.map_err(|error| Status::internal(error.to_string()))
+}
+
+impl Move {
+    fn into_action(self) -> Result<Action, Status> {
+        let named =
+            |name: String| name.parse::<Spot>().map_err(|error| Status::invalid_argument(error.0));
+        Ok(match self {
+            Self::Bet { spot, amount } => {
+                Action::Bet { spot: named(spot)?, amount: read("amount", amount)? }
+            }
+            Self::Take { spot, amount } => {
+                Action::Take { spot: named(spot)?, amount: read("amount", amount)? }
+            }
+            Self::Mode { spot, on } => {
+                let mode = on.map_or(Mode::Auto, |on| if on { Mode::On } else { Mode::Off });
+                Action::SetMode { spot: named(spot)?, mode }
+            }
+            Self::Numbers { on } => Action::SetSwitch { switch: Switch::Numbers, on },
+            Self::ComeOdds { on } => Action::SetSwitch { switch: Switch::ComeOdds, on },
+            Self::Attendant { on } => Action::CallAttendant { on },
+            Self::Repeat => Action::Repeat,
+            Self::Double => Action::Double,
+            Self::Clear => Action::Clear,
+            Self::Undo => Action::Undo,
+            Self::Roll => Action::Roll,
+            Self::Leave => Action::Leave,
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! What a seat is sent unasked: its view of the table, with the rolls that led there.
+
+use std::time::Duration;
+
+use boxman_engine::table::Event;
+use boxman_proto::{
+    read,
+    v1::{self, terminal_server::Terminal, watch_request::Watcher},
+};
+use futures_util::{
+    Stream, StreamExt, TryStreamExt,
+    stream::{self, ReadyChunks},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use tonic::{Request, Status};
+
+use super::json;
+use crate::TerminalService;
+
+/// Other seats fill and empty with no event that this one may see. The page also takes silence
+/// for a dead link.
+const HEARTBEAT: Duration = Duration::from_secs(1);
+/// The most entries read at once, and the most rolls held back.
+const BATCH: usize = 256;
+
+/// How far a page has read its table's log, and which round was open there.
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Bookmark {
+    index: u64,
+    round: u64,
+}
+
+struct Feed {
+    terminal: TerminalService,
+    token: String,
+    updates: ReadyChunks<<TerminalService as Terminal>::WatchStream>,
+    read: Bookmark,
+    rolls: Vec<Value>,
+}
+
+/// Starts at `from`, or at the present. It ends only with an error.
+pub(super) fn follow(
+    terminal: TerminalService,
+    token: String,
+    from: Option<Bookmark>,
+) -> impl Stream<Item = Result<Value, Status>> {
+    let pushes = |feed| {
+        stream::try_unfold((feed, true), |(mut feed, is_first): (Feed, _)| async move {
+            if !is_first {
+                feed.listen().await?;
+            }
+            Ok(Some((feed.push().await?, (feed, false))))
+        })
+    };
+    stream::once(Feed::open(terminal, token, from)).map_ok(pushes).try_flatten()
+}
+
+async fn look(
+    terminal: &TerminalService,
+    token: &str,
+) -> Result<(v1::TableView, Option<v1::PlayerView>), Status> {
+    let request = Request::new(v1::LookRequest { token: token.to_owned() });
+    let v1::SeatView { table, player } = terminal.look(request).await?.into_inner();
+    Ok((table.unwrap_or_default(), player))
+}
+
+impl Feed {
+    async fn open(
+        terminal: TerminalService,
+        token: String,
+        from: Option<Bookmark>,
+    ) -> Result<Self, Status> {
+        let (table, _) = look(&terminal, &token).await?;
+        let now = Bookmark { index: table.next_index, round: table.round };
+        let read = from.filter(|from| from.index < now.index).unwrap_or(now);
+        let watcher = Some(Watcher::Token(token.clone()));
+        let request = Request::new(v1::WatchRequest { watcher, from_index: read.index });
+        let updates = terminal.watch(request).await?.into_inner().ready_chunks(BATCH);
+        Ok(Self { terminal, token, updates, read, rolls: Vec::new() })
+    }
+
+    /// A view never goes ahead of its rolls, or the credit would give the dice away.
+    async fn push(&mut self) -> Result<Value, Status> {
+        loop {
+            let (table, player) = look(&self.terminal, &self.token).await?;
+            let is_level = table.round <= self.read.round;
+            if is_level || self.rolls.len() >= BATCH || !self.listen().await? {
+                return Ok(json!({
+                    "bookmark": { "index": self.read.index, "round": self.read.round },
+                    "rolls": std::mem::take(&mut self.rolls),
+                    "table": json::table(&table),
+                    "player": player.map(json::player).transpose()?,
+                }));
+            }
+        }
+    }
+
+    /// Says whether anything happened within a heartbeat.
+    async fn listen(&mut self) -> Result<bool, Status> {
+        let Ok(updates) = timeout(HEARTBEAT, self.updates.next()).await else { return Ok(false) };
+        for update in updates.ok_or_else(|| Status::unavailable("the table's events have ended"))? {
+            let update = update?;
+            let events: Vec<Event> = read("events", update.events)?;
+            self.read.index = update.index + 1;
+            if let Some(Event::BettingOpened { round }) = events.last() {
+                self.read.round = round.0;
+            }
+            self.rolls.extend(json::roll(&events));
+        }
+        Ok(true)
+    }
+}

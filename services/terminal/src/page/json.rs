@@ -1,0 +1,157 @@
+//! Views, rolls and tickets as the page reads them. `page/scripts/types.js` has the same shapes.
+
+use boxman_engine::{
+    Fraction, Number, Odds, Spot, Win,
+    table::{Event, Refusal},
+};
+use boxman_proto::{Malformed, read, v1};
+use serde_json::{Value, json};
+
+pub(super) fn table(view: &v1::TableView) -> Value {
+    let seats = view.seats.iter().map(|seat| {
+        json!({
+            "seat": seat.seat,
+            "taken": seat.taken,
+            "hasAction": seat.has_action,
+            "pressed": seat.pressed,
+            "calling": seat.calling,
+        })
+    });
+    json!({
+        "name": view.table,
+        "game": view.game,
+        "nextIndex": view.next_index,
+        "round": view.round,
+        "betsClosed": view.bets_closed,
+        "tilt": view.tilt,
+        "point": view.point,
+        "streak": view.streak,
+        "shooter": view.shooter,
+        "history": Value::from_iter(view.history.iter().map(|dice| [dice.first, dice.second])),
+        "tally": view.tally,
+        "seats": Value::from_iter(seats),
+        "closesInMs": view.closes_in_ms,
+    })
+}
+
+pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
+    let stacks = view.stacks.into_iter().map(|stack| {
+        Ok(json!({
+            "spot": read::<Spot, _>("spot", stack.spot)?.to_string(),
+            "stake": stack.stake,
+            "commission": stack.commission,
+            "working": stack.working,
+            "locked": stack.locked,
+        }))
+    });
+    let switches = view.switches.unwrap_or_default();
+    Ok(json!({
+        "seat": view.seat,
+        "seated": view.seated,
+        "credit": view.credit,
+        "stacks": stacks.collect::<Result<Value, Malformed>>()?,
+        "switches": { "numbers": switches.numbers, "comeOdds": switches.come_odds },
+        "nextSequence": view.next_sequence,
+        "canUndo": view.can_undo,
+    }))
+}
+
+/// The throw in one entry's events, if it has one, and what it did to the watcher's stacks.
+pub(super) fn roll(events: &[Event]) -> Option<Value> {
+    let (round, dice, point) = events.iter().find_map(|event| match *event {
+        Event::Rolled { round, dice, point, .. } => Some((round, dice, point)),
+        _ => None,
+    })?;
+    Some(json!({
+        "round": round.0,
+        "dice": [dice.first.get(), dice.second.get()],
+        "point": point.map(Number::get),
+        "results": Value::from_iter(events.iter().filter_map(result)),
+    }))
+}
+
+fn result(event: &Event) -> Option<Value> {
+    let (fate, spot, stake, commission, win) = match *event {
+        Event::Won { spot, stake, commission, win, .. } => {
+            ("won", spot, stake, commission, Some(win))
+        }
+        Event::Lost { spot, stake, commission, .. } => ("lost", spot, stake, commission, None),
+        Event::Returned { spot, stake, commission, .. } => {
+            ("returned", spot, stake, commission, None)
+        }
+        Event::Travelled { from, to, .. } => {
+            let (spot, to) = (from.to_string(), to.to_string());
+            return Some(json!({ "fate": "travelled", "spot": spot, "to": to }));
+        }
+        _ => return None,
+    };
+    Some(json!({
+        "fate": fate,
+        "spot": spot.to_string(),
+        "stake": stake.get(),
+        "commission": commission.get(),
+        "win": win.map(arithmetic),
+    }))
+}
+
+fn arithmetic(win: Win) -> Value {
+    let ratio = |fraction: Fraction| [fraction.numerator(), fraction.denominator()];
+    json!({
+        "odds": odds(win.odds),
+        "share": ratio(win.share),
+        "commission": ratio(win.commission),
+        "rounding": ratio(win.rounding),
+        "winnings": win.winnings.get(),
+        "staysUp": win.stays_up,
+    })
+}
+
+pub(super) fn odds(odds: Odds) -> [u16; 2] {
+    [odds.wins(), odds.per()]
+}
+
+pub(super) fn sentence(refusal: Option<i32>) -> Result<Option<&'static str>, Malformed> {
+    Ok(read::<Option<Refusal>, _>("refusal", refusal)?.map(Refusal::sentence))
+}
+
+pub(super) fn reply(reply: v1::Reply) -> Result<Value, Malformed> {
+    let skipped = reply.skipped.into_iter();
+    let skipped = skipped.map(|skipped| Ok(read::<Spot, _>("spot", skipped.spot)?.to_string()));
+    Ok(json!({
+        "index": reply.index,
+        "refusal": sentence(reply.refusal)?,
+        "skipped": skipped.collect::<Result<Value, Malformed>>()?,
+    }))
+}
+
+pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
+    use v1::redeemed::Result::*;
+    let refusal = match redeemed.result() {
+        Credited => None,
+        NotFound => Some("No voucher has that number, or its bets have not won yet."),
+        AlreadyPaid => Some("That voucher has already been paid."),
+        Expired => Some("That voucher has expired, so please take it to the cashier."),
+        InUse => Some("Another seat is redeeming that voucher."),
+        Rejected | Unspecified => {
+            sentence(redeemed.refusal)?.or(Some("This seat cannot take that voucher."))
+        }
+    };
+    let is_spent = matches!(redeemed.result(), Credited | AlreadyPaid);
+    Ok(json!({ "refusal": refusal, "amount": redeemed.amount, "spent": is_spent }))
+}
+
+pub(super) fn tickets(tickets: v1::Tickets) -> Value {
+    let voucher = |voucher: v1::PrintedVoucher| {
+        json!({
+            "number": voucher.validation_number,
+            "serial": voucher.serial,
+            "amount": voucher.amount,
+            "issuedMs": voucher.issued / 1000,
+            "expiresMs": voucher.expires / 1000,
+        })
+    };
+    json!({
+        "vouchers": Value::from_iter(tickets.voucher.into_iter().chain(tickets.claim).map(voucher)),
+        "claimNumber": tickets.claim_number,
+    })
+}

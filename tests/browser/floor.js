@@ -1,0 +1,90 @@
+// A real `boxman demo` for one test, and a real browser to open it in.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+import { Player } from "./player.js";
+
+const { BOXMAN, CHROMIUM } = process.env;
+const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+const PATIENCE_MS = 60_000;
+
+/**
+ * With `bubble`, table 1 rolls 2-4, 2-2, 3-1, 2-4, 3-4, 5-4, 1-6, 6-6.
+ * With `classic`, table 2 rolls 6-6, 1-3, 3-6, 2-6, 6-1, 1-1, 4-2, 3-2.
+ */
+export const SEEDS = { bubble: 18566, classic: 169022 };
+
+export class Floor {
+  #folder = mkdtempSync(join(tmpdir(), "boxman-page-"));
+  #complaints = [];
+  #hasBeenDown = false;
+  #options;
+  #demo;
+  #browser;
+
+  /** Runs `play` on a new floor. It fails if a page logs an error, or the ledger fails its audit. */
+  static async open(play, { seed = SEEDS.bubble, cabinets = ["--tables", 2, "--players", 0] } = {}) {
+    const floor = new Floor();
+    floor.#options = ["--seed", seed, ...cabinets];
+    try {
+      await floor.start();
+      floor.#browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
+      await play(floor);
+      assert.deepEqual(floor.#complaints, []);
+      assert.deepEqual(JSON.parse(execFileSync(BOXMAN, ["audit", floor.#folder, "--json"])).findings, []);
+    } finally {
+      await floor.#browser?.close();
+      await floor.kill();
+      rmSync(floor.#folder, { recursive: true });
+    }
+  }
+
+  /** Starts the demo, or starts it again on the same folder and port. */
+  async start() {
+    const port = this.address ? new URL(this.address).port : 0;
+    const options = ["demo", "--data", this.#folder, "--port", port, ...this.#options];
+    this.#demo = spawn(BOXMAN, options.map(String), { stdio: ["ignore", "pipe", "inherit"] });
+    this.address = await new Promise((resolve, reject) => {
+      this.#demo.once("exit", (code) => reject(new Error(`boxman demo exited with ${code}`)));
+      createInterface(this.#demo.stdout).on("line", (line) => {
+        const [label, address] = line.trim().split(/\s+/);
+        if (label === "seats") resolve(address);
+      });
+    });
+  }
+
+  async kill() {
+    this.#hasBeenDown = true;
+    if (this.#demo?.kill("SIGKILL")) await once(this.#demo, "exit");
+  }
+
+  /** A new person with a browser of their own, in the lobby. `prepare` gets the page first. */
+  async visit({ prepare, ...screen } = {}) {
+    const usual = { viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" };
+    const page = await this.#browser.newPage({ ...usual, ...screen });
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.#complaints.push(error.stack));
+    page.on("console", (message) => {
+      // Chromium itself logs each attempt to reach a server that is down, and no page can stop it.
+      const isExpected = this.#hasBeenDown && message.text().startsWith("WebSocket connection to");
+      if (message.type() === "error" && !isExpected) this.#complaints.push(message.text());
+    });
+    await prepare?.(page);
+    await page.goto(this.address);
+    return new Player(page);
+  }
+
+  /** A new person in a seat, with so many $100 bills put in. */
+  async seat(table, seat, bills, screen) {
+    const player = await this.visit(screen);
+    await player.sit(table, seat);
+    if (bills) await player.insertBills(bills);
+    return player;
+  }
+}

@@ -1,0 +1,106 @@
+// A person at the page. They act as a player would, and wait for conditions, never for times.
+
+import assert from "node:assert/strict";
+import axe from "axe-core";
+
+export class Player {
+  constructor(page) {
+    this.page = page;
+  }
+
+  key(name) {
+    const scope = this.page.locator("dialog[open], body:not(:has(dialog[open]))");
+    return scope.getByRole("button", { name, exact: true });
+  }
+
+  /** Waits until every command has its answer on the screen, and the dice are at rest. */
+  async idle() {
+    await this.page.locator('#cabinet[data-busy="false"]').waitFor();
+  }
+
+  /** Presses each key in turn, dimmed or not. */
+  async press(...names) {
+    for (const name of names) {
+      await this.key(name).click({ force: true });
+      await this.idle();
+    }
+  }
+
+  stool(table, name) {
+    const card = this.page.getByRole("region", { name: `Table ${table}` });
+    return card.getByRole("button", { name });
+  }
+
+  async sit(table, seat) {
+    await this.stool(table, `Seat ${seat},`).click();
+    await this.idle();
+  }
+
+  async insertBills(count) {
+    await this.press("Insert Money", ...Array(count).fill("$100 bill"), "Done");
+  }
+
+  /** Taps each spot at its left edge, clear of any stack on it. */
+  async bet(chip, ...spots) {
+    await this.press(`$${chip} chip`);
+    for (const spot of spots) {
+      const area = this.key(`Bet ${spot}`);
+      await area.click({ position: { x: 4, y: (await area.boundingBox()).height / 2 } });
+    }
+    await this.idle();
+  }
+
+  stack(name) {
+    return this.page.getByRole("button", { name: new RegExp(`^${name}, \\$`) });
+  }
+
+  /** Opens a stack's menu, presses keys in it, and closes it if it is still open. */
+  async onStack(name, ...keys) {
+    await this.stack(name).click();
+    await this.press(...keys);
+    if (await this.page.locator("#menu").isVisible()) await this.press("Close");
+  }
+
+  async drag(chip, target) {
+    await this.key(`$${chip} chip`).dragTo(target);
+    await this.idle();
+  }
+
+  async reachRound(round) {
+    await this.page.locator(`#cabinet[data-round="${round}"][data-busy="false"]`).waitFor();
+  }
+
+  /** Gives what the page says of the roll. */
+  async roll() {
+    const round = Number(await this.page.locator("#cabinet").getAttribute("data-round"));
+    await this.key("Roll").click();
+    await this.reachRound(round + 1);
+    return this.read("#message");
+  }
+
+  read(selector) {
+    return this.page.locator(selector).textContent();
+  }
+
+  async see(selector, text) {
+    await this.page.locator(selector).filter({ hasText: text }).waitFor();
+  }
+
+  /** Credit, total bet and last win. */
+  meters() {
+    return this.page.locator(".meters dd").allTextContents();
+  }
+
+  /** Every stack, as a screen reader hears it. */
+  stacks() {
+    const labels = (stacks) => stacks.map((stack) => stack.ariaLabel).sort();
+    return this.page.locator(".stack:visible").evaluateAll(labels);
+  }
+
+  async checkAccessibility() {
+    await this.page.evaluate(axe.source);
+    const { violations } = await this.page.evaluate(() => globalThis.axe.run());
+    const findings = violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`);
+    assert.deepEqual(findings, []);
+  }
+}
