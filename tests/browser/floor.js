@@ -7,6 +7,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { Player } from "./player.js";
 
@@ -20,26 +21,34 @@ const PATIENCE_MS = 60_000;
  */
 export const SEEDS = { bubble: 18566, classic: 169022 };
 
+const browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
+after(() => browser.close());
+
 export class Floor {
   #folder = mkdtempSync(join(tmpdir(), "boxman-page-"));
   #complaints = [];
   #hasBeenDown = false;
   #options;
   #demo;
-  #browser;
+  #pages = [];
 
   /** Runs `play` on a new floor. It fails if a page logs an error, or the ledger fails its audit. */
-  static async open(play, { seed = SEEDS.bubble, cabinets = ["--tables", 2, "--players", 0] } = {}) {
+  static async open(
+    play,
+    { seed = SEEDS.bubble, cabinets = ["--tables", 2, "--players", 0] } = {},
+  ) {
     const floor = new Floor();
     floor.#options = ["--seed", seed, ...cabinets];
     try {
       await floor.start();
-      floor.#browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
       await play(floor);
       assert.deepEqual(floor.#complaints, []);
-      assert.deepEqual(JSON.parse(execFileSync(BOXMAN, ["audit", floor.#folder, "--json"])).findings, []);
+      assert.deepEqual(
+        JSON.parse(execFileSync(BOXMAN, ["audit", floor.#folder, "--json"])).findings,
+        [],
+      );
     } finally {
-      await floor.#browser?.close();
+      await Promise.all(floor.#pages.map((page) => page.close()));
       await floor.kill();
       rmSync(floor.#folder, { recursive: true });
     }
@@ -64,10 +73,11 @@ export class Floor {
     if (this.#demo?.kill("SIGKILL")) await once(this.#demo, "exit");
   }
 
-  /** A new person with a browser of their own, in the lobby. `prepare` gets the page first. */
+  /** A new person with browser storage of their own, in the lobby. `prepare` gets the page first. */
   async visit({ prepare, ...screen } = {}) {
-    const usual = { viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" };
-    const page = await this.#browser.newPage({ ...usual, ...screen });
+    const usual = { viewport: { width: 1024, height: 768 }, reducedMotion: "reduce" };
+    const page = await browser.newPage({ ...usual, ...screen });
+    this.#pages.push(page);
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.#complaints.push(error.stack));
     page.on("console", (message) => {

@@ -9,7 +9,7 @@ export class Player {
   }
 
   key(name) {
-    const scope = this.page.locator("dialog[open], body:not(:has(dialog[open]))");
+    const scope = this.page.locator("dialog[open], body:not(:has(> dialog[open]))");
     return scope.getByRole("button", { name, exact: true });
   }
 
@@ -100,7 +100,9 @@ export class Player {
   async checkAccessibility() {
     await this.page.evaluate(axe.source);
     const { violations } = await this.page.evaluate(() => globalThis.axe.run());
-    const findings = violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`);
+    const findings = violations.map(
+      ({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`,
+    );
     assert.deepEqual(findings, []);
   }
 }

@@ -89,13 +89,13 @@ export class Felt {
     const offer = this.#game.offers[name];
     if (!offer) return null;
     const about = terms(name, this.#game);
-    const attributes = {
-      class: "area",
-      "aria-label": `Bet ${spotName(name)}`,
-      "aria-description": about,
-    };
+    const label = html("span", "spoken", `Bet ${spotName(name)}`);
+    const picture = html("span", { class: "print", "aria-hidden": true }, ...print);
+    const attributes = { class: "area", "aria-description": about };
     const isBettable = offer.edge !== null;
-    const area = isBettable ? button(attributes, () => hands.bet(name), ...print) : html("div");
+    const area = isBettable
+      ? button(attributes, () => hands.bet(name), label, picture)
+      : html("div");
     const stack = button({ class: "stack", "aria-haspopup": "dialog", hidden: true }, () =>
       hands.openMenu(name, stack),
     );
@@ -119,6 +119,7 @@ export class Felt {
     if (label === spot.drawn) return;
     spot.drawn = label;
     if (!stack && document.activeElement === spot.stack) spot.area.focus();
+    spot.root.classList.toggle("staked", Boolean(stack));
     spot.stack.hidden = !stack;
     spot.stack.ariaLabel = label;
     if (!stack) return;

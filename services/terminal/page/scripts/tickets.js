@@ -49,12 +49,7 @@ export async function handOverTickets(seat, riding) {
  * @param {Held} held
  */
 function printVoucher({ number, serial, amount, issuedMs, expiresMs }, held) {
-  const when = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeStyle: "long" });
-  const facts = {
-    Voucher: `No. ${serial}`,
-    Issued: when.format(issuedMs),
-    Expires: when.format(expiresMs),
-  };
+  const facts = { Voucher: `No. ${serial}`, Issued: moment(issuedMs), Expires: moment(expiresMs) };
   const value = [html("p", "amount", money(amount)), html("p", "words", inWords(amount))];
   return paper("Cash-out voucher", number, held, value, facts);
 }
@@ -81,7 +76,7 @@ function printClaim(number, riding, held) {
  * @param {string} number
  * @param {Held} held
  * @param {Child[]} value
- * @param {Record<string, string>} facts
+ * @param {Record<string, Child>} facts
  */
 function paper(kind, number, { table, seat }, value, facts) {
   const rows = Object.entries({ Seat: `${title(table)}, seat ${seat}`, ...facts }).map(
@@ -97,4 +92,11 @@ function paper(kind, number, { table, seat }, value, facts) {
     ...value,
     html("dl", "", ...rows),
   );
+}
+
+/** @param {number} ms */
+function moment(ms) {
+  const date = new Date(ms);
+  const text = date.toLocaleString("en-US", { dateStyle: "medium", timeStyle: "long" });
+  return html("time", { datetime: date.toISOString() }, text);
 }
