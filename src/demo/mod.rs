@@ -7,7 +7,11 @@ mod summary;
 
 use anyhow::{Context, Result};
 use boxman_engine::LogName;
-use boxman_proto::v1::terminal_client::TerminalClient;
+use boxman_proto::{
+    read,
+    v1::{self, terminal_client::TerminalClient},
+};
+use crew::Crew;
 pub use summary::Summary;
 use tokio::task::JoinSet;
 use tonic::transport::Channel;
@@ -35,7 +39,7 @@ impl Crowd {
 /// Plays the crowd's tables through the seat API: at a human pace without end, or flat out for
 /// `rolls` more.
 pub async fn play(
-    terminal: TerminalClient<Channel>,
+    mut terminal: TerminalClient<Channel>,
     tables: Vec<(LogName, u64)>,
     crowd: Crowd,
     rolls: Option<u64>,
@@ -43,17 +47,23 @@ pub async fn play(
 ) -> Result<()> {
     let mut luck = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let mut crews = JoinSet::new();
-    for (place, (table, rolled)) in
-        tables.into_iter().enumerate().filter(|&(place, _)| crowd.at(place) > 0)
-    {
+    let views = terminal.list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
+    for (place, (table, rolled)) in tables.into_iter().enumerate() {
         let (terminal, luck, goal) =
             (terminal.clone(), luck.fork(), rolls.map(|more| rolled.saturating_add(more)));
+        let (size, view) =
+            (crowd.at(place), views.iter().find(|view| view.table == table.as_str()));
+        let seats = view.into_iter().flat_map(|view| &view.seats).skip(size);
+        let spare: Vec<_> = seats.filter(|seat| seat.taken).map(|seat| seat.seat).collect();
         crews.spawn(async move {
             let played = async {
-                crew::Crew::gather(terminal, &table, place, crowd.at(place), luck)
-                    .await?
-                    .play(goal)
-                    .await
+                for seat in spare {
+                    player::send_home(&terminal, table.as_str(), read("seat", seat)?).await?;
+                }
+                if size == 0 {
+                    return Ok(());
+                }
+                Crew::gather(terminal, &table, place, size, luck).await?.play(goal).await
             };
             played.await.with_context(|| format!("the players at {table} cannot go on"))
         });

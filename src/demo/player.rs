@@ -15,6 +15,8 @@ const STAY: u32 = 60;
 /// Bankrolls, in minimum pass bets.
 const SHORT: i64 = 15;
 const BUY_IN: i64 = 30;
+/// About how long closed bets take to open again.
+const ROLL: Duration = Duration::from_millis(250);
 
 pub(super) struct Player {
     seat: Seat,
@@ -127,5 +129,24 @@ impl Player {
         if is_leisurely {
             tokio::time::sleep(Duration::from_millis(self.luck.u64(300..1500))).await;
         }
+    }
+}
+
+/// Cashes out a simulated player whom an earlier demo left in `seat`. Their bets would otherwise
+/// hold every roll to the timer. A person in that seat is left alone.
+pub(super) async fn send_home(
+    terminal: &TerminalClient<Channel>,
+    table: &str,
+    seat: Seat,
+) -> Result<()> {
+    let Ok(mut client) = SeatClient::sit(terminal, table, seat).await? else { return Ok(()) };
+    loop {
+        let has_nothing = client.player.credit == 0 && client.player.stacks.is_empty();
+        let action = if has_nothing { Action::Leave } else { Action::CashOut };
+        match client.act(action).await?.refusal() {
+            v1::Refusal::BetsClosed | v1::Refusal::WrongRound => tokio::time::sleep(ROLL).await,
+            _ => return Ok(()),
+        }
+        client.look().await?;
     }
 }

@@ -67,6 +67,7 @@ test("a reload or a killed server brings back the same hand, and nothing is bet 
     await floor.start();
     await player.page.locator("#notice").waitFor({ state: "hidden" });
     assert.deepEqual(await screenOf(player), before);
+    assert.equal(await player.read("#message"), "Back online.");
     assert.equal(await player.roll(), "Easy four. You win $28.00.");
   }));
 
@@ -103,6 +104,18 @@ test("rolls that a closed page missed are in its payouts when it comes back", ()
     await away.reachRound(2);
     await away.press("Payouts");
     assert.match(await away.read("#sheet"), /Round 1: 2 \+ 4 = 6.*Any 7\$10\.00 lost/);
+  }));
+
+test("a seat held on another floor at this address is neither claimed nor forgotten", () =>
+  Floor.open(async (floor) => {
+    const player = await floor.seat(1, 1, 1);
+    await floor.kill();
+    await floor.start("another");
+    await player.stool(1, "Seat 1, free").waitFor();
+    await floor.kill();
+    await floor.start();
+    await player.stool(1, "Seat 1, yours").click();
+    await player.see("#credit", "$100.00");
   }));
 
 // A demo has no way to make its dome fail, so the tilt is written into the server's view.

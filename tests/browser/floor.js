@@ -44,7 +44,8 @@ export class Floor {
       await play(floor);
       assert.deepEqual(floor.#complaints, []);
       assert.deepEqual(
-        JSON.parse(execFileSync(BOXMAN, ["audit", floor.#folder, "--json"])).findings,
+        JSON.parse(execFileSync(BOXMAN, ["audit", join(floor.#folder, "floor"), "--json"]))
+          .findings,
         [],
       );
     } finally {
@@ -54,10 +55,10 @@ export class Floor {
     }
   }
 
-  /** Starts the demo, or starts it again on the same folder and port. */
-  async start() {
+  /** Starts the demo, or starts it again on the same port. */
+  async start(data = "floor") {
     const port = this.address ? new URL(this.address).port : 0;
-    const options = ["demo", "--data", this.#folder, "--port", port, ...this.#options];
+    const options = ["demo", "--data", join(this.#folder, data), "--port", port, ...this.#options];
     this.#demo = spawn(BOXMAN, options.map(String), { stdio: ["ignore", "pipe", "inherit"] });
     this.address = await new Promise((resolve, reject) => {
       this.#demo.once("exit", (code) => reject(new Error(`boxman demo exited with ${code}`)));

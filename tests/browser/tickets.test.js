@@ -93,7 +93,11 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
     while ((await stayer.read("#puck")) === "ON") await stayer.roll();
 
     await leaver.sit(2, 1);
-    await leaver.press("Insert Money", "Claim ticket, Table 1", "Done");
+    await leaver.press("Insert Money", "Claim ticket, Table 1");
+    await leaver.checkAccessibility();
+    page.once("dialog", (question) => question.accept());
+    await leaver.press("Throw away Voucher $190.00", "Done", "Insert Money");
+    assert.equal(await page.locator(".stub").count(), 0);
     await leaver.see("#credit", "$20.00");
   }));
 

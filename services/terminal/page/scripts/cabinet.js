@@ -1,26 +1,19 @@
-// The seat's screen: shows what the table sends, in order, and turns presses into commands.
+// The seat's screen: shows what the table sends, in order, and plays each roll out first.
 
-/** @import { Call, Game, Held, Player, Push, Reply, Roll, View } from "./types.js" */
-import { SWITCHES, showBoard } from "./board.js";
-import { confirmCashOut, openAcceptor } from "./cashier.js";
-import { chairOf, hasNothing, showKeys, showMeters, showNotice, whyNotRoll } from "./console.js";
-import { byId, isAnimated, write } from "./dom.js";
+/** @import { Seat } from "./seat.js" */
+/** @import { Game, Push, Roll, View } from "./types.js" */
+import { showBoard } from "./board.js";
+import { hasNothing, say, showKeys, showMeters, showNotice } from "./console.js";
+import { byId, isAnimated } from "./dom.js";
 import { Dome } from "./dome.js";
 import { Felt } from "./felt.js";
-import { openHelp } from "./help.js";
-import { wireKeyboard } from "./keyboard.js";
 import { Menu } from "./menu.js";
 import { sum } from "./money.js";
-import { bet, oddsBehind } from "./moves.js";
-import { call, list, spotName, title } from "./names.js";
-import { openPayouts, outcome } from "./payouts.js";
-import { Rack } from "./rack.js";
-import { Seat, winningsOf } from "./seat.js";
+import { call } from "./names.js";
+import { outcome, winningsOf } from "./outcome.js";
 import { settle } from "./settle.js";
 import { refreshSheet } from "./sheet.js";
-import { sound, wireSound } from "./sound.js";
-import { openStatistics } from "./statistics.js";
-import { release } from "./store.js";
+import { sound } from "./sound.js";
 import { handOverTickets } from "./tickets.js";
 
 export class Cabinet {
@@ -28,212 +21,104 @@ export class Cabinet {
    * What the player sees, which is behind the table while the dice are in the air.
    * @type {View | undefined}
    */
-  #shown;
-  /** @type {Push | undefined} */
-  #waiting;
+  shown;
   #isRolling = false;
   #hasLeft = false;
-  /** @type {{ game: Game, felt: Felt, rack: Rack, menu: Menu } | undefined} */
-  #parts;
+  #wasOffline = false;
   #dome = new Dome();
   #seat;
-
-  /** @param {Held} held */
-  constructor(held) {
-    this.#seat = new Seat(held, {
-      pushed: (push) => {
-        this.#waiting = { ...push, rolls: [...(this.#waiting?.rolls ?? []), ...push.rolls] };
-        void this.#catchUp();
-      },
-      changed: () => this.#showState(),
-      // The seat belongs to another floor, which once had this address.
-      turnedAway: () => {
-        release(held);
-        location.replace("/");
-      },
-    });
-  }
-
-  async open() {
-    const { table, seat } = this.#seat.held;
-    write("place", `${title(table)} · Seat ${seat}`);
-    byId("cabinet").hidden = false;
-    void this.#seat.resume()?.then((reply) => this.#report(reply));
-
-    const game = await this.#seat.game();
-    document.title = `${title(game.name)} craps · ${title(table)} · Seat ${seat}`;
-    const rack = new Rack(game, (target) => this.#drop(target));
-    const menu = new Menu(game, (make) => this.#play(make));
-    const felt = new Felt(game, {
-      bet: (spot) => this.#bet(spot),
-      openMenu: (spot, stack) => {
-        const obstacle = this.#obstacle();
-        if (obstacle) this.#report({ refusal: obstacle });
-        else if (this.#shown) menu.open(spot, stack, this.#shown, rack.chip);
-      },
-    });
-    this.#parts = { game, felt, rack, menu };
-    this.#wireKeys(game);
-    wireKeyboard(rack);
-    wireSound();
-    await this.#catchUp();
-  }
-
-  /** @param {Game} game */
-  #wireKeys(game) {
-    /** @type {(id: string, act: (view: View) => unknown) => void} */
-    const on = (id, act) =>
-      byId(id).addEventListener("click", () => this.#shown && act(this.#shown));
-    /** @type {(view: View) => () => View} */
-    const live = (view) => () => this.#shown ?? view;
-
-    for (const kind of ["undo", "clear", "repeat", "double"])
-      on(kind, () => this.#play(() => ({ kind })));
-    for (const kind of SWITCHES)
-      on(kind, () => this.#play(({ switches }) => ({ kind, on: !switches[kind] })));
-    on("roll", (view) => {
-      // With bets still on their way, only the table knows whether there is action.
-      const refusal = this.#seat.unfinished ? null : whyNotRoll(view);
-      return refusal ? this.#report({ refusal }) : this.#play(() => ({ kind: "roll" }));
-    });
-    on("attendant", async (view) => {
-      const action = { kind: "attendant", on: !chairOf(view)?.calling };
-      const reply = await this.#seat.command(() => ({
-        kind: "play",
-        round: view.table.round,
-        action,
-      }));
-      this.#report(reply, action.on ? "An attendant has been called." : "The call is cancelled.");
-    });
-    on("insert", () => openAcceptor(this.#seat, (text) => say(text, "win")));
-    on("cash-out", (view) => {
-      if (hasNothing(view.player)) return this.#play(() => ({ kind: "leave" }));
-      return confirmCashOut(live(view), (round) => this.#send(() => ({ kind: "cashOut", round })));
-    });
-    on("help", () => openHelp(game));
-    on("statistics", (view) => openStatistics(live(view)));
-    on("payouts", (view) => openPayouts(this.#seat.held, live(view)));
-  }
-
-  /** @param {string} spot */
-  #bet(spot) {
-    if (!this.#parts) return;
-    const [{ game }, { chip }] = [this.#parts, this.#parts.rack];
-    void this.#play((player) => bet(game, player, spot, chip));
-  }
+  #game;
 
   /**
-   * A chip dropped on a flat bet that has its point goes behind it, as odds.
-   * @param {Element} target
+   * @param {Seat} seat
+   * @param {Game} game
    */
-  #drop(target) {
-    const spot = target.closest(".spot")?.getAttribute("data-spot");
-    if (!spot || !this.#parts || !this.#shown) return;
-    const odds = oddsBehind(this.#parts.game, this.#shown, spot);
-    if (odds || target.closest("button")) this.#bet(odds ?? spot);
+  constructor(seat, game) {
+    this.#seat = seat;
+    this.#game = game;
+    this.felt = new Felt(game);
+    this.menu = new Menu(game);
   }
 
-  /**
-   * A move belongs to the round that the player was looking at when they made it.
-   * @param {(player: Player) => Call} make
-   */
-  #play(make) {
-    const round = this.#shown?.table.round;
-    return this.#send((player) => ({ kind: "play", round, action: make(player) }));
-  }
-
-  /**
-   * Gives the refusal, if there is one.
-   * @param {(player: Player) => Call} make
-   */
-  async #send(make) {
-    const obstacle = this.#obstacle();
-    if (!obstacle) say("", "plain");
-    const reply = obstacle ? { refusal: obstacle } : await this.#seat.command(make);
-    this.#report(reply);
-    return reply.refusal;
-  }
-
-  /**
-   * @param {Reply} reply
-   * @param {string} [success]
-   */
-  #report({ refusal, skipped = [] }, success) {
-    sound(refusal ? "refusal" : "chip");
-    if (refusal) say(refusal, "refusal");
-    else if (skipped.length) say(`Skipped ${list(skipped.map(spotName), "and")}.`, "plain");
-    else if (success) say(success, "plain");
+  start() {
+    this.#seat.onChange = () => void this.#catchUp();
+    void this.#catchUp();
   }
 
   /** Why no bet can be made just now, if none can. */
-  #obstacle() {
-    if (!this.#seat.isOnline || !this.#shown) return "The seat is offline.";
-    if (this.#shown.table.tilt !== null) return "The table is stopped.";
-    return this.#isRolling || this.#shown.table.betsClosed ? "No more bets on this roll." : null;
+  obstacle() {
+    if (!this.#seat.isOnline || !this.shown) return "The seat is offline.";
+    if (this.shown.table.tilt !== null) return "The table is stopped.";
+    return this.#isRolling || this.shown.table.betsClosed ? "No more bets." : null;
   }
 
   async #catchUp() {
-    while (this.#waiting && this.#parts && !this.#isRolling && !this.#hasLeft) {
-      const { table, player, rolls } = this.#waiting;
-      this.#waiting = undefined;
-      if (!player?.seated) {
-        this.#hasLeft = true;
-        if (this.#shown)
-          this.#show({
-            table,
-            player: { ...this.#shown.player, credit: 0, stacks: player?.stacks ?? [] },
-          });
-        return handOverTickets(this.#seat, player?.stacks ?? []);
-      }
-      const { lastWin } = this.#seat.held;
-      const roll = rolls.at(-1);
-      if (roll && this.#shown) {
-        const before = rolls.length > 1 ? rolls[rolls.length - 2].point : this.#shown.table.point;
-        await this.#playOut(roll, before, sum(table.tally), rolls.length === 1 && isAnimated());
-      } else if (!this.#shown) {
-        say(hasNothing(player) ? "Welcome. Insert money to play." : "Welcome back.", "plain");
-      }
-      this.#show({ table, player }, lastWin);
+    if (this.#wasOffline && this.#seat.isOnline) say("Back online.");
+    this.#wasOffline = this.shown !== undefined && !this.#seat.isOnline;
+    while (!this.#isRolling && !this.#hasLeft) {
+      const news = this.#seat.takeNews();
+      if (!news) break;
+      await this.#present(news);
     }
+    this.#showState();
+  }
+
+  /** @param {Push} news */
+  async #present({ table, player, rolls }) {
+    const { lastWin } = this.#seat.held;
+    const before = this.shown;
+    if (!player?.seated) {
+      this.#hasLeft = true;
+      const stacks = player?.stacks ?? [];
+      if (before) this.#show({ table, player: { ...before.player, credit: 0, stacks } }, lastWin);
+      return handOverTickets(this.#seat, stacks);
+    }
+
+    const roll = rolls.at(-1);
+    if (!before) {
+      say(hasNothing(player) ? "Welcome. Insert money to play." : "Welcome back.");
+    } else if (roll) {
+      const { point } = rolls.at(-2) ?? before.table;
+      await this.#playOut(roll, point, sum(table.tally), rolls.length === 1 && isAnimated());
+    } else if (table.round > before.table.round && sum(table.tally) === sum(before.table.tally)) {
+      say("No roll. Every bet stands.");
+    }
+    this.#show({ table, player }, lastWin);
   }
 
   /**
    * @param {Roll} roll
-   * @param {number | null} before The point before it.
+   * @param {number | null} point The point before it.
    * @param {number} count How many rolls the table has had.
    * @param {boolean} isMoving
    */
-  async #playOut(roll, before, count, isMoving) {
-    if (!this.#parts) return;
-    const { game, felt, menu } = this.#parts;
+  async #playOut(roll, point, count, isMoving) {
     this.#isRolling = true;
-    menu.close();
     this.#showState();
     if (isMoving) {
-      say("", "plain");
+      say("");
       sound("dice");
       await this.#dome.pop(roll.dice, count);
     }
     const hasWon = winningsOf(roll) > 0;
-    say(`${call(roll, before, game)} ${outcome(roll)}`.trim(), hasWon ? "win" : "plain");
+    say(`${call(roll, point, this.#game)} ${outcome(roll)}`.trim(), hasWon ? "win" : "plain");
     if (hasWon) sound("win");
-    felt.movePuck(roll.point);
-    if (isMoving) await settle(roll.results, felt, game.unit);
-    this.#isRolling = false;
+    this.felt.movePuck(roll.point);
+    if (isMoving) await settle(roll.results, this.felt, this.#game.unit);
   }
 
   /**
    * @param {View} view
    * @param {number} lastWin
    */
-  #show(view, lastWin = this.#seat.held.lastWin) {
-    if (!this.#parts) return;
-    const isNewRound = view.table.round !== this.#shown?.table.round;
-    this.#shown = view;
-    this.#parts.felt.show(view);
-    this.#parts.menu.show(view);
+  #show(view, lastWin) {
+    const isNewRound = view.table.round !== this.shown?.table.round;
+    this.shown = view;
+    this.#isRolling = false;
+    this.felt.show(view);
+    this.menu.show(view);
     this.#dome.show(view.table);
-    showBoard(view, this.#parts.game);
+    showBoard(view, this.#game);
     showMeters(view.player, lastWin);
     if (isNewRound) refreshSheet();
     byId("cabinet").dataset.round = String(view.table.round);
@@ -242,20 +127,11 @@ export class Cabinet {
 
   #showState() {
     const { isOnline, hasBroken, unfinished } = this.#seat;
-    const tilt = this.#shown?.table.tilt ?? null;
-    byId("cabinet").dataset.busy = String(unfinished > 0 || this.#isRolling || !this.#shown);
-    if (!isOnline || tilt !== null) this.#parts?.menu.close();
-    if (this.#shown) showKeys(this.#shown, this.#obstacle());
-    if (this.#shown || hasBroken) showNotice(isOnline, tilt);
+    const [tilt, obstacle] = [this.shown?.table.tilt ?? null, this.obstacle()];
+    byId("cabinet").dataset.busy = String(unfinished > 0 || this.#isRolling || !this.shown);
+    if (obstacle) this.menu.close();
+    if (this.shown) showKeys(this.shown, obstacle);
+    showNotice(isOnline || !hasBroken, tilt);
     this.#dome.stop(!isOnline || tilt !== null);
   }
-}
-
-/**
- * @param {string} text
- * @param {"plain" | "win" | "refusal"} tone
- */
-function say(text, tone) {
-  byId("message").className = tone;
-  byId("message").textContent = text;
 }

@@ -2,6 +2,7 @@
 
 /** @import { Seat } from "./seat.js" */
 /** @import { Call, View } from "./types.js" */
+import { say } from "./console.js";
 import { button, grid, html } from "./dom.js";
 import { dollars, money, sum } from "./money.js";
 import { spotName } from "./names.js";
@@ -11,11 +12,8 @@ import { pocket, takeFromPocket } from "./store.js";
 
 const BILLS = [500, 1000, 2000, 5000, 10000];
 
-/**
- * @param {Seat} seat
- * @param {(text: string) => void} onCredit
- */
-export function openAcceptor(seat, onCredit) {
+/** @param {Seat} seat */
+export function openAcceptor(seat) {
   const status = html("p", { role: "status" });
 
   /** @param {Call} call */
@@ -26,14 +24,17 @@ export function openAcceptor(seat, onCredit) {
     status.className = reply.refusal ? "refusal" : "win";
     status.textContent = reply.refusal ?? credited;
     sound(reply.refusal ? "refusal" : "win");
-    if (!reply.refusal) onCredit(credited);
+    if (!reply.refusal) say(credited);
     return reply;
   };
   /** @param {string} typed */
   const redeem = async (typed) => {
     const number = typed.replace(/[\s-]/g, "");
     const { spent } = await insert({ kind: "voucher", number, attempt: Date.now() });
-    if (!spent) return;
+    if (spent) discard(number);
+  };
+  /** @param {string} number */
+  const discard = (number) => {
     takeFromPocket(number);
     tickets.querySelector(`[data-number="${number}"]`)?.remove();
     field.value = "";
@@ -49,7 +50,16 @@ export function openAcceptor(seat, onCredit) {
     );
   });
   const kept = pocket().map(({ number, label }) =>
-    button({ class: "stub", "data-number": number }, () => redeem(number), label),
+    html(
+      "div",
+      { class: "stub", "data-number": number },
+      button("", () => redeem(number), label),
+      button(
+        { "aria-label": `Throw away ${label}` },
+        () => confirm(`Throw away ${label}?`) && discard(number),
+        "×",
+      ),
+    ),
   );
   const tickets = html("div", "stubs", ...kept);
   const field = html("input", {

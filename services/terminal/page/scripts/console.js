@@ -88,3 +88,13 @@ export function showNotice(isOnline, tilt) {
   write("notice-text", `${text} Your credit and your bets are on record.`);
   write("notice-detail", (isOnline && tilt) || "");
 }
+
+/**
+ * Puts a sentence on the message line, which a screen reader reads out.
+ * @param {string} text
+ * @param {"plain" | "win" | "refusal"} tone
+ */
+export function say(text, tone = "plain") {
+  byId("message").className = tone;
+  byId("message").textContent = text;
+}

@@ -4,33 +4,28 @@
 /** @import { Game, Stack, View } from "./types.js" */
 import { drawChips } from "./chips.js";
 import { button, byId, centreOf, fill, grid, html, isAnimated, write } from "./dom.js";
-import { Layout, oddsLimit } from "./layout.js";
+import { Layout } from "./layout.js";
 import { dollars } from "./money.js";
 import { oddsBehind } from "./moves.js";
 import { spotName } from "./names.js";
-import { limits, terms } from "./terms.js";
-
-/**
- * @typedef {object} Hands
- * @property {(spot: string) => void} bet
- * @property {(spot: string, stack: HTMLElement) => void} openMenu
- */
+import { limits, oddsLimit, terms } from "./terms.js";
 
 /** @typedef {{ root: HTMLElement, area: HTMLElement, stack: HTMLElement, drawn: string }} Spot */
 
 export class Felt {
+  /** @type {(spot: string) => void} */
+  onBet = () => {};
+  /** @type {(spot: string, stack: HTMLElement) => void} */
+  onStack = () => {};
   /** @type {Map<string, Spot>} */
   #spots = new Map();
   #puck = html("div", { id: "puck", role: "img" });
   #game;
 
-  /**
-   * @param {Game} game
-   * @param {Hands} hands
-   */
-  constructor(game, hands) {
+  /** @param {Game} game */
+  constructor(game) {
     this.#game = game;
-    const layout = new Layout(game, (spot, look, ...print) => this.#add(spot, look, print, hands));
+    const layout = new Layout(game, (spot, look, ...print) => this.#add(spot, look, print));
     fill(byId("felt"), ...layout.felt());
     const bonuses = layout.tracker();
     byId("tracker").ariaLabel = bonuses.length ? "Bonus bets" : "Table limits";
@@ -83,9 +78,8 @@ export class Felt {
    * @param {string} name
    * @param {string} look
    * @param {Child[]} print
-   * @param {Hands} hands
    */
-  #add(name, look, print, hands) {
+  #add(name, look, print) {
     const offer = this.#game.offers[name];
     if (!offer) return null;
     const about = terms(name, this.#game);
@@ -94,10 +88,10 @@ export class Felt {
     const attributes = { class: "area", "aria-description": about };
     const isBettable = offer.edge !== null;
     const area = isBettable
-      ? button(attributes, () => hands.bet(name), label, picture)
+      ? button(attributes, () => this.onBet(name), label, picture)
       : html("div");
     const stack = button({ class: "stack", "aria-haspopup": "dialog", hidden: true }, () =>
-      hands.openMenu(name, stack),
+      this.onStack(name, stack),
     );
     const root = html("div", { class: `spot ${look}`, "data-spot": name }, area, stack);
     for (const type of ["pointerenter", "focusin"]) {

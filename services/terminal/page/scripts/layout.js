@@ -6,6 +6,7 @@ import { dieFace } from "./dice.js";
 import { html } from "./dom.js";
 import { odds } from "./money.js";
 import { BONUSES, spotName } from "./names.js";
+import { oddsLimit } from "./terms.js";
 
 /** @typedef {(spot: string, look: string, ...print: Child[]) => HTMLElement | null} MakeSpot */
 
@@ -187,12 +188,4 @@ export class Layout {
     const { bar } = this.#game;
     return bar.length > 0 && html("small", "", `Bar ${bar.join(", ")}`);
   }
-}
-
-/**
- * `10×`, or `3-4-5×`.
- * @param {Game} game
- */
-export function oddsLimit({ points }) {
-  return `${[...new Set(points.map(({ multiple }) => multiple))].join("-")}×`;
 }

@@ -11,7 +11,7 @@ const RETRY_MS = 750;
  * @property {() => void} [opened]
  * @property {() => void} broke
  * @property {(push: Push) => void} [pushed]
- * @property {(why: string) => void} [turnedAway] The seat cannot be followed, now or later.
+ * @property {() => void} [turnedAway] The seat's token is from another floor.
  */
 
 export class Link {
@@ -64,7 +64,7 @@ export class Link {
     this.#expectWord();
     if (id === null) {
       if (error === undefined) this.#listener.pushed?.(value);
-      else this.#listener.turnedAway?.(error);
+      else this.#listener.turnedAway?.();
       return;
     }
     const caller = this.#unanswered.get(id);

@@ -13,7 +13,7 @@ const OFFLINE = "The floor cannot be reached. Trying again…";
 export async function openLobby() {
   const say = (/** @type {string} */ text) => write("lobby-message", text);
   const link = new Link({ broke: () => say(OFFLINE) });
-  /** @type {Map<string, (table: Table) => void>} */
+  /** @type {Map<string, (table: Table, own: number[]) => void>} */
   const cards = new Map();
   byId("lobby").hidden = false;
 
@@ -27,10 +27,30 @@ export async function openLobby() {
         sit(link, table.name, seat).catch((error) => say(sentenceOf(error)));
       const show = cards.get(table.name) ?? addCard(table, take);
       cards.set(table.name, show);
-      show(table);
+      show(table, await ownSeats(link, table));
     }
     await pause(REFRESH_MS);
   }
+}
+
+/**
+ * What this browser holds of a seat, unless that is from another demo that once had this address.
+ * @param {Link} link
+ * @param {string} table
+ * @param {number} seat
+ */
+async function heldHere(link, table, seat) {
+  const held = heldAt(table, seat);
+  return !held?.token || (await link.ask({ kind: "knows", token: held.token })) ? held : null;
+}
+
+/**
+ * @param {Link} link
+ * @param {Table} table
+ */
+async function ownSeats(link, { name, seats }) {
+  const held = await Promise.all(seats.map(({ seat }) => heldHere(link, name, seat)));
+  return held.flatMap((own) => own?.seat ?? []);
 }
 
 /**
@@ -39,7 +59,7 @@ export async function openLobby() {
  * @param {number} seat
  */
 async function sit(link, table, seat) {
-  const held = heldAt(table, seat) ?? newHold(table, seat);
+  const held = (await heldHere(link, table, seat)) ?? newHold(table, seat);
   if (!held.token) {
     // The key is kept before it is used: if the answer is lost, it still opens the same session.
     if (!hold(held)) throw new Error("Let this site store data, or a reload would lose your seat.");
@@ -83,7 +103,7 @@ function addCard(first, take) {
     ),
   );
 
-  return (/** @type {Table} */ table) => {
+  return (/** @type {Table} */ table, /** @type {number[]} */ own) => {
     const playing = table.seats.filter(({ taken }) => taken).length;
     const point = table.point ? `The point is ${table.point}` : "Coming out";
     fill(dice, ...(table.history.at(-1) ?? [3, 4]).map(dieFace));
@@ -91,17 +111,17 @@ function addCard(first, take) {
     pace.classList.toggle("alone", !playing);
     state.textContent = playing ? point : "The dice wait for you";
     if (table.tilt) state.textContent = "Stopped for an attendant";
-    stools.forEach((stool, at) => showStool(stool, table.name, table.seats[at]));
+    stools.forEach((stool, at) => showStool(stool, table.seats[at], own));
   };
 }
 
 /**
  * @param {HTMLButtonElement} stool
- * @param {string} table
  * @param {Chair | undefined} chair A halted table lists none.
+ * @param {number[]} own
  */
-function showStool(stool, table, chair) {
-  const isOwn = Boolean(chair && heldAt(table, chair.seat));
+function showStool(stool, chair, own) {
+  const isOwn = chair !== undefined && own.includes(chair.seat);
   stool.disabled = !chair || (chair.taken && !isOwn);
   stool.classList.toggle("own", isOwn);
   const state = isOwn ? "yours" : stool.disabled ? "taken" : "free";

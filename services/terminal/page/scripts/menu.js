@@ -17,15 +17,10 @@ export class Menu {
   /** @type {(view: View) => void} */
   #refresh = () => {};
   #game;
-  #play;
 
-  /**
-   * @param {Game} game
-   * @param {Play} play
-   */
-  constructor(game, play) {
+  /** @param {Game} game */
+  constructor(game) {
     this.#game = game;
-    this.#play = play;
     dismissOnBackdrop(this.#dialog);
   }
 
@@ -34,14 +29,15 @@ export class Menu {
    * @param {HTMLElement} anchor
    * @param {View} view
    * @param {number} chip
+   * @param {Play} play
    */
-  open(spot, anchor, view, chip) {
+  open(spot, anchor, view, chip, play) {
     const game = this.#game;
     const [title, about] = [html("h2", { id: "menu-title" }), html("p", "about")];
     const refusal = html("p", { class: "refusal", role: "status" });
     /** @type {(label: string, make: (player: Player) => Call) => HTMLElement} */
     const key = (label, make) =>
-      button("key", async () => (refusal.textContent = await this.#play(make)), label);
+      button("key", async () => (refusal.textContent = await play(make)), label);
 
     const stack = stackOn(view.player, spot);
     if (!stack) return;

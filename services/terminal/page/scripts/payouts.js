@@ -5,7 +5,7 @@ import { dieFace } from "./dice.js";
 import { grid, html } from "./dom.js";
 import { exactly, money, odds, sum } from "./money.js";
 import { spotName } from "./names.js";
-import { winningsOf } from "./seat.js";
+import { outcome } from "./outcome.js";
 import { openSheet } from "./sheet.js";
 
 /**
@@ -19,19 +19,6 @@ export function openPayouts(held, view) {
     return landed.reverse().map(account);
   };
   openSheet({ title: "Payouts", look: "payouts", body, followsDice: true });
-}
-
-/**
- * What a roll came to, in a sentence.
- * @param {Roll} roll
- */
-export function outcome(roll) {
-  const won = winningsOf(roll);
-  const lost = sum(
-    roll.results.map((result) => (result.fate === "lost" ? result.stake + result.commission : 0)),
-  );
-  const parts = [won && `win ${money(won)}`, lost && `lose ${money(lost)}`].filter(Boolean);
-  return parts.length ? `You ${parts.join(" and ")}.` : "";
 }
 
 /** @param {Roll} roll */

@@ -1,24 +1,13 @@
 // One player's session: the latest view, and their commands, sent one at a time and once each.
 
-/** @import { Call, Held, Player, Push, Reply, Tickets } from "./types.js" */
+/** @import { Call, Game, Held, Player, Push, Reply, Tickets } from "./types.js" */
 import { Link, sentenceOf } from "./link.js";
-import { sum } from "./money.js";
-import { hold } from "./store.js";
+import { winningsOf } from "./outcome.js";
+import { hold, release } from "./store.js";
 
 const ROLLS_KEPT = 50;
+/** @type {Reply} */
 const OFFLINE = { refusal: "The seat is offline, so nothing was sent." };
-
-/**
- * @typedef {object} Screen
- * @property {(push: Push) => void} pushed
- * @property {() => void} changed The link or the queue of commands did.
- * @property {(why: string) => void} turnedAway
- */
-
-/** @param {import("./types.js").Roll} roll */
-export function winningsOf({ results }) {
-  return sum(results.map((result) => (result.fate === "won" ? result.win.winnings : 0)));
-}
 
 export class Seat {
   isOnline = false;
@@ -26,34 +15,41 @@ export class Seat {
   hasBroken = false;
   /** How many commands are sent or waiting their turn. */
   unfinished = 0;
+  /** Called when there is news, or any of the above has changed. */
+  onChange = () => {};
   /** @type {Push | undefined} */
   #latest;
+  /** @type {Push | undefined} */
+  #news;
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   #onPush = () => {};
+  #isGivenUp = false;
   #link;
-  #screen;
 
-  /**
-   * @param {Held} held
-   * @param {Screen} screen
-   */
-  constructor(held, screen) {
+  /** @param {Held} held */
+  constructor(held) {
     this.held = held;
-    this.#screen = screen;
     this.#link = new Link({
       opened: () => this.#link.send({ follow: { token: held.token, from: held.bookmark } }),
       broke: () => {
         this.isOnline = false;
         this.hasBroken = true;
-        screen.changed();
+        this.onChange();
       },
       pushed: (push) => this.#receive(push),
-      turnedAway: screen.turnedAway,
+      turnedAway: () => location.replace("/"),
     });
   }
 
-  /** Finishes the command that a reload cut short, if there was one. */
+  /** The latest view, if it has not been taken yet, with every roll since one last was. */
+  takeNews() {
+    const news = this.#news;
+    this.#news = undefined;
+    return news;
+  }
+
+  /** Sends again the command that had no answer when the page was last open. */
   resume() {
     const { pending } = this.held;
     return pending && this.#inTurn(() => this.#deliver(pending));
@@ -64,10 +60,11 @@ export class Seat {
    *   that two quick taps add up as two slow ones would.
    */
   command(make) {
-    if (!this.isOnline) return Promise.resolve(/** @type {Reply} */ (OFFLINE));
+    if (!this.isOnline) return Promise.resolve(OFFLINE);
     return this.#inTurn(async () => {
       const player = this.#latest?.player;
-      if (!this.isOnline || !player) return OFFLINE;
+      if (!this.isOnline) return OFFLINE;
+      if (!player) return { refusal: "You have left the seat." };
       const { token } = this.held;
       return this.#deliver({ ...make(player), token, sequence: player.nextSequence });
     });
@@ -78,18 +75,25 @@ export class Seat {
     return this.#link.ask({ kind: "tickets", token: this.held.token });
   }
 
-  /** @returns {Promise<import("./types.js").Game>} */
+  /** @returns {Promise<Game>} */
   game() {
     return this.#link.ask({ kind: "game", table: this.held.table });
+  }
+
+  /** Forgets a session that has ended, and goes back to the lobby. */
+  giveUp() {
+    this.#isGivenUp = true;
+    release(this.held);
+    location.replace("/");
   }
 
   /** @param {() => Promise<Reply>} work */
   #inTurn(work) {
     this.unfinished += 1;
-    this.#screen.changed();
+    this.onChange();
     const done = this.#queue.then(work).finally(() => {
       this.unfinished -= 1;
-      this.#screen.changed();
+      this.onChange();
     });
     this.#queue = done.catch(() => {});
     return done;
@@ -110,6 +114,10 @@ export class Seat {
   /** @param {Push} push */
   #receive(push) {
     this.#latest = push;
+    this.#news = {
+      ...push,
+      rolls: [...(this.#news?.rolls ?? []), ...push.rolls].slice(-ROLLS_KEPT),
+    };
     this.isOnline = true;
     if (push.bookmark.index !== this.held.bookmark?.index) {
       const own = push.rolls.filter(({ results }) => results.length > 0);
@@ -119,12 +127,13 @@ export class Seat {
         lastWin: own.map(winningsOf).findLast((won) => won > 0) ?? this.held.lastWin,
       });
     }
-    this.#screen.pushed(push);
+    this.onChange();
     this.#onPush();
   }
 
   /** @param {Partial<Held>} changes */
   #keep(changes) {
-    hold(Object.assign(this.held, changes));
+    Object.assign(this.held, changes);
+    if (!this.#isGivenUp) hold(this.held);
   }
 }

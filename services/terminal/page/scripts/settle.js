@@ -44,7 +44,8 @@ export async function settle(results, felt, unit) {
     }
     spot.root.classList.add("won");
     const { winnings, staysUp } = result.win;
-    const beside = { x: here.x + spot.stack.offsetWidth * 0.8, y: here.y };
+    const inwards = Math.sign(house.x - here.x) || 1;
+    const beside = { x: here.x + inwards * spot.stack.offsetWidth * 0.9, y: here.y };
     const tag = html("span", "tag", `+${money(winnings)}`);
     const payout = html("div", "flying payout", drawChips(winnings, unit), tag);
     const paid = fly(

@@ -29,7 +29,8 @@ export function price(spot, game) {
  */
 export function terms(spot, game) {
   const pays = spot === "field" ? "as printed" : price(spot, game);
-  return `pays ${pays} · ${limits(game.offers[spot])}`;
+  const cap = game.offers[spot].flat ? ` · up to ${oddsLimit(game)} the flat bet` : "";
+  return `pays ${pays} · ${limits(game.offers[spot])}${cap}`;
 }
 
 /** @param {Game} game */
@@ -40,4 +41,12 @@ function fieldPrices({ field }) {
     return `${pays} on ${list(totals, "or")}`;
   });
   return prices.join("; ");
+}
+
+/**
+ * `10×`, or `3-4-5×`.
+ * @param {Game} game
+ */
+export function oddsLimit({ points }) {
+  return `${[...new Set(points.map(({ multiple }) => multiple))].join("-")}×`;
 }

@@ -8,7 +8,7 @@ import { button, html } from "./dom.js";
 import { dollars, inWords, money } from "./money.js";
 import { spotName, title } from "./names.js";
 import { openSheet } from "./sheet.js";
-import { putInPocket, release } from "./store.js";
+import { putInPocket } from "./store.js";
 
 /**
  * The browser holds on to the seat until the player has seen these, so a reload shows them again.
@@ -26,10 +26,7 @@ export async function handOverTickets(seat, riding) {
     putInPocket({ number: claimNumber, label: `Claim ticket, ${title(held.table)}` });
   }
 
-  const leave = () => {
-    release(held);
-    location.replace("/");
-  };
+  const leave = () => seat.giveUp();
   if (papers.length === 0) return leave();
   const note = html("p", "", "This browser keeps a copy under Insert Money, at any seat.");
   const keys = [button("key lit", () => print(), "Print")];

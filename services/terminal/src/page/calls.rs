@@ -11,7 +11,7 @@ use boxman_proto::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tonic::{Request, Status};
+use tonic::{Code, Request, Status};
 
 use super::{game, json};
 use crate::TerminalService;
@@ -21,13 +21,42 @@ use crate::TerminalService;
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub(super) enum Call {
     Tables,
-    Game { table: String },
-    Sit { table: String, seat: u32, key: String },
-    Bill { token: String, sequence: u64, amount: i64 },
-    Voucher { token: String, attempt: u64, number: String },
-    Play { token: String, sequence: u64, round: u64, action: Move },
-    CashOut { token: String, sequence: u64, round: u64 },
-    Tickets { token: String },
+    /// Whether a token is from this floor.
+    Knows {
+        token: String,
+    },
+    Game {
+        table: String,
+    },
+    Sit {
+        table: String,
+        seat: u32,
+        key: String,
+    },
+    Bill {
+        token: String,
+        sequence: u64,
+        amount: i64,
+    },
+    Voucher {
+        token: String,
+        attempt: u64,
+        number: String,
+    },
+    Play {
+        token: String,
+        sequence: u64,
+        round: u64,
+        action: Move,
+    },
+    CashOut {
+        token: String,
+        sequence: u64,
+        round: u64,
+    },
+    Tickets {
+        token: String,
+    },
 }
 
 #[derive(Deserialize)]
@@ -69,6 +98,10 @@ impl Call {
             Self::Tables => {
                 let listed = terminal.list_tables(Request::new(v1::ListTablesRequest {})).await?;
                 listed.get_ref().tables.iter().map(json::table).collect()
+            }
+            Self::Knows { token } => {
+                let looked = terminal.look(Request::new(v1::LookRequest { token })).await;
+                json!(!looked.is_err_and(|status| status.code() == Code::Unauthenticated))
             }
             Self::Game { table } => {
                 let file = terminal.get_rules(Request::new(v1::GetRulesRequest { table })).await?;

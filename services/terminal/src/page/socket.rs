@@ -28,7 +28,10 @@ pub(super) async fn serve(mut socket: WebSocket, terminal: TerminalService) {
     let mut feed: BoxStream<'static, Result<Value, Status>> = stream::pending().boxed();
     loop {
         let (id, result) = tokio::select! {
-            Some(push) = feed.next() => (None, push),
+            Some(push) = feed.next() => match push {
+                Err(status) if status.code() != Code::Unauthenticated => break,
+                push => (None, push),
+            },
             message = socket.recv() => match message {
                 Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
                     Ok(Incoming::Ask { id, call }) => (Some(id), call.answer(&terminal).await),

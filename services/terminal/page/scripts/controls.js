@@ -1,0 +1,155 @@
+// Turns taps, drops and key presses into commands, and says what came of each.
+
+/** @import { Cabinet } from "./cabinet.js" */
+/** @import { Seat } from "./seat.js" */
+/** @import { Call, Game, Player, Reply, View } from "./types.js" */
+import { SWITCHES } from "./board.js";
+import { confirmCashOut, openAcceptor } from "./cashier.js";
+import { chairOf, hasNothing, say, whyNotRoll } from "./console.js";
+import { byId } from "./dom.js";
+import { openHelp } from "./help.js";
+import { wireKeyboard } from "./keyboard.js";
+import { bet, oddsBehind } from "./moves.js";
+import { list, spotName } from "./names.js";
+import { openPayouts } from "./payouts.js";
+import { Rack } from "./rack.js";
+import { sound, wireSound } from "./sound.js";
+import { openStatistics } from "./statistics.js";
+
+export class Controls {
+  #isPressingRoll = false;
+  #seat;
+  #game;
+  #cabinet;
+  #rack;
+
+  /**
+   * @param {Seat} seat
+   * @param {Game} game
+   * @param {Cabinet} cabinet
+   */
+  constructor(seat, game, cabinet) {
+    this.#seat = seat;
+    this.#game = game;
+    this.#cabinet = cabinet;
+    this.#rack = new Rack(game, (target) => this.#drop(target));
+    cabinet.felt.onBet = (spot) => this.#bet(spot);
+    cabinet.felt.onStack = (spot, stack) => this.#openMenu(spot, stack);
+    this.#wireKeys();
+    wireKeyboard(this.#rack);
+    wireSound();
+  }
+
+  /** Finishes the command that a reload cut short, if there was one. */
+  resume() {
+    void this.#seat.resume()?.then(report);
+  }
+
+  #wireKeys() {
+    const cabinet = this.#cabinet;
+    /** @type {(id: string, act: (view: () => View) => unknown) => void} */
+    const on = (id, act) =>
+      byId(id).addEventListener("click", () => {
+        const { shown } = cabinet;
+        if (shown) act(() => cabinet.shown ?? shown);
+      });
+
+    for (const kind of ["undo", "clear", "repeat", "double"]) {
+      on(kind, () => this.#play(() => ({ kind })));
+    }
+    for (const kind of SWITCHES) {
+      on(kind, () => this.#play(({ switches }) => ({ kind, on: !switches[kind] })));
+    }
+    on("roll", (view) => this.#roll(view()));
+    on("attendant", (view) => this.#callAttendant(view()));
+    on("insert", () => openAcceptor(this.#seat));
+    on("cash-out", (view) =>
+      hasNothing(view().player)
+        ? this.#play(() => ({ kind: "leave" }))
+        : confirmCashOut(view, (round) => this.#send(() => ({ kind: "cashOut", round }))),
+    );
+    on("help", () => openHelp(this.#game));
+    on("statistics", openStatistics);
+    on("payouts", (view) => openPayouts(this.#seat.held, view));
+  }
+
+  /** @param {string} spot */
+  #bet(spot) {
+    const { chip } = this.#rack;
+    void this.#play((player) => bet(this.#game, player, spot, chip));
+  }
+
+  /**
+   * A chip dropped on a flat bet that has its point goes behind it, as odds.
+   * @param {Element} target
+   */
+  #drop(target) {
+    const spot = target.closest(".spot")?.getAttribute("data-spot");
+    const { shown } = this.#cabinet;
+    if (!spot || !shown) return;
+    const odds = oddsBehind(this.#game, shown, spot);
+    if (odds || target.closest("button")) this.#bet(odds ?? spot);
+  }
+
+  /**
+   * @param {string} spot
+   * @param {HTMLElement} stack
+   */
+  #openMenu(spot, stack) {
+    const { menu, shown } = this.#cabinet;
+    const refusal = this.#cabinet.obstacle();
+    if (refusal || !shown) report({ refusal });
+    else menu.open(spot, stack, shown, this.#rack.chip, (make) => this.#play(make));
+  }
+
+  /** @param {View} view */
+  async #roll(view) {
+    if (this.#isPressingRoll) return;
+    // With bets still on their way, only the table knows whether there is action.
+    const refusal = this.#cabinet.obstacle() ?? (this.#seat.unfinished ? null : whyNotRoll(view));
+    if (refusal) return report({ refusal });
+    this.#isPressingRoll = true;
+    await this.#play(() => ({ kind: "roll" }));
+    this.#isPressingRoll = false;
+  }
+
+  /**
+   * The one key that works through a roll or a tilt.
+   * @param {View} view
+   */
+  async #callAttendant(view) {
+    const [{ round }, on] = [view.table, !chairOf(view)?.calling];
+    const call = { kind: "play", round, action: { kind: "attendant", on } };
+    const reply = await this.#seat.command(() => call);
+    say(on ? "An attendant has been called." : "The call is cancelled.");
+    report(reply);
+  }
+
+  /**
+   * A move belongs to the round that the player was looking at when they made it.
+   * @param {(player: Player) => Call} make
+   */
+  #play(make) {
+    const round = this.#cabinet.shown?.table.round;
+    return this.#send((player) => ({ kind: "play", round, action: make(player) }));
+  }
+
+  /**
+   * Gives the refusal, if there is one.
+   * @param {(player: Player) => Call} make
+   */
+  async #send(make) {
+    const obstacle = this.#cabinet.obstacle();
+    if (!obstacle) say("");
+    const reply = obstacle ? { refusal: obstacle } : await this.#seat.command(make);
+    report(reply);
+    return reply.refusal;
+  }
+}
+
+/** @param {Reply} reply */
+function report({ refusal, skipped = [] }) {
+  sound(refusal ? "refusal" : "chip");
+  if (refusal) say(refusal, "refusal");
+  else if (skipped.length) say(`Skipped ${list(skipped.map(spotName), "and")}.`);
+}
