@@ -7,31 +7,73 @@ mod summary;
 
 use anyhow::{Context, Result};
 use boxman_engine::LogName;
-use boxman_proto::v1::terminal_client::TerminalClient;
+use boxman_proto::{
+    read,
+    v1::{self, terminal_client::TerminalClient},
+};
+use crew::Crew;
 pub use summary::Summary;
 use tokio::task::JoinSet;
 use tonic::transport::Channel;
 
-/// Plays every table through the seat API: at a human pace without end, or flat out for `rolls` more.
+/// Where the simulated players sit.
+#[derive(Debug, Clone, Copy)]
+pub struct Crowd {
+    players: usize,
+    /// The cabinets after this many are left to people.
+    cabinets: usize,
+}
+
+impl Crowd {
+    /// The games alternate, so sparing the last two cabinets leaves one of each self-paced.
+    pub fn new(players: u8, cabinets: usize, spares_two: bool) -> Self {
+        let spared = if spares_two { 2 } else { 0 };
+        Self { players: players.into(), cabinets: cabinets.saturating_sub(spared) }
+    }
+
+    fn at(self, place: usize) -> usize {
+        if place < self.cabinets { self.players } else { 0 }
+    }
+}
+
+/// Plays the crowd's tables through the seat API: at a human pace without end, or flat out for
+/// `rolls` more.
 pub async fn play(
-    terminal: TerminalClient<Channel>,
+    mut terminal: TerminalClient<Channel>,
     tables: Vec<(LogName, u64)>,
+    crowd: Crowd,
     rolls: Option<u64>,
     seed: Option<u64>,
 ) -> Result<()> {
     let mut luck = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let mut crews = JoinSet::new();
+    let views = terminal.list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
     for (place, (table, rolled)) in tables.into_iter().enumerate() {
         let (terminal, luck, goal) =
             (terminal.clone(), luck.fork(), rolls.map(|more| rolled.saturating_add(more)));
+        let (size, view) =
+            (crowd.at(place), views.iter().find(|view| view.table == table.as_str()));
+        let seats = view.into_iter().flat_map(|view| &view.seats).skip(size);
+        let spare: Vec<_> = seats.filter(|seat| seat.taken).map(|seat| seat.seat).collect();
         crews.spawn(async move {
-            let played =
-                async { crew::Crew::gather(terminal, &table, place, luck).await?.play(goal).await };
+            let played = async {
+                for seat in spare {
+                    player::send_home(&terminal, table.as_str(), read("seat", seat)?).await?;
+                }
+                if size == 0 {
+                    return Ok(());
+                }
+                Crew::gather(terminal, &table, place, size, luck).await?.play(goal).await
+            };
             played.await.with_context(|| format!("the players at {table} cannot go on"))
         });
     }
     while let Some(played) = crews.join_next().await {
         played??;
+    }
+    if rolls.is_none() {
+        // Nobody is simulated, and the floor stays open for people.
+        std::future::pending::<()>().await;
     }
     Ok(())
 }

@@ -1,0 +1,137 @@
+// The seat's screen: shows what the table sends, in order, and plays each roll out first.
+
+/** @import { Seat } from "./seat.js" */
+/** @import { Game, Push, Roll, View } from "./types.js" */
+import { showBoard } from "./board.js";
+import { hasNothing, say, showKeys, showMeters, showNotice } from "./console.js";
+import { byId, isAnimated } from "./dom.js";
+import { Dome } from "./dome.js";
+import { Felt } from "./felt.js";
+import { Menu } from "./menu.js";
+import { sum } from "./money.js";
+import { call } from "./names.js";
+import { outcome, winningsOf } from "./outcome.js";
+import { settle } from "./settle.js";
+import { refreshSheet } from "./sheet.js";
+import { sound } from "./sound.js";
+import { handOverTickets } from "./tickets.js";
+
+export class Cabinet {
+  /**
+   * What the player sees, which is behind the table while the dice are in the air.
+   * @type {View | undefined}
+   */
+  shown;
+  #isRolling = false;
+  #hasLeft = false;
+  #wasOffline = false;
+  #dome = new Dome();
+  #seat;
+  #game;
+
+  /**
+   * @param {Seat} seat
+   * @param {Game} game
+   */
+  constructor(seat, game) {
+    this.#seat = seat;
+    this.#game = game;
+    this.felt = new Felt(game);
+    this.menu = new Menu(game);
+  }
+
+  start() {
+    this.#seat.onChange = () => void this.#catchUp();
+    void this.#catchUp();
+  }
+
+  /** Why no bet can be made just now, if none can. */
+  obstacle() {
+    if (!this.#seat.isOnline || !this.shown) return "The seat is offline.";
+    if (this.shown.table.tilt !== null) return "The table is stopped.";
+    return this.#isRolling || this.shown.table.betsClosed ? "No more bets." : null;
+  }
+
+  async #catchUp() {
+    if (this.#wasOffline && this.#seat.isOnline) say("Back online.");
+    this.#wasOffline = this.shown !== undefined && !this.#seat.isOnline;
+    while (!this.#isRolling && !this.#hasLeft) {
+      const news = this.#seat.takeNews();
+      if (!news) break;
+      await this.#present(news);
+    }
+    this.#showState();
+  }
+
+  /** @param {Push} news */
+  async #present({ table, player, rolls }) {
+    const { lastWin } = this.#seat.held;
+    const before = this.shown;
+    if (!player?.seated) {
+      this.#hasLeft = true;
+      const stacks = player?.stacks ?? [];
+      if (before) this.#show({ table, player: { ...before.player, credit: 0, stacks } }, lastWin);
+      return handOverTickets(this.#seat, stacks);
+    }
+
+    const roll = rolls.at(-1);
+    if (!before) {
+      say(hasNothing(player) ? "Welcome. Insert money to play." : "Welcome back.");
+    } else if (roll) {
+      const { point } = rolls.at(-2) ?? before.table;
+      await this.#playOut(roll, point, sum(table.tally), rolls.length === 1 && isAnimated());
+    } else if (table.round > before.table.round && sum(table.tally) === sum(before.table.tally)) {
+      say("No roll. Every bet stands.");
+    }
+    this.#show({ table, player }, lastWin);
+  }
+
+  /**
+   * @param {Roll} roll
+   * @param {number | null} point The point before it.
+   * @param {number} count How many rolls the table has had.
+   * @param {boolean} isMoving
+   */
+  async #playOut(roll, point, count, isMoving) {
+    this.#isRolling = true;
+    this.#showState();
+    if (isMoving) {
+      say("");
+      sound("dice");
+      await this.#dome.pop(roll.dice, count);
+    }
+    const hasWon = winningsOf(roll) > 0;
+    say(`${call(roll, point, this.#game)} ${outcome(roll)}`.trim(), hasWon ? "win" : "plain");
+    if (hasWon) sound("win");
+    this.felt.movePuck(roll.point);
+    if (isMoving) await settle(roll.results, this.felt, this.#game.unit);
+  }
+
+  /**
+   * @param {View} view
+   * @param {number} lastWin
+   */
+  #show(view, lastWin) {
+    const isNewRound = view.table.round !== this.shown?.table.round;
+    this.shown = view;
+    this.#isRolling = false;
+    this.felt.show(view);
+    this.menu.show(view);
+    this.#dome.show(view.table);
+    showBoard(view, this.#game);
+    showMeters(view.player, lastWin);
+    if (isNewRound) refreshSheet();
+    byId("cabinet").dataset.round = String(view.table.round);
+    this.#showState();
+  }
+
+  #showState() {
+    const { isOnline, hasBroken, unfinished } = this.#seat;
+    const [tilt, obstacle] = [this.shown?.table.tilt ?? null, this.obstacle()];
+    byId("cabinet").dataset.busy = String(unfinished > 0 || this.#isRolling || !this.shown);
+    if (obstacle) this.menu.close();
+    if (this.shown) showKeys(this.shown, obstacle);
+    showNotice(isOnline || !hasBroken, tilt);
+    this.#dome.stop(!isOnline || tilt !== null);
+  }
+}

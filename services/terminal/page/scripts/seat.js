@@ -1,0 +1,139 @@
+// One player's session: the latest view, and their commands, sent one at a time and once each.
+
+/** @import { Call, Game, Held, Player, Push, Reply, Tickets } from "./types.js" */
+import { Link, sentenceOf } from "./link.js";
+import { winningsOf } from "./outcome.js";
+import { hold, release } from "./store.js";
+
+const ROLLS_KEPT = 50;
+/** @type {Reply} */
+const OFFLINE = { refusal: "The seat is offline, so nothing was sent." };
+
+export class Seat {
+  isOnline = false;
+  /** Until the link has broken once, being offline only means that the page is loading. */
+  hasBroken = false;
+  /** How many commands are sent or waiting their turn. */
+  unfinished = 0;
+  /** Called when there is news, or any of the above has changed. */
+  onChange = () => {};
+  /** @type {Push | undefined} */
+  #latest;
+  /** @type {Push | undefined} */
+  #news;
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #onPush = () => {};
+  #isGivenUp = false;
+  #link;
+
+  /** @param {Held} held */
+  constructor(held) {
+    this.held = held;
+    this.#link = new Link({
+      opened: () => this.#link.send({ follow: { token: held.token, from: held.bookmark } }),
+      broke: () => {
+        this.isOnline = false;
+        this.hasBroken = true;
+        this.onChange();
+      },
+      pushed: (push) => this.#receive(push),
+      turnedAway: () => location.replace("/"),
+    });
+  }
+
+  /** The latest view, if it has not been taken yet, with every roll since one last was. */
+  takeNews() {
+    const news = this.#news;
+    this.#news = undefined;
+    return news;
+  }
+
+  /** Sends again the command that had no answer when the page was last open. */
+  resume() {
+    const { pending } = this.held;
+    return pending && this.#inTurn(() => this.#deliver(pending));
+  }
+
+  /**
+   * @param {(player: Player) => Call} make Runs when every earlier command has had its effect, so
+   *   that two quick taps add up as two slow ones would.
+   */
+  command(make) {
+    if (!this.isOnline) return Promise.resolve(OFFLINE);
+    return this.#inTurn(async () => {
+      const player = this.#latest?.player;
+      if (!this.isOnline) return OFFLINE;
+      if (!player) return { refusal: "You have left the seat." };
+      const { token } = this.held;
+      return this.#deliver({ ...make(player), token, sequence: player.nextSequence });
+    });
+  }
+
+  /** @returns {Promise<Tickets>} */
+  tickets() {
+    return this.#link.ask({ kind: "tickets", token: this.held.token });
+  }
+
+  /** @returns {Promise<Game>} */
+  game() {
+    return this.#link.ask({ kind: "game", table: this.held.table });
+  }
+
+  /** Forgets a session that has ended, and goes back to the lobby. */
+  giveUp() {
+    this.#isGivenUp = true;
+    release(this.held);
+    location.replace("/");
+  }
+
+  /** @param {() => Promise<Reply>} work */
+  #inTurn(work) {
+    this.unfinished += 1;
+    this.onChange();
+    const done = this.#queue.then(work).finally(() => {
+      this.unfinished -= 1;
+      this.onChange();
+    });
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  /** @param {Call} call */
+  async #deliver(call) {
+    this.#keep({ pending: call });
+    /** @type {Reply} */
+    const reply = await this.#link.ask(call).catch((error) => ({ refusal: sentenceOf(error) }));
+    this.#keep({ pending: null });
+    while ((this.#latest?.table.nextIndex ?? 0) <= (reply.index ?? -1)) {
+      await new Promise((resolve) => (this.#onPush = () => resolve(null)));
+    }
+    return reply;
+  }
+
+  /** @param {Push} push */
+  #receive(push) {
+    this.#latest = push;
+    this.#news = {
+      ...push,
+      rolls: [...(this.#news?.rolls ?? []), ...push.rolls].slice(-ROLLS_KEPT),
+    };
+    this.isOnline = true;
+    if (push.bookmark.index !== this.held.bookmark?.index) {
+      const own = push.rolls.filter(({ results }) => results.length > 0);
+      this.#keep({
+        bookmark: push.bookmark,
+        rolls: [...this.held.rolls, ...own].slice(-ROLLS_KEPT),
+        lastWin: own.map(winningsOf).findLast((won) => won > 0) ?? this.held.lastWin,
+      });
+    }
+    this.onChange();
+    this.#onPush();
+  }
+
+  /** @param {Partial<Held>} changes */
+  #keep(changes) {
+    Object.assign(this.held, changes);
+    if (!this.#isGivenUp) hold(this.held);
+  }
+}
