@@ -99,10 +99,7 @@ async fn import(cluster: &Cluster, data: &Path) -> Result<Verdict> {
         data.display()
     );
     folder.mark_moved()?;
-    writeln!(
-        Out,
-        "Moved {} entries, and audited them on the cluster.", after.entries
-    )?;
+    writeln!(Out, "Moved {} entries, and audited them on the cluster.", after.entries)?;
     writeln!(Out, "{} can still be audited, but not served.", data.display())?;
     Ok(Verdict::Fine)
 }

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
+use boxman_dice::{DomeSettings, Driver};
 use boxman_engine::{LogName, floor::GamingDay, rules::Rules};
 use boxman_ledger::{Keys, LedgerError, Mode, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient};
@@ -40,6 +41,9 @@ pub struct Config {
     pub nats: Option<NatsSettings>,
     #[serde(default)]
     pub floor: FloorSettings,
+    /// The dice role's physical domes. Any other cabinet has software dice.
+    #[serde(default)]
+    domes: Vec<DomeSettings>,
     #[serde(skip)]
     file: PathBuf,
 }
@@ -179,6 +183,9 @@ impl Config {
         );
         role.kind().map(|kind| self.keys().key(kind)).transpose()?;
         role.secret().map(|secret| self.keys().secret(secret)).transpose()?;
+        if role == Role::Dice {
+            self.driver()?;
+        }
         Ok(certificate)
     }
 
@@ -187,6 +194,14 @@ impl Config {
             gaming_day: self.floor.gaming_day(),
             ..boxman_ledger::Options::new(folder, self.mode())
         }
+    }
+
+    pub fn driver(&self) -> Result<Arc<dyn Driver>> {
+        let located = |dome: &DomeSettings| DomeSettings {
+            key_file: self.folder().join(&dome.key_file),
+            ..dome.clone()
+        };
+        Ok(boxman_dice::driver(&Vec::from_iter(self.domes.iter().map(located)))?)
     }
 
     /// The game of each configured cabinet.

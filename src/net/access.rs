@@ -123,6 +123,7 @@ impl Caller {
             }
             Some(("Wagering", "TransferIn")) => &[Accounting],
             Some(("Wagering", "CallRoll" | "VoidRound" | "ClearTilt"))
+            | Some(("Dice", "ClearTilt"))
             | Some(("Registry", "AddCabinet")) => &[Admin],
             Some(("Accounting", "GetTrialBalance"))
             | Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],

@@ -8,7 +8,6 @@ mod tenure;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
-use boxman_dice::{Driver, Software};
 use boxman_engine::LogName;
 use boxman_ledger::{LedgerError, Registry, all_partitions, jetstream::Cluster};
 use boxman_wagering::Pace;
@@ -51,10 +50,6 @@ impl Node {
             .map(drop)
     }
 
-    fn driver(&self) -> Result<Arc<dyn Driver>> {
-        Ok(Arc::new(Software))
-    }
-
     async fn run_alone(&self) -> Result<()> {
         let Self { config, status, pace, stop } = self;
         let ledger = config.ledger_options(config.data());
@@ -62,7 +57,7 @@ impl Node {
             ledger,
             cabinets: config.cabinets()?,
             adds_cabinets: true,
-            driver: self.driver()?,
+            driver: config.driver()?,
             pace: *pace,
             port: config.port,
         };

@@ -85,7 +85,7 @@ pub(super) async fn serve(
 async fn duty(member: &Member, ledger: &Ledger) -> Result<Duty> {
     let Member { node, role, cluster, peers } = member;
     match role {
-        Role::Dice => Ok(Duty::dice(DiceService::open(ledger, node.driver()?).await?)),
+        Role::Dice => Ok(Duty::dice(DiceService::open(ledger, node.config.driver()?).await?)),
         Role::Wagering => {
             Duty::wagering(
                 ledger,

@@ -17,6 +17,7 @@ use super::rig::*;
 /// Every call that anyone may make, and who. Any other call in the schema must be refused to all.
 const ALLOWED: &[(&str, &str, &str)] = &[
     ("Dice", "Pop Void", "wagering"),
+    ("Dice", "ClearTilt", "admin"),
     ("Dice", "GetDome", "wagering admin observer"),
     ("Wagering", "OpenSession Submit", "terminal"),
     ("Wagering", "ListTables GetTable GetRules Follow", "terminal admin observer"),
