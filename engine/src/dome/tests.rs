@@ -139,13 +139,17 @@ fn a_face_that_turns_loaded_is_warned_of_and_then_caught_in_time() {
 /// excursion from zero reaches the limit, over the mean length of an excursion.
 fn alarm_rate(cusum: &Cusum, limit: u64, chance: f64) -> f64 {
     let limit = usize::try_from(limit).unwrap();
+    let steps = [(cusum.hit, chance), (cusum.miss, 1.0 - chance)];
+    let steps = steps.map(|(step, share)| (isize::try_from(step).unwrap(), share));
     let (mut spread, mut alarmed, mut length) = (vec![0.0; limit], 0.0, 0.0);
     spread[0] = 1.0;
-    while let left @ 1e-16.. = spread.iter().sum::<f64>() {
-        length += left;
-        for (sum, mass) in (0..).zip(std::mem::replace(&mut spread, vec![0.0; limit])) {
-            for (step, share) in [(cusum.hit, chance), (cusum.miss, 1.0 - chance)] {
-                if let Ok(to @ 1..) = usize::try_from(sum + step) {
+    while spread.iter().sum::<f64>() > 1e-16 {
+        // From the top, so that one pass carries the chances through a whole run of falls.
+        for sum in (0..limit).rev() {
+            let mass = std::mem::take(&mut spread[sum]);
+            length += mass;
+            for &(step, share) in &steps {
+                if let to @ 1.. = sum.saturating_add_signed(step) {
                     *spread.get_mut(to).unwrap_or(&mut alarmed) += mass * share;
                 }
             }
