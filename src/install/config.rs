@@ -42,7 +42,7 @@ pub struct Config {
     #[serde(default)]
     pub floor: FloorSettings,
     /// The dice role's physical domes. Any other cabinet has software dice.
-    #[serde(default)]
+    #[serde(default, rename = "dome")]
     domes: Vec<DomeSettings>,
     #[serde(skip)]
     file: PathBuf,

@@ -61,9 +61,9 @@ fn read_sets(
     let mut partitions = folder.partitions()?;
     partitions.retain(|partition| partitions_of(Kind::Dome).contains(partition));
     let (mut domes, mut wanted) = (BTreeMap::new(), wanted.map(str::to_owned));
-    for (partition, commits) in folder.cut(&partitions) {
+    for (partition, end) in folder.cut(&partitions) {
         let mut reader = Reader::open(&folder.journal(&partition), 0)?;
-        for _ in 0..commits? {
+        for _ in 0..end?.commits {
             for bytes in v1::Commit::decode(reader.expect_commit()?)?.entries {
                 let v1::Entry { log, body, .. } = Stored::decode(bytes)?.entry;
                 let is_wanted = *wanted.get_or_insert_with(|| log.clone()) == log;

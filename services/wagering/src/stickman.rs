@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use boxman_engine::table::{Command, Table, Waiting};
 use boxman_ledger::{LedgerError, Log};
-use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
+use boxman_proto::{TraceId, Wire, traced, v1, v1::dice_client::DiceClient};
 use lookout::Lookout;
 use tokio::{
     sync::watch,
@@ -92,9 +92,9 @@ impl Stickman {
     }
 
     async fn fetch(&mut self, pending: &Pending) -> Result<(), LedgerError> {
-        let answer = DiceClient::new(self.dice.clone())
-            .pop(v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() })
-            .await;
+        let request = v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() };
+        let pop = async { DiceClient::new(self.dice.clone()).pop(traced(request)).await };
+        let answer = TraceId::scope(self.log.trace(), pop).await;
         let was_silent = std::mem::take(&mut self.is_dome_silent);
         match answer {
             Ok(outcome) => pending.settle(&self.log, &self.dice, outcome.into_inner()).await,

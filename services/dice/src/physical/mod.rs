@@ -16,7 +16,7 @@ use crate::{Driver, DriverError, Software, protocol::Key};
 
 /// One physical dome in a floor's configuration. It has either `serial` or `tcp`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct DomeSettings {
     /// The dome's log, such as `dome-1`.
     pub name: String,
@@ -64,8 +64,8 @@ impl PhysicalDome {
             name: settings.name.parse::<LogName>().map_err(|error| error.0)?,
             route,
             key: Key::read(&settings.key_file).map_err(|error| error.0)?,
-            most_silence: seconds("silence_seconds", settings.silence_seconds, 5)?,
-            longest_throw: seconds("throw_seconds", settings.throw_seconds, 30)?,
+            most_silence: seconds("silence-seconds", settings.silence_seconds, 5)?,
+            longest_throw: seconds("throw-seconds", settings.throw_seconds, 30)?,
         })
     }
 

@@ -1,7 +1,6 @@
 //! Keeps a table tilted for as long as its dome is.
 //!
-//! No throw depends on this, since a tilted dome refuses to pop. It stops the betting too. It asks
-//! and does not subscribe, because a stream for each table would use up the connection's streams.
+//! No throw depends on this, since a tilted dome refuses to pop. It stops the betting too.
 
 use std::time::Duration;
 
