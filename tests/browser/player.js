@@ -99,7 +99,8 @@ export class Player {
 
   async checkAccessibility() {
     await this.page.evaluate(axe.source);
-    const { violations } = await this.page.evaluate(() => globalThis.axe.run());
+    // Preloading would fetch the style sheets again, from a server that may be down.
+    const { violations } = await this.page.evaluate(() => globalThis.axe.run({ preload: false }));
     const findings = violations.map(
       ({ id, nodes }) => `${id}: ${nodes.map(({ target }) => target)}`,
     );

@@ -79,7 +79,7 @@ export class Layout {
       group(
         "lane",
         spot(`${family}-${number}`, ""),
-        spot(`${family}-odds-${number}`, "odds", "Odds"),
+        spot(`${family}-odds-${number}`, "odds", html("span", "", "Odds")),
       );
 
     const numeral = html("b", SPELLED[number] ? "numeral spelled" : "numeral");
