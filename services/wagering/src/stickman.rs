@@ -92,7 +92,8 @@ impl Stickman {
     }
 
     async fn fetch(&mut self, pending: &Pending) -> Result<(), LedgerError> {
-        let request = v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() };
+        let request =
+            v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() };
         let pop = async { DiceClient::new(self.dice.clone()).pop(traced(request)).await };
         let answer = TraceId::scope(self.log.trace(), pop).await;
         let was_silent = std::mem::take(&mut self.is_dome_silent);
