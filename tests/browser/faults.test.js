@@ -95,15 +95,15 @@ test("rolls that a closed page missed are in its payouts when it comes back", ()
   Floor.open(async (floor) => {
     const [away, other] = [await floor.seat(1, 1, 1), await floor.seat(1, 2, 1)];
     await other.bet(10, "Pass Line");
-    await away.bet(10, "Any 7");
-    await away.press("Roll");
+    await away.bet(10, "All Small");
     await away.page.goto("about:blank");
-    await other.press("Roll");
-    await other.reachRound(2);
+    for (let rolls = 0; rolls < 4; rolls++) await other.roll();
+    await other.bet(10, "Pass Line");
+    await other.roll();
     await away.page.goBack();
-    await away.reachRound(2);
+    await away.reachRound(6);
     await away.press("Payouts");
-    assert.match(await away.read("#sheet"), /Round 1: 2 \+ 4 = 6.*Any 7\$10\.00 lost/);
+    assert.match(await away.read("#sheet"), /Round 5: 3 \+ 4 = 7.*All Small\$10\.00 lost/);
   }));
 
 test("a seat held on another floor at this address is neither claimed nor forgotten", () =>

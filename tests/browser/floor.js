@@ -14,6 +14,8 @@ import { Player } from "./player.js";
 const { BOXMAN, CHROMIUM } = process.env;
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
 const PATIENCE_MS = 60_000;
+/** What Chromium itself logs while a server is down, and no page can stop. */
+const UNREACHABLE = /: WebSocket connection to |icon\.svg: Failed to load resource: net::/;
 
 /**
  * With `bubble`, table 1 rolls 2-4, 2-2, 3-1, 2-4, 3-4, 5-4, 1-6, 6-6.
@@ -82,9 +84,9 @@ export class Floor {
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.#complaints.push(error.stack));
     page.on("console", (message) => {
-      // Chromium itself logs each attempt to reach a server that is down, and no page can stop it.
-      const isExpected = this.#hasBeenDown && message.text().startsWith("WebSocket connection to");
-      if (message.type() === "error" && !isExpected) this.#complaints.push(message.text());
+      const complaint = `${message.location().url}: ${message.text()}`;
+      const isExpected = this.#hasBeenDown && UNREACHABLE.test(complaint);
+      if (message.type() === "error" && !isExpected) this.#complaints.push(complaint);
     });
     await prepare?.(page);
     await page.goto(this.address);
