@@ -16,7 +16,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Out, Verdict, audit, note};
 use crate::{
-    demo::{self, Crowd, Summary},
+    demo::{self, Crowd, Summary, Venue},
     floor::{Floor, Options},
     input::load_rules,
 };
@@ -44,6 +44,9 @@ pub(super) struct Args {
     /// Use dice and players that this number repeats, and not cryptographic dice
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Run each service as a process of its own, on a local nats-server
+    #[arg(long, conflicts_with = "seed")]
+    nats: bool,
 }
 
 pub(super) async fn run(args: Args) -> Result<Verdict> {
@@ -54,7 +57,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         Some(folder) => folder.clone(),
         None => tempfile::Builder::new().prefix("boxman-demo-").tempdir()?.keep(),
     };
-    let mut floor = Floor::start(options(&args, &folder)?).await?;
+    let mut floor = open(&args, &folder).await?;
     print_addresses(&floor, &folder)?;
 
     let spares_two = args.tables.is_none() && args.rolls.is_none();
@@ -77,7 +80,8 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     match (ending, floor.stop().await) {
         (Ok(Some(books)), Ok(())) => return check(&folder, &books),
         (Ok(None), Ok(())) => note(format_args!(
-            "Stopped cleanly. Carry on with: boxman demo --data {}",
+            "Stopped cleanly. Carry on with: boxman demo{} --data {}",
+            if args.nats { " --nats" } else { "" },
             folder.display()
         )),
         (Err(error), _) | (_, Err(error)) => {
@@ -88,33 +92,43 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     Ok(Verdict::Fine)
 }
 
-fn options(args: &Args, folder: &Path) -> Result<Options> {
-    let games = [Arc::new(load_rules("bubble", None)?), Arc::new(load_rules("classic", None)?)];
-    let tables = args.tables.unwrap_or(USUAL_TABLES);
+async fn open(args: &Args, folder: &Path) -> Result<Venue> {
+    let tables = usize::from(args.tables.unwrap_or(USUAL_TABLES));
     let usual_port =
         || TcpListener::bind((Ipv4Addr::LOCALHOST, USUAL_PORT)).map_or(0, |_| USUAL_PORT);
-    Ok(Options {
+    let port = args.port.unwrap_or_else(usual_port);
+    if args.nats {
+        let is_founded = folder.join("checkpoints/wagering-1").exists();
+        let tables = if is_founded && args.tables.is_none() { 0 } else { tables };
+        return Venue::on_nats(folder, tables, port, args.rolls.is_some()).await;
+    }
+    let games = [Arc::new(load_rules("bubble", None)?), Arc::new(load_rules("classic", None)?)];
+    let options = Options {
         ledger: boxman_ledger::Options::new(folder, Mode::Demo),
-        cabinets: games.into_iter().cycle().take(tables.into()).collect(),
+        cabinets: games.into_iter().cycle().take(tables).collect(),
         adds_cabinets: args.tables.is_some(),
         driver: args
             .seed
             .map_or_else(|| Arc::new(Software) as Arc<dyn Driver>, |seed| Arc::new(Seeded(seed))),
         pace: if args.rolls.is_some() { Pace::Driven } else { Pace::Casino },
-        port: args.port.unwrap_or_else(usual_port),
-    })
+        port,
+    };
+    Ok(Floor::start(options).await?.into())
 }
 
-fn print_addresses(floor: &Floor, folder: &Path) -> Result<()> {
-    let at = floor.addresses;
+fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
     writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
-    writeln!(Out, "  seats       http://{}/   open it and play", at.terminal)?;
-    writeln!(Out, "  terminal    {}   gRPC; try: grpcurl -plaintext {0} list", at.terminal)?;
-    writeln!(
-        Out,
-        "  wagering    {}\n  accounting  {}\n  dice        {}",
-        at.wagering, at.accounting, at.dice
-    )?;
+    for (service, address) in &floor.addresses {
+        if *service == "terminal" {
+            writeln!(Out, "  seats       http://{address}/   open it and play")?;
+            writeln!(
+                Out,
+                "  terminal    {address}   gRPC; try: grpcurl -plaintext {address} list"
+            )?;
+        } else {
+            writeln!(Out, "  {service:<11} {address}")?;
+        }
+    }
     writeln!(Out, "  ledger      {}   check it at any time: boxman audit {0}\n", folder.display())?;
     Ok(())
 }

@@ -2,8 +2,10 @@
 
 mod crew;
 mod player;
+mod processes;
 mod strategy;
 mod summary;
+mod venue;
 
 use anyhow::{Context, Result};
 use boxman_engine::LogName;
@@ -15,6 +17,7 @@ use crew::Crew;
 pub use summary::Summary;
 use tokio::task::JoinSet;
 use tonic::transport::Channel;
+pub use venue::Venue;
 
 /// Where the simulated players sit.
 #[derive(Debug, Clone, Copy)]

@@ -1,24 +1,24 @@
 //! The floor at a glance: redrawn in place on a terminal, and printed now and then to anything else.
 
-use std::{io::Write, time::Duration};
+use std::{io::Write, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use boxman_audit::Money;
 use boxman_engine::Cents;
 use boxman_proto::{
-    read,
-    v1::{self, Account, accounting_client::AccountingClient, wagering_client::WageringClient},
+    Directory, is_transient, read,
+    v1::{self, Account, accounting_client::AccountingClient},
 };
 use console::Term;
 use tonic::transport::Channel;
 
-use super::{Crowd, strategy::Strategy};
-use crate::{commands::Out, floor::Floor};
+use super::{Crowd, Venue, strategy::Strategy};
+use crate::commands::Out;
 
 const MOST_TABLES: usize = 8;
 
 pub struct Summary {
-    wagering: WageringClient<Channel>,
+    directory: Arc<dyn Directory>,
     accounting: AccountingClient<Channel>,
     tables: Vec<String>,
     crowd: Crowd,
@@ -27,9 +27,9 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(floor: &Floor, crowd: Crowd) -> Self {
+    pub fn new(floor: &Venue, crowd: Crowd) -> Self {
         Self {
-            wagering: floor.wagering.clone(),
+            directory: floor.directory.clone(),
             accounting: floor.accounting.clone(),
             tables: floor.tables.iter().map(|(table, _)| table.to_string()).collect(),
             crowd,
@@ -43,7 +43,11 @@ impl Summary {
         let period = Duration::from_millis(if self.screen.is_some() { 500 } else { 5000 });
         loop {
             tokio::time::sleep(period).await;
-            self.show().await?;
+            match self.show().await {
+                // On NATS a table can be between owners. The next turn shows it.
+                Err(error) if error.downcast_ref().is_some_and(is_transient) => {}
+                shown => drop(shown?),
+            }
         }
     }
 
@@ -62,7 +66,9 @@ impl Summary {
         .map(String::from))];
         for (place, table) in self.tables.iter().enumerate().take(MOST_TABLES) {
             let detail = self
-                .wagering
+                .directory
+                .table(table)
+                .await?
                 .get_table(v1::GetTableRequest { table: table.clone(), session: None })
                 .await?;
             lines.push(table_row(detail.into_inner())?);

@@ -35,6 +35,40 @@ async fn the_commands_of_the_installation_guide_work_as_written() {
     assert!(out.contains("in 26 logs") && out.contains("in 28 logs"), "{out}");
 }
 
+#[tokio::test]
+async fn the_demo_runs_on_nats_and_carries_on() {
+    let (_turn, folder) = (turn().await, TempDir::new().unwrap());
+    let path = env::join_paths([NATS_SERVER.parent().unwrap().to_owned(), "/bin".into()]).unwrap();
+    for rolls in [20, 40] {
+        let mut demo = crate::support::process::command(&[
+            &"demo",
+            &"--nats",
+            &"--data",
+            &folder.path(),
+            &"--rolls",
+            &"20",
+            &"--port",
+            &"0",
+        ]);
+        let output = demo
+            .args(["--tables", "2"].iter().filter(|_| rolls == 20))
+            .env("PATH", &path)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat())
+        );
+        assert_eq!(boxman(&[&"audit", &folder.path(), &"--json"]).json()["rolls"], 2 * rolls);
+    }
+    assert!(
+        boxman(&[&"demo", &"--data", &folder.path(), &"--rolls", &"1"])
+            .errors
+            .contains("would fork")
+    );
+}
+
 #[test]
 fn init_refuses_a_floor_that_could_not_work_and_writes_nothing() {
     let folder = TempDir::new().unwrap();

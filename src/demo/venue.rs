@@ -1,0 +1,64 @@
+//! Where a demo runs: in this process, or as separate ones on NATS.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use anyhow::Result;
+use boxman_engine::LogName;
+use boxman_proto::{
+    Directory,
+    v1::{accounting_client::AccountingClient, terminal_client::TerminalClient},
+};
+use tonic::transport::Channel;
+
+use super::processes::Processes;
+use crate::floor::Floor;
+
+pub struct Venue {
+    pub addresses: Vec<(&'static str, SocketAddr)>,
+    pub terminal: TerminalClient<Channel>,
+    pub accounting: AccountingClient<Channel>,
+    pub directory: Arc<dyn Directory>,
+    /// Each table, with its rolls so far.
+    pub tables: Vec<(LogName, u64)>,
+    pub(super) services: Services,
+}
+
+pub(super) enum Services {
+    Here(Box<Floor>),
+    Apart(Processes),
+}
+
+impl From<Floor> for Venue {
+    fn from(floor: Floor) -> Self {
+        let at = floor.addresses;
+        Self {
+            addresses: vec![
+                ("terminal", at.terminal),
+                ("wagering", at.wagering),
+                ("accounting", at.accounting),
+                ("dice", at.dice),
+            ],
+            terminal: floor.terminal.clone(),
+            accounting: floor.accounting.clone(),
+            directory: Arc::new(floor.directory()),
+            tables: floor.tables.clone(),
+            services: Services::Here(Box::new(floor)),
+        }
+    }
+}
+
+impl Venue {
+    pub async fn failure(&mut self) -> anyhow::Error {
+        match &mut self.services {
+            Services::Here(floor) => floor.failure().await,
+            Services::Apart(processes) => processes.failure().await,
+        }
+    }
+
+    pub async fn stop(self) -> Result<()> {
+        match self.services {
+            Services::Here(floor) => floor.stop().await,
+            Services::Apart(processes) => processes.stop().await,
+        }
+    }
+}
