@@ -111,7 +111,8 @@ impl Caller {
         }
         let call = path.strip_prefix("/boxman.v1.").and_then(|call| call.split_once('/'));
         let Self::Role(role) = self else {
-            return call.is_some_and(|(service, _)| service == "Terminal");
+            let is_page = path == "/" || path.starts_with("/page/");
+            return is_page || call.is_some_and(|(service, _)| service == "Terminal");
         };
         let roles: &[Role] = match call {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],

@@ -102,14 +102,17 @@ impl Endpoint {
             tokio::select! {
                 biased;
                 Ok(()) = alarms.changed() => {
-                    let status = if alarms.borrow().is_empty() { ServingStatus::Serving } else { ServingStatus::NotServing };
+                    let status = health_of(&alarms.borrow());
                     for name in names.iter().chain(&[""]) {
                         reporter.set_service_status(name, status).await;
                     }
                 }
                 Some(_) = connections.join_next() => {}
                 accepted = self.listener.accept() => match accepted {
-                    Ok((stream, from)) => drop(connections.spawn(converse(stream, from, self.credentials.clone(), router.clone()))),
+                    Ok((stream, from)) => {
+                        let credentials = self.credentials.clone();
+                        connections.spawn(converse(stream, from, credentials, router.clone()));
+                    }
                     Err(error) => {
                         tracing::warn!("{} cannot accept a connection: {error}", self.address);
                         sleep(Duration::from_millis(100)).await;
@@ -118,6 +121,10 @@ impl Endpoint {
             }
         }
     }
+}
+
+fn health_of(alarms: &[LedgerError]) -> ServingStatus {
+    if alarms.is_empty() { ServingStatus::Serving } else { ServingStatus::NotServing }
 }
 
 async fn converse(

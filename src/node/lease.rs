@@ -61,9 +61,11 @@ pub(super) async fn contend(
         status.set(post, Some("recovering"));
 
         let hand_over = stop.child_token();
+        let renewing =
+            renew(member, post, &holder, || presence.prefers_another(place), || hand_over.cancel());
         let served = tokio::select! {
             served = tenure::serve(member, post, endpoint, &hand_over) => served,
-            lost = renew(member, post, &holder, || presence.prefers_another(place), || hand_over.cancel()) => Err(lost),
+            lost = renewing => Err(lost),
         };
         owned.set(0);
         release(member, post, &holder).await;

@@ -125,6 +125,11 @@ impl Node {
     }
 }
 
+/// For an endpoint with no ledger behind it.
+fn no_alarms() -> watch::Receiver<Vec<LedgerError>> {
+    watch::channel(Vec::new()).1
+}
+
 /// Whether the cause is likely to go away without anyone's help.
 fn is_passing(error: &anyhow::Error) -> bool {
     matches!(
@@ -160,7 +165,7 @@ impl Member {
         status.clear(self.role);
         let tables = Tables { registry, peers: self.peers.clone() };
         tokio::select! {
-            served = duty.run(endpoint, watch::channel(Vec::new()).1) => served,
+            served = duty.run(endpoint, no_alarms()) => served,
             never = status.watch_tables(&tables) => match never {},
         }
     }

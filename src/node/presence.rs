@@ -43,7 +43,10 @@ impl Presence {
             beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
             while !stop.is_cancelled() {
                 tokio::select! {
-                    Some(message) = beats.next() => drop(shared.lock().heard.insert(String::from_utf8_lossy(&message.payload).into(), Instant::now())),
+                    Some(message) = beats.next() => {
+                        let host = String::from_utf8_lossy(&message.payload).into();
+                        shared.lock().heard.insert(host, Instant::now());
+                    }
                     _ = beat.tick() => if shared.lock().withdrawn.is_none_or(|since| since.elapsed() > SULK) {
                         // A beat that is lost is made up for by the next.
                         let _ = nats.publish(PRESENCE, name.clone().into()).await;

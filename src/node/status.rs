@@ -11,11 +11,9 @@ use boxman_proto::{Directory, v1};
 use futures_util::future::join_all;
 use metrics_exporter_prometheus::PrometheusBuilder;
 use parking_lot::Mutex;
-use tokio::{
-    sync::watch,
-    time::{sleep, timeout},
-};
+use tokio::time::{sleep, timeout};
 
+use super::no_alarms;
 use crate::{
     commands::Out,
     install::{Config, operations_port},
@@ -139,7 +137,7 @@ impl Status {
                 }
             };
             tokio::select! {
-                served = endpoint.serve(Services::pages(pages), watch::channel(Vec::new()).1) => served,
+                served = endpoint.serve(Services::pages(pages), no_alarms()) => served,
                 never = tidying => never,
             }
         })

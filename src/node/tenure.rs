@@ -7,13 +7,10 @@ use boxman_dice::DiceService;
 use boxman_engine::{LogName, Seat, cage::Cage, dome::Dome, table::Table};
 use boxman_ledger::{Archive, Backend, Ledger, Options, Share, all_partitions};
 use boxman_proto::v1::archive_server::ArchiveServer;
-use tokio::{
-    sync::watch,
-    time::{sleep, timeout},
-};
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::Member;
+use super::{Member, no_alarms};
 use crate::{
     floor::{Duty, Registrar, outage},
     net::{Endpoint, Role, Services},
@@ -147,6 +144,7 @@ async fn serve_archive(
             end.run_until_cancelled(sleep(ARCHIVE_PERIOD)).await;
         }
     };
+    let services = Services::default().with(ArchiveServer::new(archive.clone()));
     let overdue = async {
         end.cancelled().await;
         sleep(CLOSE_TIMEOUT).await;
@@ -154,6 +152,6 @@ async fn serve_archive(
     tokio::select! {
         copied = copying => copied,
         () = overdue => Ok(()),
-        served = endpoint.serve(Services::default().with(ArchiveServer::new(archive.clone())), watch::channel(Vec::new()).1) => served,
+        served = endpoint.serve(services, no_alarms()) => served,
     }
 }

@@ -65,7 +65,7 @@ impl Script {
                 }
                 Err(_) => break,
             }
-            parser.has_begun = true;
+            parser.has_begun = !lines.is_empty();
         }
         ensure!(errors.is_empty(), "{}", errors.join("\n"));
         Ok(Self { name, rules: parser.games.swap_remove(0), lines })

@@ -9,6 +9,7 @@ use boxman_engine::{
     dome::{self, Dome},
     table::{Action, Command, Event, Table},
 };
+use boxman_proto::Logged;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -301,6 +302,62 @@ async fn credit_slipped_into_a_state_entry_is_not_the_replayed_state() {
         finding.recorded.unwrap().ends_with("credit: 95.00,")
             && finding.expected.unwrap().ends_with("credit: 90.00,")
     );
+}
+
+#[tokio::test]
+async fn rolls_from_before_and_after_a_change_of_the_domes_key_all_verify() {
+    let casino = honest().await;
+    boxman_ledger::Folder::existing(casino.folder.path())
+        .unwrap()
+        .keys()
+        .rotate(Dome::KIND)
+        .unwrap();
+    let floor = casino.open().await;
+    act(&mut sit(&floor, TABLE, 1, 10).await, bet("field", 10)).await;
+    casino.roll(&floor, 1, 1).await;
+    casino.close(floor).await;
+    let report = boxman(&[&"audit", &casino.folder.path(), &"--json", &"--every-signature"]).json();
+    assert_eq!((&report["ok"], &report["signatures_verified"]), (&json!(true), &json!(ROUNDS + 1)));
+
+    let mut partition = Partition::of(casino.folder.path(), TABLE);
+    let unsigned = |_, _: &mut Table, command: &mut Command| {
+        if let Command::TrustDome { handover } = command {
+            handover.by_old = handover.by_new;
+        }
+    };
+    partition.forge(TABLE, unsigned, |_, _| {});
+    partition.write().await;
+    partition.sign::<Table>(TABLE);
+    assert_eq!(first_finding(&casino).message, "the dome's key did not sign this handover");
+}
+
+/// The table's log has the last roll, and the dome's is cut before it.
+#[tokio::test]
+async fn in_an_archive_only_entries_in_flight_may_lack_their_cause() {
+    let casino = honest().await;
+    let folder = boxman_ledger::Folder::existing(casino.folder.path()).unwrap();
+    let mut domes = Partition::of(casino.folder.path(), "dome-1");
+    domes.entries.pop();
+    domes.write().await;
+    domes.sign::<Dome>("dome-1");
+    let ends = folder.cut(&folder.partitions().unwrap());
+    for (in_flight, passes) in [(0, false), (1, false), (2, true)] {
+        let row = |(name, end): (&boxman_engine::LogName, &Result<boxman_ledger::End, _>)| {
+            let commits = end.as_ref().unwrap().commits;
+            // The table's last two commits are the roll and the cash-out.
+            let late = if name.as_str() == "wagering-1" { in_flight } else { 0 };
+            format!("{name} {} {commits}\n", commits - late)
+        };
+        fs::write(casino.folder.path().join("cut"), ends.iter().map(row).collect::<String>())
+            .unwrap();
+        let report = ledger::audit(casino.folder.path());
+        assert_eq!(
+            (report.ok, report.entries_in_flight),
+            (passes, in_flight),
+            "{:?}",
+            report.findings
+        );
+    }
 }
 
 #[tokio::test]

@@ -247,7 +247,7 @@ async fn the_page_opens_only_at_its_own_address_and_its_socket_only_to_itself() 
 }
 
 #[tokio::test]
-async fn a_live_floor_seats_no_browser() {
+async fn a_live_floor_seats_no_browser_that_is_not_enrolled() {
     let mut casino = Casino::new();
     casino.ledger = boxman_ledger::Options::new(casino.folder.path(), Mode::Live);
     let driver = Arc::new(Software);
@@ -256,6 +256,8 @@ async fn a_live_floor_seats_no_browser() {
     for path in ["/", "/page/socket"] {
         let response = knock(at, path, &at.to_string(), &format!("http://{at}")).await;
         assert!(response.starts_with("HTTP/1.1 403"), "{response}");
-        assert!(response.ends_with("This is a live floor, where a browser cannot take a seat."));
+        assert!(
+            response.ends_with("This is a live floor, and this browser is not enrolled to a seat.")
+        );
     }
 }

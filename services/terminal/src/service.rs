@@ -26,7 +26,9 @@ type Reply<T> = Result<Response<T>, Status>;
 
 #[derive(Clone)]
 pub struct TerminalService {
-    mode: Mode,
+    pub(crate) mode: Mode,
+    /// In the handle that serves one browser: the seat that it is enrolled to.
+    browser: Option<EnrolledSeat>,
     tokens: Tokens,
     tables: Tables,
     accounting: AccountingClient<Channel>,
@@ -41,16 +43,23 @@ impl TerminalService {
     ) -> Self {
         Self {
             mode,
+            browser: None,
             tokens: Tokens(secret),
             tables: Tables(tables),
             accounting: AccountingClient::new(accounting),
         }
     }
 
+    /// A page's calls come with no certificate of their own, so none of them can ever report a bill.
+    pub(crate) fn for_browser(self, browser: Option<EnrolledSeat>) -> Self {
+        Self { browser, ..self }
+    }
+
     /// A demo floor's seats are open. On a live one, a caller acts only for the seat that it was enrolled to.
     fn check_enrolled(&self, caller: &Extensions, table: &str, seat: Seat) -> Result<(), Status> {
         let is_enrolled = caller
             .get::<EnrolledSeat>()
+            .or(self.browser.as_ref())
             .is_some_and(|own| own.table.as_str() == table && own.seat == seat);
         if self.mode == Mode::Demo || is_enrolled {
             return Ok(());
@@ -143,7 +152,14 @@ impl v1::terminal_server::Terminal for TerminalService {
         &self,
         _: Request<v1::ListTablesRequest>,
     ) -> Reply<v1::ListTablesResponse> {
-        Ok(Response::new(v1::ListTablesResponse { tables: self.tables.list().await? }))
+        let mut tables = self.tables.list().await?;
+        if let Some(own) = &self.browser {
+            tables.retain(|view| view.table == own.table.as_str());
+            tables.iter_mut().for_each(|view| {
+                view.seats.retain(|chair| chair.seat == u32::from(own.seat.get()))
+            });
+        }
+        Ok(Response::new(v1::ListTablesResponse { tables }))
     }
 
     async fn get_rules(&self, request: Request<v1::GetRulesRequest>) -> Reply<v1::RuleFile> {

@@ -8,7 +8,7 @@ import { dollars, money, sum } from "./money.js";
 import { spotName } from "./names.js";
 import { openSheet } from "./sheet.js";
 import { sound } from "./sound.js";
-import { pocket, takeFromPocket } from "./store.js";
+import { isDemo, pocket, takeFromPocket } from "./store.js";
 
 const BILLS = [500, 1000, 2000, 5000, 10000];
 
@@ -76,8 +76,7 @@ export function openAcceptor(seat) {
   });
 
   const body = () => [
-    html("h3", "", "Simulated bill acceptor"),
-    html("div", "bills", ...bills),
+    ...(isDemo ? [html("h3", "", "Simulated bill acceptor"), html("div", "bills", ...bills)] : []),
     html("h3", "", "Voucher or claim ticket"),
     tickets,
     form,

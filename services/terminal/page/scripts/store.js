@@ -2,6 +2,9 @@
 
 /** @import { Held } from "./types.js" */
 
+/** Whether the money is play money. The server says so in the page itself. */
+export const isDemo = document.documentElement.dataset.mode === "demo";
+
 /** @typedef {{ number: string, label: string }} Pocketed */
 
 /**
@@ -55,13 +58,18 @@ export function pocket() {
   return recall("pocket") ?? [];
 }
 
-/** @param {Pocketed} ticket */
+/**
+ * A live seat keeps none, or its next player could spend it.
+ * @param {Pocketed} ticket
+ */
 export function putInPocket(ticket) {
+  if (!isDemo) return;
   remember("pocket", [...pocket().filter(({ number }) => number !== ticket.number), ticket]);
 }
 
 /** @param {string} spent */
 export function takeFromPocket(spent) {
+  if (!isDemo) return;
   remember(
     "pocket",
     pocket().filter(({ number }) => number !== spent),

@@ -8,7 +8,7 @@ import { button, html } from "./dom.js";
 import { dollars, inWords, money } from "./money.js";
 import { spotName, title } from "./names.js";
 import { openSheet } from "./sheet.js";
-import { putInPocket } from "./store.js";
+import { isDemo, putInPocket } from "./store.js";
 
 /**
  * The browser holds on to the seat until the player has seen these, so a reload shows them again.
@@ -28,7 +28,10 @@ export async function handOverTickets(seat, riding) {
 
   const leave = () => seat.giveUp();
   if (papers.length === 0) return leave();
-  const note = html("p", "", "This browser keeps a copy under Insert Money, at any seat.");
+  const advice = isDemo
+    ? "This browser keeps a copy under Insert Money, at any seat."
+    : "Print these before you press Done. This seat keeps no copy.";
+  const note = html("p", "", advice);
   const keys = [button("key lit", () => print(), "Print")];
   const body = () => [...papers, note];
   const sheet = openSheet({
@@ -82,7 +85,11 @@ function paper(kind, number, { table, seat }, value, facts) {
   return html(
     "article",
     { class: "ticket", "aria-label": kind },
-    html("p", "property", "Boxman demo floor · play money, no cash value"),
+    html(
+      "p",
+      "property",
+      isDemo ? "Boxman demo floor · play money, no cash value" : "Boxman floor",
+    ),
     html("h3", "", kind),
     barcode(number),
     html("p", "number", number.replace(/\B(?=(\d{4})+$)/g, "-")),

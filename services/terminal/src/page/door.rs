@@ -1,9 +1,7 @@
-//! Who is let in to the page: browsers that came to this address, on a demo floor.
+//! Who is let in to the page: on a demo floor, browsers that came to this address; on a live one,
+//! those enrolled to a seat.
 
-use std::{
-    net::IpAddr,
-    sync::{Arc, OnceLock},
-};
+use std::net::IpAddr;
 
 use axum::{
     extract::{Request, State},
@@ -11,9 +9,8 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use boxman_proto::v1::{self, FloorMode, terminal_server::Terminal};
-
-use crate::TerminalService;
+use boxman_ledger::Mode;
+use boxman_proto::EnrolledSeat;
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -31,43 +28,16 @@ const HEADERS: [(HeaderName, &str); 4] = [
 const WRONG_HOST: (StatusCode, &str) =
     (StatusCode::FORBIDDEN, "Open this page at localhost or at the terminal's IP address.");
 const LIVE: (StatusCode, &str) =
-    (StatusCode::FORBIDDEN, "This is a live floor, where a browser cannot take a seat.");
-const NOT_OPEN: (StatusCode, &str) =
-    (StatusCode::SERVICE_UNAVAILABLE, "No table is open yet, so try again in a moment.");
+    (StatusCode::FORBIDDEN, "This is a live floor, and this browser is not enrolled to a seat.");
 
-#[derive(Clone)]
-pub(super) struct Door {
-    terminal: TerminalService,
-    /// A floor never changes its mode, so one answer lets the page load through a later outage.
-    mode: Arc<OnceLock<FloorMode>>,
-}
-
-impl Door {
-    pub fn new(terminal: TerminalService) -> Self {
-        Self { terminal, mode: Arc::default() }
-    }
-
-    async fn mode(&self) -> Option<FloorMode> {
-        if let Some(&mode) = self.mode.get() {
-            return Some(mode);
-        }
-        let listed = self.terminal.list_tables(tonic::Request::new(v1::ListTablesRequest {})).await;
-        let tables = listed.ok()?.into_inner().tables;
-        let mut modes = tables.iter().map(v1::TableView::mode);
-        let mode = modes.find(|&mode| mode != FloorMode::Unspecified)?;
-        Some(*self.mode.get_or_init(|| mode))
-    }
-}
-
-pub(super) async fn admit(State(door): State<Door>, request: Request, next: Next) -> Response {
+pub(super) async fn admit(State(mode): State<Mode>, request: Request, next: Next) -> Response {
     let host = text(request.headers(), header::HOST).and_then(|host| host.parse().ok());
-    if !host.as_ref().or(request.uri().authority()).is_some_and(is_beyond_dns) {
-        return WRONG_HOST.into_response();
-    }
-    let mut response = match door.mode().await {
-        Some(FloorMode::Demo) => next.run(request).await,
-        Some(_) => LIVE.into_response(),
-        None => NOT_OPEN.into_response(),
+    let mut response = match mode {
+        Mode::Live if request.extensions().get::<EnrolledSeat>().is_none() => LIVE.into_response(),
+        Mode::Demo if !host.as_ref().or(request.uri().authority()).is_some_and(is_beyond_dns) => {
+            WRONG_HOST.into_response()
+        }
+        _ => next.run(request).await,
     };
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));

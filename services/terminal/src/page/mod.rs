@@ -11,13 +11,15 @@ mod json;
 mod socket;
 
 use axum::{
-    Router,
+    Extension, Router,
     extract::{Path, State, WebSocketUpgrade},
     http::{HeaderMap, StatusCode, header::CONTENT_TYPE},
     middleware,
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
     routing::get,
 };
+
+use boxman_proto::EnrolledSeat;
 
 use crate::TerminalService;
 
@@ -30,18 +32,25 @@ struct Files;
 
 /// The routes of the page, served on the terminal's own port.
 pub fn pages(terminal: TerminalService) -> Router {
-    let door = middleware::from_fn_with_state(door::Door::new(terminal.clone()), door::admit);
+    let door = middleware::from_fn_with_state(terminal.mode, door::admit);
     Router::new()
-        .route("/", get(async || file("index.html")))
+        .route("/", get(index))
         .route("/page/socket", get(upgrade))
         .route("/page/{*name}", get(async |Path(name): Path<String>| file(&name)))
         .route_layer(door)
         .with_state(terminal)
 }
 
+async fn index(State(terminal): State<TerminalService>) -> Html<String> {
+    let page = Files::get("index.html").map(|file| file.data).unwrap_or_default();
+    Html(
+        String::from_utf8_lossy(&page)
+            .replace("data-mode=\"\"", &format!("data-mode=\"{}\"", terminal.mode)),
+    )
+}
+
 fn file(name: &str) -> Response {
     let kind = match name.rsplit_once('.') {
-        Some((_, "html")) => "text/html; charset=utf-8",
         Some((_, "css")) => "text/css; charset=utf-8",
         Some((_, "js")) => "text/javascript; charset=utf-8",
         Some((_, "svg")) => "image/svg+xml",
@@ -55,6 +64,7 @@ fn file(name: &str) -> Response {
 
 async fn upgrade(
     State(terminal): State<TerminalService>,
+    seat: Option<Extension<EnrolledSeat>>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
@@ -64,5 +74,5 @@ async fn upgrade(
     upgrade
         .max_message_size(LONGEST_MESSAGE)
         .max_frame_size(LONGEST_MESSAGE)
-        .on_upgrade(|socket| socket::serve(socket, terminal))
+        .on_upgrade(|socket| socket::serve(socket, terminal.for_browser(seat.map(|seat| seat.0))))
 }

@@ -1,0 +1,82 @@
+// A live floor, and a browser that deploy/kiosk has enrolled to one of its seats.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import { Player } from "./player.js";
+
+const { BOXMAN } = process.env;
+const KIOSK = fileURLToPath(new URL("../../deploy/kiosk", import.meta.url));
+const HEADLESS = ["--headless", "--disable-gpu", "--disable-quic", "--remote-debugging-port=0"];
+
+/** Sends one call on a socket of the page's own, as a tampered page would. */
+function ask(call) {
+  const socket = new WebSocket(`wss://${globalThis.location.host}/page/socket`);
+  socket.onopen = () => socket.send(JSON.stringify({ ask: { id: 1, call } }));
+  return new Promise((resolve) => (socket.onmessage = ({ data }) => resolve(JSON.parse(data))));
+}
+
+test("an enrolled browser plays its own seat by voucher, and can create no money", async (t) => {
+  const cwd = mkdtempSync(join(tmpdir(), "boxman-live-"));
+  const children = [];
+  t.after(async () => {
+    for (const child of children.reverse()) if (child.kill()) await once(child, "exit");
+    rmSync(cwd, { recursive: true, maxRetries: 20 });
+  });
+  const start = (program, options) => {
+    children.push(spawn(program, options, { cwd, stdio: ["ignore", "ignore", "pipe"] }));
+    return createInterface(children.at(-1).stderr);
+  };
+  const boxman = (line) => execFileSync(BOXMAN, line.split(" "), { cwd, encoding: "utf8" });
+
+  boxman(`init floor --cabinets 2 --address 127.${randomInt(1, 255)}.${randomInt(1, 255)}.1`);
+  start(BOXMAN, ["serve", "--config", "floor/boxman.toml"]);
+  boxman("seat enrol --config floor/admin/boxman.toml table-1 1 acceptor --bills");
+  boxman("seat try --config acceptor/boxman.toml bill 50");
+  const [number] = boxman("seat try --config acceptor/boxman.toml cashout").match(/\d{18}/);
+  boxman("seat enrol --config floor/admin/boxman.toml table-2 3 screen --bills");
+
+  const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
+  const output = start(KIOSK, ["screen", ...HEADLESS, "--window-size=1280,900", ...asRoot]);
+  const debugging = await new Promise((resolve, reject) => {
+    output.on("line", (line) => line.includes("ws://") && resolve(line.match(/ws:\S+/)[0]));
+    output.on("close", () => reject(new Error("deploy/kiosk ended")));
+  });
+  const browser = await chromium.connectOverCDP(debugging);
+  const [page] = browser.contexts()[0].pages();
+  page.setDefaultTimeout(60_000);
+  const player = new Player(page);
+
+  await player.stool(2, "Seat 3,").waitFor();
+  assert.equal(await page.locator(".stool").count(), 1);
+  await player.sit(2, 3);
+  await player.press("Insert Money");
+  assert.equal(await page.locator(".bill, .demo:visible").count(), 0);
+  await page.getByLabel("Validation number").fill(number);
+  await player.press("Redeem", "Done");
+  await player.bet(10, "Field");
+  await player.roll();
+
+  const { token } = await page.evaluate(() =>
+    JSON.parse(globalThis.localStorage.getItem("boxman/seat/table-2/3")),
+  );
+  const bill = await page.evaluate(ask, { kind: "bill", token, sequence: 99, amount: 10000 });
+  assert.match(bill.error, /only from the seat's bill acceptor/);
+  const other = await page.evaluate(ask, { kind: "sit", table: "table-2", seat: 4, key: token });
+  assert.match(other.error, /not enrolled/);
+
+  await player.press("Cash Out");
+  await player.key("Print Voucher").click();
+  await player.see(".ticket .property", /^Boxman floor$/);
+  assert.equal(await page.evaluate(() => globalThis.localStorage.getItem("boxman/pocket")), null);
+  assert.equal(JSON.parse(boxman("audit floor/data --json")).money.drop, "50.00");
+  await browser.close();
+});
