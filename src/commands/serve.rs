@@ -7,6 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Bundle, Verdict};
 use crate::{
+    install::operations_port,
     net::Role,
     node::{Node, Status},
 };
@@ -43,12 +44,13 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         config.nats.is_some() || roles == config.roles,
         "without [nats], one process has to run every role"
     );
+    let port = operations_port(config.port, (roles != config.roles).then_some(roles[0]));
     config.roles = roles;
     config.roles.iter().try_for_each(|&role| config.check_role(role).map(drop))?;
 
     let (status, stop) = (Status::default(), CancellationToken::new());
     config.roles.iter().for_each(|role| status.set(role, Some("starting")));
-    let operations = status.clone().serve(&config).await?;
+    let operations = status.clone().serve(&config, port).await?;
     let pace = if args.driven { Pace::Driven } else { Pace::Casino };
     let node = Node { config, status, pace, stop: stop.clone() };
     let signalled = async {

@@ -46,7 +46,8 @@ impl Summary {
             match self.show().await {
                 // On NATS a table can be between owners. The next turn shows it.
                 Err(error) if error.downcast_ref().is_some_and(is_transient) => {}
-                shown => drop(shown?),
+                Err(error) => return Err(error),
+                Ok(_) => {}
             }
         }
     }

@@ -89,7 +89,7 @@ impl FloorSettings {
 }
 
 /// The most that any port is above its host's first.
-pub(super) const PORTS: u16 = 12;
+pub(super) const PORTS: u16 = 17;
 
 /// The port of a post, on a host whose first port is `first`.
 pub fn port_of(first: u16, post: &LogName) -> u16 {
@@ -101,9 +101,11 @@ pub fn port_of(first: u16, post: &LogName) -> u16 {
     if first == 0 { 0 } else { first.saturating_add(offset) }
 }
 
-/// The port of metrics and readiness.
-pub fn operations_port(first: u16) -> u16 {
-    if first == 0 { 0 } else { first.saturating_add(9) }
+/// The port of metrics and readiness. A process that runs only part of its host's roles gives the
+/// first of them, so that several such processes can share the host.
+pub fn operations_port(first: u16, part: Option<Role>) -> u16 {
+    let own = (12..).zip(Role::SERVICES).find(|&(_, role)| Some(role) == part);
+    if first == 0 { 0 } else { first.saturating_add(own.map_or(9, |(offset, _)| offset)) }
 }
 
 impl Config {

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use super::no_alarms;
 use crate::{
     commands::Out,
-    install::{Config, operations_port},
+    install::Config,
     net::{Certificate, Endpoint, Services},
 };
 
@@ -87,7 +87,11 @@ impl Status {
     }
 
     /// Binds the operations port. It is plain HTTP on loopback, and needs a certificate anywhere else.
-    pub async fn serve(self, config: &Config) -> Result<impl Future<Output = Result<()>> + use<>> {
+    pub async fn serve(
+        self,
+        config: &Config,
+        port: u16,
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let metrics = PrometheusBuilder::new().set_buckets(&COMMIT_SECONDS)?.install_recorder()?;
         let is_loopback =
             config.address.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
@@ -97,8 +101,7 @@ impl Status {
             .first()
             .filter(|_| !is_loopback)
             .map(|(_, credentials)| credentials.clone());
-        let endpoint =
-            Endpoint::bind(&config.address, operations_port(config.port), credentials).await?;
+        let endpoint = Endpoint::bind(&config.address, port, credentials).await?;
         self.announce("operations", endpoint.address);
 
         let (status, upkeep) = (self.clone(), metrics.clone());

@@ -157,7 +157,10 @@ async fn a_nats_user_writes_only_its_own_subjects_and_alters_no_stream(rig: &Rig
         let options = async_nats::ConnectOptions::new()
             .add_root_certificates(credentials.authority())
             .add_client_certificate(credentials.file.clone(), credentials.file)
-            .event_callback(move |event| std::future::ready(drop(errors.send(event.to_string()))));
+            .event_callback(move |event| {
+                let _ = errors.send(event.to_string());
+                async {}
+            });
         let nats = options.connect(&config.nats.unwrap().servers[0]).await.unwrap();
 
         let mut forbidden = Vec::from(

@@ -70,6 +70,24 @@ async fn the_demo_runs_on_nats_and_carries_on() {
 }
 
 #[test]
+fn the_nats_configuration_in_deploy_is_what_init_writes() {
+    let folder = TempDir::new().unwrap();
+    let mut init = crate::support::process::command(&[&"init", &folder.path()]);
+    init.args((1..=3).map(|node| format!("--host=nats-{node}=nats-{node}:nats")));
+    assert!(
+        init.arg("--host=all=all:floor,dice,wagering,accounting,terminal,archive")
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let written = fs::read_to_string(folder.path().join("nats-1/nats.conf")).unwrap();
+    let password = &written.split("password: \"").nth(1).unwrap()[..48];
+    let shipped = fs::read_to_string(in_repository("deploy/nats.conf")).unwrap();
+    assert!(shipped.ends_with(&written.replace(password, "ROUTE-PASSWORD")), "{written}");
+}
+
+#[test]
 fn init_refuses_a_floor_that_could_not_work_and_writes_nothing() {
     let folder = TempDir::new().unwrap();
     let all = "floor,dice,wagering,accounting,terminal";

@@ -173,7 +173,8 @@ impl Rig {
     pub fn get(&self, host: &str, path: &str) -> Option<String> {
         let config = self.config(host);
         let mut stream =
-            TcpStream::connect((config.address.as_str(), operations_port(config.port))).ok()?;
+            TcpStream::connect((config.address.as_str(), operations_port(config.port, None)))
+                .ok()?;
         let mut page = String::new();
         write!(stream, "GET {path} HTTP/1.0\r\n\r\n")
             .and_then(|()| stream.read_to_string(&mut page))

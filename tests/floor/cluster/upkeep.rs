@@ -13,7 +13,10 @@ use boxman_proto::v1::{self, redeemed::Result as Redeemed};
 use rustix::process::Signal;
 
 use super::rig::*;
-use crate::support::{act, bet, process::boxman};
+use crate::support::{
+    act, bet,
+    process::{Running, boxman},
+};
 
 async fn a_cabinet_is_added(rig: &Rig) {
     let add =
@@ -188,6 +191,14 @@ async fn a_single_process_floor_moves_onto_a_cluster_with_its_vouchers_and_bets(
     rig.start_nats().await;
     succeeds(rig.admin(&[&"cluster", &"import", &data]));
     rig.start_services().await;
+    for host in ["office-a", "office-b"] {
+        rig.stop(host).await;
+    }
+    let office = rig.path("office-a/boxman.toml");
+    let mut parts = ["floor", "accounting"]
+        .map(|role| Running::start(&[&"serve", &"--config", &office, &"--role", &role]));
+    parts[0].announced("floor");
+    parts[1].announced("accounting");
     let mut terminal = rig.seat("table-3", 1, false);
     let stayer = SeatClient::sit(&terminal, "table-3", Seat::FIRST).await.unwrap().unwrap();
     assert_eq!((stayer.player.session, stayer.player.stacks.len()), (2, 1));
