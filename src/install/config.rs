@@ -233,7 +233,6 @@ impl Config {
             .require_tls(true)
             .add_root_certificates(credentials.authority())
             .add_client_certificate(credentials.file.clone(), credentials.file.clone())
-            .custom_inbox_prefix(format!("_INBOX.{role}"))
             .ignore_discovered_servers()
             .ping_interval(Duration::from_secs(1))
             .connection_timeout(Duration::from_secs(2))
@@ -245,7 +244,7 @@ impl Config {
                 LedgerError::Unavailable(format!("NATS cannot be reached as {role}: {error}"))
             })?;
 
-        let cluster = Cluster::new(client);
+        let cluster = Cluster::new(client, super::nats::API);
         let archive = ArchiveClient::new(self.peers_on(&cluster, role).role(Role::Archive))
             .max_decoding_message_size(usize::MAX);
         Ok(cluster.with_archive(Arc::new(move |partition, commits| {

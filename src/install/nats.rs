@@ -1,37 +1,86 @@
-//! A NATS node's configuration, with a user for each role that can write only what is its own.
+//! A NATS node's configuration, in which each role can write only what is its own.
+//!
+//! Permissions alone are not enough for that. NATS does not check a request's reply subject, so a
+//! user could have the server's own answer stored in another role's journal. Each role therefore has
+//! an account to itself, and the streams are in one that has no user.
 
-use boxman_ledger::jetstream::{publishes_of, reads};
+use boxman_ledger::jetstream::{COMMITTED, READ_REQUESTS, publishes_of};
 
 use crate::net::{Caller, Role};
 
 pub const PRESENCE: &str = "boxman.presence";
+/// What `$JS.API` is called in a role's account.
+pub const API: &str = "boxman.api";
+const EVENTS: &str = "boxman.events.>";
+const FILES: &str =
+    r#"cert_file: "tls/nats.pem", key_file: "tls/nats.pem", ca_file: "tls/authority.pem""#;
 
-/// What a role may publish, and what it may subscribe to.
-fn permissions(role: Role) -> (Vec<String>, Vec<String>) {
-    let (read_requests, committed) = reads();
-    let mut publish = Vec::from(read_requests.map(String::from));
-    let mut subscribe = vec![format!("_INBOX.{role}.>"), committed.to_owned()];
+fn roles() -> impl Iterator<Item = Role> {
+    Role::SERVICES.into_iter().chain([Role::Admin, Role::Observer])
+}
+
+/// The subjects of the streams' account that a role may send to. None deletes or changes a stream.
+fn requests(role: Role) -> Vec<String> {
+    let mut requests = Vec::from(READ_REQUESTS.map(String::from));
     match role {
-        Role::Terminal => {}
-        Role::Observer => subscribe.push("boxman.events.>".into()),
-        // Making streams, importing a floor and trimming. Not even this user can delete or change a stream.
-        Role::Admin => publish.extend(
-            [
-                "$JS.API.INFO",
-                "$JS.API.STREAM.CREATE.*",
-                "$JS.API.STREAM.PURGE.*",
-                "boxman.journal.*",
-                "boxman.notes.>",
-            ]
-            .map(String::from),
-        ),
-        _ => publish.extend(role.posts().iter().flat_map(publishes_of)),
+        Role::Terminal | Role::Observer => {}
+        // Making streams, trimming them, and importing a floor.
+        Role::Admin => {
+            let api =
+                ["INFO", "STREAM.CREATE.*", "STREAM.PURGE.*"].map(|call| format!("$JS.API.{call}"));
+            let posts =
+                boxman_ledger::all_partitions().into_iter().flat_map(|post| publishes_of(&post));
+            requests
+                .extend(api.into_iter().chain(posts.filter(|subject| !subject.starts_with("$KV"))));
+        }
+        _ => requests.extend(role.posts().iter().flat_map(publishes_of)),
     }
+    requests
+}
+
+fn list(indent: usize, items: impl IntoIterator<Item = String>) -> String {
+    let margin = " ".repeat(indent);
+    let lines: String = items.into_iter().map(|item| format!("{margin}  {item}\n")).collect();
+    format!("[\n{lines}{margin}]")
+}
+
+fn streams_account() -> String {
+    let mut subjects: Vec<_> = roles().flat_map(requests).collect();
+    subjects.sort();
+    subjects.dedup();
+    let services = subjects.into_iter().map(|subject| {
+        let callers = roles().filter(|&role| requests(role).contains(&subject));
+        let callers: Vec<_> = callers.map(|role| role.to_string()).collect();
+        format!("{{ service: {subject:?}, accounts: {callers:?} }}")
+    });
+    let exports = list(4, services.chain([format!("{{ stream: {COMMITTED:?} }}")]));
+    format!("  streams {{\n    jetstream: enabled\n    exports: {exports}\n  }}\n")
+}
+
+fn role_account(role: Role) -> String {
+    let local = |subject: &str| subject.replace("$JS.API", API);
+    let mut publish: Vec<_> = requests(role).iter().map(|subject| local(subject)).collect();
+    let mut imports: Vec<_> = requests(role)
+        .iter()
+        .map(|subject| {
+            format!(
+                "{{ service: {{ account: streams, subject: {subject:?} }}, to: {:?} }}",
+                local(subject)
+            )
+        })
+        .collect();
+    imports.push(format!("{{ stream: {{ account: streams, subject: {COMMITTED:?} }} }}"));
+    let mut exports = String::new();
     if role == Role::Wagering {
-        publish.extend(["boxman.events.>", PRESENCE].map(String::from));
-        subscribe.push(PRESENCE.into());
+        publish.extend([EVENTS, PRESENCE].map(String::from));
+        exports = format!("    exports: [{{ stream: {EVENTS:?}, accounts: [observer] }}]\n");
+    } else if role == Role::Observer {
+        imports.push(format!("{{ stream: {{ account: wagering, subject: {EVENTS:?} }} }}"));
     }
-    (publish, subscribe)
+    let (user, imports) = (Caller::Role(role).name(), list(4, imports));
+    let publish = list(4, publish.iter().map(|subject| format!("{subject:?}")));
+    let users = format!("[{{ user: {user:?}, permissions: {{ publish: {publish} }} }}]");
+    format!("  {role} {{\n    users: {users}\n    imports: {imports}\n{exports}  }}\n")
 }
 
 pub(super) struct Node<'a> {
@@ -43,39 +92,47 @@ pub(super) struct Node<'a> {
 
 impl Node<'_> {
     pub fn configuration(&self) -> String {
-        let Self { name, listen, routes } = self;
-        let users: String =
-            Role::SERVICES.into_iter().chain([Role::Admin, Role::Observer]).map(user).collect();
-        let files = "cert_file: \"tls/nats.pem\", key_file: \"tls/nats.pem\", ca_file: \"tls/authority.pem\"";
-        let cluster = routes.as_ref().map_or_else(String::new, |(listen, routes, password)| {
-            let routes: String = routes.iter().map(|route| format!("    \"nats-route://route:{password}@{route}\"\n")).collect();
-            format!(
-                "\n# Every role has a certificate from the same authority, so a route needs a password too.\n\
-                 cluster {{\n  name: boxman\n  listen: \"{listen}\"\n  authorization {{ user: route, password: \"{password}\" }}\n  \
-                 tls {{ {files} }}\n  routes: [\n{routes}  ]\n}}\n"
-            )
-        });
+        let (Self { name, listen, .. }, cluster) = (self, self.cluster());
+        let accounts: String =
+            [streams_account()].into_iter().chain(roles().map(role_account)).collect();
         format!(
-            "# Start nats-server in this folder: nats-server -c nats.conf\n\
-             server_name: \"{name}\"\nlisten: \"{listen}\"\n\n\
-             jetstream {{\n  store_dir: \"data\"\n  \
-             # Without this, a power cut loses messages that were acknowledged.\n  sync_interval: always\n}}\n\n\
-             # A client is the user that its certificate names.\n\
-             tls {{ {files}, verify_and_map: true }}\n{cluster}\n\
-             authorization {{\n  users: [\n{users}  ]\n}}\n"
+            r#"# Start nats-server in this folder: nats-server -c nats.conf
+server_name: "{name}"
+listen: "{listen}"
+
+jetstream {{
+  store_dir: "data"
+  # Without this, a power cut loses messages that were acknowledged.
+  sync_interval: always
+}}
+
+# A client is the user that its certificate names.
+tls {{ {FILES}, verify_and_map: true }}
+{cluster}
+# With an account to each role, not even a reply subject can reach another role's journal.
+accounts {{
+{accounts}}}
+"#
         )
     }
-}
 
-fn user(role: Role) -> String {
-    let (publish, subscribe) = permissions(role);
-    let list = |subjects: Vec<String>| {
-        subjects.iter().map(|subject| format!("        \"{subject}\"\n")).collect::<String>()
-    };
-    format!(
-        "    {{ user: \"{}\", permissions: {{\n      publish: [\n{}      ]\n      subscribe: [\n{}      ]\n    }} }}\n",
-        Caller::Role(role).name(),
-        list(publish),
-        list(subscribe)
-    )
+    fn cluster(&self) -> String {
+        let Some((listen, routes, password)) = &self.routes else { return String::new() };
+        let routes = list(
+            2,
+            routes.iter().map(|route| format!("\"nats-route://route:{password}@{route}\"")),
+        );
+        format!(
+            r#"
+# Every role has a certificate from the same authority, so a route needs a password too.
+cluster {{
+  name: boxman
+  listen: "{listen}"
+  authorization {{ user: route, password: "{password}" }}
+  tls {{ {FILES} }}
+  routes: {routes}
+}}
+"#
+        )
+    }
 }

@@ -165,10 +165,10 @@ async fn a_nats_user_writes_only_its_own_subjects_and_alters_no_stream(rig: &Rig
 
         let mut forbidden = Vec::from(
             ["DELETE", "UPDATE", "MSG.DELETE", "RESTORE"]
-                .map(|verb| format!("$JS.API.STREAM.{verb}.boxman-dice")),
+                .map(|verb| format!("boxman.api.STREAM.{verb}.boxman-dice")),
         );
         forbidden.extend(
-            ["boxman.committed.dice", "$JS.API.CONSUMER.CREATE.boxman-dice"].map(String::from),
+            ["boxman.committed.dice", "boxman.api.CONSUMER.CREATE.boxman-dice"].map(String::from),
         );
         for partition in
             all_partitions().into_iter().filter(|partition| !role.posts().contains(partition))
@@ -181,9 +181,19 @@ async fn a_nats_user_writes_only_its_own_subjects_and_alters_no_stream(rig: &Rig
                 ]);
             }
         }
-        forbidden.extend((role != Role::Admin).then(|| "$JS.API.STREAM.PURGE.boxman-dice".into()));
+        forbidden
+            .extend((role != Role::Admin).then(|| "boxman.api.STREAM.PURGE.boxman-dice".into()));
         forbidden.extend((role != Role::Wagering).then(|| "boxman.events.table-1.rolls".into()));
+        forbidden.push("$JS.API.STREAM.DELETE.boxman-dice".into());
         for subject in forbidden {
+            // The server's answer goes wherever the request says. The audit below would see it in a journal.
+            nats.publish_with_reply(
+                "boxman.api.STREAM.INFO.boxman-floor",
+                subject.clone(),
+                "".into(),
+            )
+            .await
+            .unwrap();
             nats.publish(subject.clone(), "".into()).await.unwrap();
             let refused =
                 async {

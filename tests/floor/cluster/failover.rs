@@ -13,10 +13,13 @@ use rustix::process::Signal;
 use super::rig::*;
 use crate::{kill::throws, support::ledger::Partition};
 
+async fn jetstream(rig: &Rig) -> async_nats::jetstream::Context {
+    let cluster = rig.config("admin").cluster(Role::Admin).await.unwrap();
+    async_nats::jetstream::with_prefix(cluster.client(), "boxman.api")
+}
+
 async fn leader(rig: &Rig, stream: &str) -> String {
-    let nats = async_nats::jetstream::new(
-        rig.config("admin").cluster(Role::Admin).await.unwrap().client(),
-    );
+    let nats = jetstream(rig).await;
     until("a leader", async || {
         nats.get_stream(stream).await.ok()?.cached_info().cluster.clone()?.leader
     })
@@ -67,9 +70,7 @@ async fn play_resumes_after_every_loss_with_each_acknowledged_command_there_once
         rig.kill(&node);
         resumes(&play, &format!("killing the leader of {stream}")).await;
         rig.start(&node);
-        let nats = async_nats::jetstream::new(
-            rig.config("admin").cluster(Role::Admin).await.unwrap().client(),
-        );
+        let nats = jetstream(&rig).await;
         let is_whole = async || {
             nats.get_stream(stream)
                 .await

@@ -18,7 +18,7 @@ use boxman_engine::LogName;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
-pub use streams::{publishes_of, reads};
+pub use streams::{COMMITTED, READ_REQUESTS, publishes_of};
 use tokio::time::{Instant, sleep};
 
 use crate::{
@@ -44,10 +44,12 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(client: async_nats::Client) -> Self {
+    /// `api` is what `$JS.API` is called in the client's account.
+    pub fn new(client: async_nats::Client, api: &str) -> Self {
         let context = jetstream::ContextBuilder::new()
             .timeout(REQUEST_TIMEOUT)
             .ack_timeout(REQUEST_TIMEOUT)
+            .api_prefix(api)
             .build(client);
         Self { context: Arc::new(context), archive: None }
     }

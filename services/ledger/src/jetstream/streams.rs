@@ -42,10 +42,10 @@ pub fn publishes_of(partition: &LogName) -> [String; 3] {
     [journal_subject(partition), note(partition, ">"), lease(partition)]
 }
 
-/// The subjects that a reader of every journal publishes on, and the one that it subscribes to.
-pub fn reads() -> ([&'static str; 2], &'static str) {
-    (["$JS.API.STREAM.INFO.*", "$JS.API.STREAM.MSG.GET.*"], "boxman.committed.>")
-}
+/// The subjects that a reader of the journals publishes on.
+pub const READ_REQUESTS: [&str; 2] = ["$JS.API.STREAM.INFO.*", "$JS.API.STREAM.MSG.GET.*"];
+/// Those that it subscribes to.
+pub const COMMITTED: &str = "boxman.committed.>";
 
 impl Cluster {
     /// Makes whichever streams are missing. Only the administrator's NATS user can.

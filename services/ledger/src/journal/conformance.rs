@@ -49,7 +49,10 @@ struct Server {
 
 impl Server {
     async fn cluster(&self) -> Cluster {
-        Cluster::new(async_nats::connect(format!("127.0.0.1:{}", self.port)).await.unwrap())
+        Cluster::new(
+            async_nats::connect(format!("127.0.0.1:{}", self.port)).await.unwrap(),
+            "$JS.API",
+        )
     }
 }
 
