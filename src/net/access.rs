@@ -19,7 +19,7 @@ pub enum Role {
     Accounting,
     Terminal,
     Archive,
-    /// The person who installs and maintains a floor. It can move no money.
+    /// The person who installs and maintains a floor. None of its calls moves money.
     #[value(hide = true)]
     Admin,
     /// Monitoring and other systems, which only read.
