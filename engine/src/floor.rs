@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Breach, Hash, LogName, Machine, Position};
+use crate::{Breach, Hash, LogName, Machine, Position, settings::Settings};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Floor {
     pub gaming_day: GamingDay,
+    pub settings: Settings,
     pub logs: BTreeMap<LogName, Registration>,
 }
 

@@ -52,6 +52,11 @@ counter! {
     TransferNumber
 }
 
+counter! {
+    /// A player's account at the cage. No log says whose it is.
+    Account
+}
+
 /// One of a cabinet's seats.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Seat(u8);

@@ -7,11 +7,14 @@
 pub mod cage;
 pub mod dome;
 pub mod floor;
+pub mod orders;
 pub mod par;
 pub mod rules;
+pub mod settings;
 pub mod table;
 
 mod bets;
+mod day;
 mod dice;
 mod fraction;
 mod ids;
@@ -22,9 +25,10 @@ mod payout;
 mod spot;
 
 pub use bets::Streak;
+pub use day::Day;
 pub use dice::{Dice, Face, Number, Total};
 pub use fraction::{Fraction, Meter, Odds, Rate};
-pub use ids::{Hash, LogName, Moment, Position, Round, Seat, Session, TransferNumber};
+pub use ids::{Account, Hash, LogName, Moment, Position, Round, Seat, Session, TransferNumber};
 pub use keys::{Handover, PublicKey, Signature};
 pub use machine::{Breach, Machine};
 pub use money::Cents;

@@ -207,3 +207,9 @@ impl std::fmt::Debug for Rules {
         f.write_str(&self.source)
     }
 }
+
+impl std::hash::Hash for Rules {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.source.hash(state);
+    }
+}

@@ -3,6 +3,7 @@
 mod cage;
 mod dome;
 mod floor;
+mod orders;
 mod scalars;
 mod spot;
 mod table;

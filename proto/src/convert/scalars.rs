@@ -1,8 +1,8 @@
 //! Numbers, names and hashes.
 
 use boxman_engine::{
-    Cents, Face, Handover, Hash, LogName, Moment, Number, Position, PublicKey, Round, Seat,
-    Session, Signature, Streak, TransferNumber,
+    Account, Cents, Day, Face, Handover, Hash, LogName, Moment, Number, Position, PublicKey, Round,
+    Seat, Session, Signature, Streak, TransferNumber,
 };
 use bytes::Bytes;
 
@@ -13,6 +13,7 @@ use crate::{
 
 scalar!(bool = bool, "true or false", |&value| value, |&value| Some(value));
 scalar!(u8 = u32, "under 256", |&value| value.into(), |&value| value.try_into().ok());
+scalar!(u32 = u32, "a number", |&value| value, |&value| Some(value));
 scalar!(u64 = u64, "a number", |&value| value, |&value| Some(value));
 scalar!(String = String, "text of at most 1,000 bytes", String::clone, |text| (text.len() <= 1000)
     .then(|| text.clone()));
@@ -21,6 +22,8 @@ scalar!(Cents = i64, "an amount within ten trillion dollars", |amount| amount.ge
     Cents::new(cents)
 });
 scalar!(Moment = i64, "a time", |moment| moment.0, |&micros| Some(Moment(micros)));
+scalar!(Account = u64, "an account", |account| account.0, |&account| Some(Account(account)));
+scalar!(Day = String, "a date like 2026-12-31", Day::to_string, |date| date.parse().ok());
 scalar!(Round = u64, "a round", |round| round.0, |&round| Some(Round(round)));
 scalar!(Session = u64, "a session", |session| session.0, |&session| Some(Session(session)));
 scalar!(TransferNumber = u64, "a transfer", |number| number.0, |&number| Some(TransferNumber(

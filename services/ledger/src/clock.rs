@@ -1,7 +1,7 @@
 //! The time, and when the gaming day turns.
 
-use boxman_engine::{Moment, floor::GamingDay};
-use jiff::{Timestamp, civil::Time, tz::TimeZone};
+use boxman_engine::{Day, Moment, floor::GamingDay};
+use jiff::{Timestamp, ZonedDateTime, civil::Time, tz::TimeZone};
 
 use crate::{LedgerError, Result};
 
@@ -24,7 +24,7 @@ pub fn check_gaming_day(day: &GamingDay) -> Result<()> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Calendar {
+pub struct Calendar {
     zone: TimeZone,
     start: Time,
 }
@@ -41,16 +41,31 @@ impl Calendar {
         })
     }
 
+    /// The gaming day that holds `moment`.
+    pub fn day_of(&self, moment: Moment) -> Day {
+        let date = self.local(moment).date();
+        let [yesterday, today] =
+            [date.yesterday().unwrap_or(date), date].map(|date| Day::of(date).unwrap_or_default());
+        if moment < self.start_of(today) { yesterday } else { today }
+    }
+
+    /// A starting hour that daylight saving skips comes an hour later, and one that it repeats comes once.
+    pub fn start_of(&self, day: Day) -> Moment {
+        let start = self.zone.to_timestamp(day.date().to_datetime(self.start));
+        Moment(start.map_or(i64::MAX, |start| start.as_microsecond()))
+    }
+
     /// When the gaming day after the one that holds `moment` starts.
     pub fn next_day(&self, moment: Moment) -> Moment {
-        let next = || {
-            let now = Timestamp::from_microsecond(moment.0).ok()?;
-            let today = self.zone.to_datetime(now).date();
-            let starts = [today, today.tomorrow().ok()?]
-                .map(|date| self.zone.to_timestamp(date.to_datetime(self.start)));
-            starts.into_iter().flatten().find(|&start| start > now)
-        };
-        Moment(next().map_or(i64::MAX, |start| start.as_microsecond()))
+        self.start_of(self.day_of(moment).next())
+    }
+
+    /// A moment as the casino's clocks show it.
+    pub fn local(&self, moment: Moment) -> ZonedDateTime {
+        let nearest = if moment.0 < 0 { Timestamp::MIN } else { Timestamp::MAX };
+        Timestamp::from_microsecond(moment.0)
+            .unwrap_or(nearest)
+            .to_zoned_datetime(self.zone.clone())
     }
 }
 

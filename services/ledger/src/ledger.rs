@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use boxman_engine::{
     LogName,
     floor::{Floor, GamingDay, Registration},
+    settings::Settings,
 };
 use boxman_proto::Logged;
 use tokio::sync::watch;
@@ -45,6 +46,8 @@ pub struct Options {
     pub mode: Mode,
     /// For a new floor. An old one keeps its own.
     pub gaming_day: GamingDay,
+    /// Likewise.
+    pub settings: Settings,
     pub backend: Backend,
     pub clock: Arc<dyn Clock>,
     /// At most [`STATE_INTERVAL`].
@@ -58,6 +61,7 @@ impl Options {
             folder: folder.into(),
             mode,
             gaming_day: GamingDay { time_zone: "UTC".into(), starting_hour: 6 },
+            settings: Settings::default(),
             backend: Backend::Files,
             clock: Arc::new(SystemClock),
             state_interval: STATE_INTERVAL,

@@ -33,7 +33,7 @@ mod writer;
 pub use archive::Archive;
 pub use cache::Cache;
 pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
-pub use clock::{Clock, SystemClock, check_gaming_day};
+pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};
 pub use disk::{Access, create_folder, replace as write_file};
 pub use error::LedgerError;

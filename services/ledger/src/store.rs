@@ -98,7 +98,11 @@ impl Store {
                     self.keys().create()?;
                 }
                 (
-                    Floor { gaming_day: self.options.gaming_day.clone(), logs: BTreeMap::new() },
+                    Floor {
+                        gaming_day: self.options.gaming_day.clone(),
+                        settings: self.options.settings.clone(),
+                        logs: BTreeMap::new(),
+                    },
                     FloorId(keys::random()?),
                 )
             }

@@ -1,0 +1,80 @@
+//! The thresholds that a casino can change. They are in the floor's log, and two people change them.
+
+use crate::{Cents, Day};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Settings {
+    /// The casino's name, on vouchers and reports.
+    pub property: String,
+    pub lockup: Lockup,
+    /// One person's cash in, or cash out, above this in a gaming day is reported.
+    pub cash_report: Cents,
+    pub voucher_days: u32,
+    /// Hold this many hundredths of a point from theory is flagged, after `variance_wagers`.
+    pub variance_points: u32,
+    pub variance_wagers: u64,
+    /// A count is followed up when it is off its meter by more than this and more than `drop_points`.
+    pub drop_tolerance: Cents,
+    /// Hundredths of a per cent.
+    pub drop_points: u32,
+    /// A seat that has credit and has done nothing for this long raises an alert.
+    pub idle_minutes: u32,
+    /// Wrong PINs in a row that lock an account.
+    pub pin_tries: u32,
+    /// Unknown voucher numbers that one seat or cashier may try in a minute.
+    pub voucher_tries: u32,
+    /// Wrong passwords in a row that lock a login.
+    pub login_tries: u32,
+    /// A login ends after this long without use, and after `login_hours` regardless.
+    pub login_idle_minutes: u32,
+    pub login_hours: u32,
+}
+
+/// Which wins a machine may not pay by itself. The default is none.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Lockup {
+    pub thresholds: Vec<Threshold>,
+    /// Whether each bet is a play of its own. Otherwise a player's wins on one roll count together.
+    pub by_bet: bool,
+}
+
+/// From this gaming day, a win of `amount` or more, with the wager not deducted, is a handpay.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Threshold {
+    pub from: Day,
+    pub amount: Cents,
+}
+
+impl Lockup {
+    pub fn threshold(&self, day: Day) -> Option<Cents> {
+        let begun = self.thresholds.iter().filter(|threshold| threshold.from <= day);
+        begun.max_by_key(|threshold| threshold.from).map(|threshold| threshold.amount)
+    }
+}
+
+/// The United States' federal figures.
+impl Default for Settings {
+    fn default() -> Self {
+        let from = |date: &str, dollars| Threshold {
+            from: date.parse().unwrap_or_default(),
+            amount: Cents::dollars(dollars),
+        };
+        let thresholds = vec![from("1970-01-01", 1_200), from("2026-01-01", 2_000)];
+        Self {
+            property: "Boxman Casino".into(),
+            lockup: Lockup { thresholds, by_bet: false },
+            cash_report: Cents::dollars(10_000),
+            voucher_days: 180,
+            variance_points: 300,
+            variance_wagers: 100_000,
+            drop_tolerance: Cents::dollars(25),
+            drop_points: 300,
+            idle_minutes: 10,
+            pin_tries: 3,
+            voucher_tries: 5,
+            login_tries: 5,
+            login_idle_minutes: 15,
+            login_hours: 12,
+        }
+    }
+}
