@@ -9,11 +9,12 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_dice::{DomeSettings, Driver};
 use boxman_engine::{LogName, floor::GamingDay, rules::Rules};
-use boxman_ledger::{Keys, LedgerError, Mode, jetstream::Cluster};
+use boxman_ledger::{Keys, LedgerError, Mode, Private, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 
+use super::Authority;
 use crate::{
     input::{load_rules, read_text},
     net::{Caller, Certificate, Credentials, Locate, Peers, Role},
@@ -220,13 +221,27 @@ impl Config {
 
     /// Connects to NATS as a role, and goes on reconnecting for ever once that has worked.
     pub async fn cluster(&self, role: Role) -> Result<Cluster> {
+        self.cluster_with(role, self.credentials(role)).await
+    }
+
+    /// With the administrator's bundle: a role's private store on the cluster, for an import or a backup.
+    ///
+    /// The administrator's own NATS user cannot reach it, so this issues a certificate for the role,
+    /// which lies in `scratch` and is needed for as long as the store is in use.
+    pub async fn private(&self, owner: &LogName, scratch: &Path) -> Result<Private> {
+        let role = Role::of_post(owner).with_context(|| format!("no role has {owner}"))?;
+        let credentials = Credentials::new(scratch, role);
+        Authority::load(&self.tls())?.issue(&credentials, vec![Caller::Role(role).name()])?;
+        Ok(self.cluster_with(role, credentials).await?.private(owner))
+    }
+
+    async fn cluster_with(&self, role: Role, credentials: Credentials) -> Result<Cluster> {
         let nats = self.nats.as_ref().with_context(|| {
             format!(
                 "{} has no [nats] section, so its floor is not on a cluster",
                 self.file.display()
             )
         })?;
-        let credentials = self.credentials(role);
         credentials.check()?;
         let client = async_nats::ConnectOptions::new()
             .name(format!("{role} on {}", self.host))

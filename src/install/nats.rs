@@ -4,7 +4,7 @@
 //! user could have the server's own answer stored in another role's journal. Each role therefore has
 //! an account to itself, and the streams are in one that has no user.
 
-use boxman_ledger::jetstream::{COMMITTED, READ_REQUESTS, publishes_of};
+use boxman_ledger::jetstream::{COMMITTED, private_requests, publishes_of, read_requests};
 
 use crate::net::{Caller, Role};
 
@@ -19,9 +19,10 @@ fn roles() -> impl Iterator<Item = Role> {
     Role::SERVICES.into_iter().chain([Role::Admin, Role::Observer])
 }
 
-/// The subjects of the streams' account that a role may send to. None deletes or changes a stream.
+/// The subjects of the streams' account that a role may send to. None deletes or changes a stream,
+/// and only its owner reaches a private store.
 fn requests(role: Role) -> Vec<String> {
-    let mut requests = Vec::from(READ_REQUESTS.map(String::from));
+    let mut requests = read_requests();
     match role {
         Role::Terminal | Role::Observer => {}
         // Making streams, trimming them, and importing a floor.
@@ -33,7 +34,10 @@ fn requests(role: Role) -> Vec<String> {
             requests
                 .extend(api.into_iter().chain(posts.filter(|subject| !subject.starts_with("$KV"))));
         }
-        _ => requests.extend(role.posts().iter().flat_map(publishes_of)),
+        _ => {
+            requests.extend(role.posts().iter().flat_map(publishes_of));
+            requests.extend(role.posts().iter().flat_map(private_requests));
+        }
     }
     requests
 }

@@ -11,8 +11,9 @@ use boxman_proto::Logged;
 use tokio::sync::watch;
 
 use crate::{
-    Cache, Clock, Folder, Keys, LedgerError, Log, Logs, Mode, Registry, Result, STATE_INTERVAL,
-    SystemClock, clock::Calendar, jetstream::Cluster, journal::Journal, partitions_of,
+    Cache, Clock, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry, Result,
+    STATE_INTERVAL, SystemClock, clock::Calendar, jetstream::Cluster, journal::Journal,
+    partitions_of,
 };
 
 use crate::store::{Store, new_charter};
@@ -149,6 +150,12 @@ impl Ledger {
     /// A partition's journal, for following it.
     pub async fn journal(&self, partition: &LogName) -> Result<Arc<dyn Journal>> {
         self.store.journal(partition).await
+    }
+
+    /// The private store of one of [`Private::owners`]. It takes writes once this ledger has taken
+    /// that partition over, and until another does.
+    pub fn private(&self, owner: &LogName) -> Private {
+        self.store.private(owner)
     }
 
     /// The floor's own log, if this ledger writes it.

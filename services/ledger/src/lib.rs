@@ -22,6 +22,7 @@ mod ledger;
 mod log;
 mod logs;
 mod partition;
+mod private;
 mod recovery;
 mod registry;
 mod store;
@@ -42,6 +43,7 @@ pub use keys::{Key, Keys, Secret, SecretName, key_after, random, verify};
 pub use ledger::{Backend, Ledger, Options, Share};
 pub use log::{Log, Transaction};
 pub use logs::{Logs, register};
+pub use private::Private;
 pub use registry::Registry;
 pub use tree::{Frontier, leaf_hash};
 

@@ -8,8 +8,8 @@ use parking_lot::{Mutex, RwLock};
 use tokio::task::JoinHandle;
 
 use crate::{
-    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Mode, Result,
-    STATE_INTERVAL, checkpoint,
+    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Mode, Private,
+    Result, STATE_INTERVAL, checkpoint,
     clock::Calendar,
     disk,
     jetstream::Cluster,
@@ -29,6 +29,7 @@ pub(crate) struct Store {
     pub cache: Cache,
     pub alarms: Alarms,
     journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
+    private: Mutex<BTreeMap<LogName, Private>>,
     pub running: Mutex<Vec<Running>>,
     _claim: File,
 }
@@ -63,8 +64,8 @@ impl Store {
         .await?;
         // An alert can see a counter rise only if it has been served at zero.
         metrics::counter!("boxman_alarms_total").increment(0);
-        let (alarms, journals, running) = Default::default();
-        Ok(Self { options, folder, cache, alarms, journals, running, _claim })
+        let (alarms, journals, private, running) = Default::default();
+        Ok(Self { options, folder, cache, alarms, journals, private, running, _claim })
     }
 
     pub fn has(&self, partition: &LogName) -> bool {
@@ -133,6 +134,14 @@ impl Store {
         Ok(journal)
     }
 
+    pub fn private(&self, owner: &LogName) -> Private {
+        let open = || match self.cluster() {
+            Some(cluster) => cluster.private(owner),
+            None => Private::in_folder(&self.folder, owner),
+        };
+        self.private.lock().entry(owner.clone()).or_insert_with(open).clone()
+    }
+
     pub async fn recover<M: Logged>(&self, partition: LogName) -> Result<Recovered<M>> {
         // This node's own copy outlives a loss of the whole cluster, and the cluster's covers other nodes' turns.
         let mut checkpoints = checkpoint::load(&self.folder.checkpoints(&partition))?;
@@ -192,8 +201,11 @@ impl Store {
     ) -> Result<Arc<Partition<M>>> {
         let Recovered { name, journal, checkpoints, logs, commits, epoch, .. } = recovered;
         let clock = Arc::clone(&self.options.clock);
-        let writer =
-            Writer::take_over(journal, commits, epoch.saturating_add(1), clock.now()).await?;
+        let epoch = epoch.saturating_add(1);
+        let writer = Writer::take_over(journal, commits, epoch, clock.now()).await?;
+        if Private::owners().contains(&name) {
+            self.private(&name).0.claim(epoch).await?;
+        }
         let site = Arc::new(Site {
             writer: Arc::clone(&writer),
             cache: self.cache.clone(),

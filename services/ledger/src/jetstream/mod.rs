@@ -5,6 +5,7 @@
 
 mod journal;
 mod lease;
+mod private;
 mod streams;
 
 use std::{fmt::Display, ops::Range, sync::Arc, time::Duration};
@@ -18,7 +19,7 @@ use boxman_engine::LogName;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
-pub use streams::{COMMITTED, READ_REQUESTS, publishes_of};
+pub use streams::{COMMITTED, private_requests, publishes_of, read_requests};
 use tokio::time::{Instant, sleep};
 
 use crate::{

@@ -9,7 +9,7 @@ use async_nats::jetstream::{
 use boxman_engine::LogName;
 
 use super::{Cluster, patiently, unavailable};
-use crate::{LedgerError, Result};
+use crate::{LedgerError, Private, Result, all_partitions};
 
 /// The latest checkpoints, and the parts of oversized commits.
 pub(super) const NOTES: &str = "boxman-notes";
@@ -33,6 +33,14 @@ pub(super) fn note(partition: &LogName, what: &str) -> String {
     format!("boxman.notes.{partition}.{what}")
 }
 
+pub(super) fn private(owner: &LogName) -> String {
+    format!("boxman-private-{owner}")
+}
+
+pub(super) fn private_subject(owner: &LogName, name: &str) -> String {
+    format!("boxman.private.{owner}.{name}")
+}
+
 pub(super) fn lease(name: &LogName) -> String {
     format!("$KV.{BUCKET}.{name}")
 }
@@ -42,9 +50,27 @@ pub fn publishes_of(partition: &LogName) -> [String; 3] {
     [journal_subject(partition), note(partition, ">"), lease(partition)]
 }
 
-/// The subjects that a reader of the journals publishes on.
-pub const READ_REQUESTS: [&str; 2] = ["$JS.API.STREAM.INFO.*", "$JS.API.STREAM.MSG.GET.*"];
-/// Those that it subscribes to.
+/// The further subjects that a partition's owner needs for its private store, if it has one.
+pub fn private_requests(owner: &LogName) -> Vec<String> {
+    let calls =
+        ["GET", "DELETE"].map(|call| format!("$JS.API.STREAM.MSG.{call}.{}", private(owner)));
+    let subjects = calls.into_iter().chain([private_subject(owner, "*")]);
+    subjects.filter(|_| Private::owners().contains(owner)).collect()
+}
+
+/// The subjects that a reader of the journals publishes on. They leave out the private stores' values.
+pub fn read_requests() -> Vec<String> {
+    let streams = all_partitions().iter().map(journal).collect::<Vec<_>>();
+    let streams = streams.iter().map(String::as_str).chain([NOTES, LEASES]);
+    let reads = streams.map(|stream| format!("$JS.API.STREAM.MSG.GET.{stream}"));
+    ["$JS.API.STREAM.INFO.*".to_owned()].into_iter().chain(reads).collect()
+}
+
+fn private_owners(partitions: &[LogName]) -> impl Iterator<Item = &LogName> {
+    partitions.iter().filter(|partition| Private::owners().contains(partition))
+}
+
+/// The subjects that a reader of the journals subscribes to.
 pub const COMMITTED: &str = "boxman.committed.>";
 
 impl Cluster {
@@ -73,7 +99,14 @@ impl Cluster {
             deny_purge: true,
             ..durable.clone()
         };
-        for config in journals.chain([notes]) {
+        let private_stores = private_owners(partitions).map(|owner| Config {
+            name: private(owner),
+            subjects: vec![private_subject(owner, "*")],
+            deny_delete: false,
+            deny_purge: true,
+            ..durable.clone()
+        });
+        for config in journals.chain([notes]).chain(private_stores) {
             patiently(|| async {
                 self.context.get_or_create_stream(config.clone()).await.map_err(unavailable)
             })
@@ -96,7 +129,9 @@ impl Cluster {
     /// Fails with all that has to be fixed, if the server or a stream could lose history.
     pub async fn check(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
         let mut problems = Vec::new();
-        for name in partitions.iter().map(journal).chain([NOTES.into()]) {
+        let mut names: Vec<_> = partitions.iter().map(journal).chain([NOTES.into()]).collect();
+        names.extend(private_owners(partitions).map(private));
+        for name in names {
             let info = self.info(&name).await.map_err(|error| {
                 LedgerError::Unavailable(format!(
                     "{error}; if the streams were never made, run `boxman cluster create`"
@@ -135,6 +170,7 @@ impl Cluster {
 
 fn faults(config: &Config, replicas: usize) -> impl Iterator<Item = String> {
     let is_journal = config.name != NOTES;
+    let is_private = Private::owners().iter().any(|owner| private(owner) == config.name);
     let requirements = [
         (config.storage == StorageType::File, "file storage".to_owned()),
         (
@@ -147,7 +183,10 @@ fn faults(config: &Config, replicas: usize) -> impl Iterator<Item = String> {
         (config.max_messages <= 0, "no max_msgs".to_owned()),
         (config.max_message_size <= 0, "no max_msg_size".to_owned()),
         (!is_journal || config.max_messages_per_subject <= 0, "no max_msgs_per_subject".to_owned()),
-        (config.deny_delete && !config.allow_rollup, "deny_delete, and no rollups".to_owned()),
+        (is_private || config.deny_delete, "deny_delete".to_owned()),
+        (!is_private || !config.deny_delete, "no deny_delete".to_owned()),
+        (!is_private || config.republish.is_none(), "no republish".to_owned()),
+        (!config.allow_rollup, "no rollups".to_owned()),
         (
             !config.no_ack && config.persist_mode.is_none(),
             "acknowledgements after storing".to_owned(),

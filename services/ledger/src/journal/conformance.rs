@@ -15,7 +15,7 @@ use super::*;
 use crate::{LedgerError, jetstream::Cluster};
 
 /// Storage that a journal can be opened on again, as after a restart.
-trait Storage: Sized {
+pub(crate) trait Storage: Sized {
     async fn new() -> Self;
     async fn open(&self) -> Arc<dyn Journal>;
 }
@@ -41,14 +41,14 @@ impl Storage for TempDir {
 }
 
 /// A real nats-server, with the default largest message of 1 MiB.
-struct Server {
+pub(crate) struct Server {
     process: Child,
     port: u16,
-    _folder: TempDir,
+    pub folder: TempDir,
 }
 
 impl Server {
-    async fn cluster(&self) -> Cluster {
+    pub async fn cluster(&self) -> Cluster {
         Cluster::new(
             async_nats::connect(format!("127.0.0.1:{}", self.port)).await.unwrap(),
             "$JS.API",
@@ -73,7 +73,7 @@ impl Storage for Server {
             .filter_map(|line| line.split_once("connections on 127.0.0.1:")?.1.parse().ok())
             .next()
             .unwrap();
-        let server = Self { process, port, _folder: folder };
+        let server = Self { process, port, folder };
         server.cluster().await.create_streams(&[LogName::floor()], 1).await.unwrap();
         server
     }

@@ -1,7 +1,7 @@
 //! A journal: numbered commits, with one writer at a time.
 
 #[cfg(test)]
-mod conformance;
+pub(crate) mod conformance;
 mod files;
 mod memory;
 mod segment;

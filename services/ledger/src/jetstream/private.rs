@@ -1,0 +1,123 @@
+//! A private store as a stream, with a subject for each value.
+//!
+//! The stream has no limit for each subject, because the server does not overwrite what a limit drops.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use async_nats::jetstream::{
+    message::{PublishMessage, StreamMessage},
+    response::Response,
+};
+use async_trait::async_trait;
+use boxman_engine::LogName;
+use bytes::Bytes;
+use serde::de::IgnoredAny;
+use tokio::sync::Mutex;
+
+use super::{Cluster, found, patiently, streams, unavailable};
+use crate::{LedgerError, Private, Result, private::Shelf};
+
+/// The subject that has the epoch of the latest owner. No key's name is like it.
+const OWNER: &str = "owner";
+/// Marks a message that stands for no value, until the earlier ones have been overwritten.
+const ERASED: &str = "Boxman-Erased";
+
+struct Stream {
+    cluster: Cluster,
+    owner: LogName,
+    /// 0 until it is claimed. It is held while writing, so that this handle does not race itself.
+    epoch: Mutex<u64>,
+}
+
+impl Cluster {
+    /// A partition's private store, for copying. Only its own role's NATS user can reach it, and this
+    /// handle can write only while no service has ever had the partition.
+    pub fn private(&self, owner: &LogName) -> Private {
+        let (cluster, owner) = (self.clone(), owner.clone());
+        Private(Arc::new(Stream { cluster, owner, epoch: Mutex::new(0) }))
+    }
+}
+
+#[async_trait]
+impl Shelf for Stream {
+    async fn get(&self, name: &str) -> Result<Option<Bytes>> {
+        Ok(patiently(|| self.last(name)).await?.and_then(value))
+    }
+
+    async fn set(&self, name: &str, value: Option<Bytes>) -> Result<()> {
+        self.write(*self.epoch.lock().await, name, value).await
+    }
+
+    async fn all(&self) -> Result<BTreeMap<String, Bytes>> {
+        let (mut values, mut from) = (BTreeMap::new(), 1);
+        while let Some(message) = patiently(|| self.next("*", from)).await? {
+            from = message.sequence + 1;
+            let name = message.subject.rsplit('.').next().unwrap_or_default().to_owned();
+            values.remove(&name);
+            values.extend(value(message).map(|value| (name, value)));
+        }
+        Ok(values)
+    }
+
+    async fn claim(&self, epoch: u64) -> Result<()> {
+        let mut own = self.epoch.lock().await;
+        *own = epoch;
+        self.write(epoch, OWNER, Some(epoch.to_string().into())).await
+    }
+}
+
+impl Stream {
+    async fn write(&self, epoch: u64, name: &str, value: Option<Bytes>) -> Result<()> {
+        let message = match value.clone() {
+            Some(value) => PublishMessage::build().payload(value),
+            None => PublishMessage::build().header(ERASED, "true"),
+        };
+        let stored = patiently(|| self.append(epoch, name, message.clone())).await?;
+        // Only what came before is touched, so a later owner's values are safe from this.
+        let until = stored + u64::from(value.is_none());
+        patiently(|| async {
+            while let Some(old) = self.next(name, 1).await?.filter(|old| old.sequence < until) {
+                self.overwrite(old.sequence).await?;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    /// The end is read before the owner, so a claim that this misses takes the place that it names.
+    async fn append(&self, epoch: u64, name: &str, message: PublishMessage) -> Result<u64> {
+        let end = self.cluster.info(&streams::private(&self.owner)).await?.state.last_sequence;
+        let claim = self.last(OWNER).await?;
+        let latest = claim.and_then(|claim| str::from_utf8(&claim.payload).ok()?.parse().ok());
+        if latest.is_some_and(|latest: u64| latest > epoch) {
+            return Err(LedgerError::Fenced(end));
+        }
+        let subject = streams::private_subject(&self.owner, name);
+        self.cluster.publish(&subject, message.expected_last_sequence(end)).await
+    }
+
+    async fn overwrite(&self, sequence: u64) -> Result<()> {
+        let call = format!("STREAM.MSG.DELETE.{}", streams::private(&self.owner));
+        let request = BTreeMap::from([("seq", sequence)]);
+        match self.cluster.context.request(call, &request).await.map_err(unavailable)? {
+            Response::Ok(IgnoredAny) => Ok(()),
+            Response::Err { error } => Err(unavailable(error)),
+        }
+    }
+
+    async fn last(&self, name: &str) -> Result<Option<StreamMessage>> {
+        let subject = streams::private_subject(&self.owner, name);
+        self.cluster.last(&streams::private(&self.owner), &subject).await
+    }
+
+    async fn next(&self, name: &str, from: u64) -> Result<Option<StreamMessage>> {
+        let stream = self.cluster.context.get_stream_no_info(streams::private(&self.owner));
+        let stream = stream.await.map_err(unavailable)?;
+        let subject = streams::private_subject(&self.owner, name);
+        found(stream.raw_message_builder().sequence(from).next_by_subject(subject).send().await)
+    }
+}
+
+fn value(message: StreamMessage) -> Option<Bytes> {
+    message.headers.get(ERASED).is_none().then_some(message.payload)
+}
