@@ -110,7 +110,7 @@ impl Archive {
         let mut newer = BTreeMap::new();
         for stored in v1::Commit::decode(commit.clone()).map_err(|error| error.to_string())?.entries
         {
-            let Stored { entry, hash } = Stored::decode(stored).map_err(|error| error.0)?;
+            let Stored { entry, hash, .. } = Stored::decode(stored).map_err(|error| error.0)?;
             let last = newer.get(&entry.log).or_else(|| links.get(&entry.log));
             if last.is_some_and(|(index, hash)| {
                 entry.index.checked_sub(1) != Some(*index) || entry.previous != hash.0[..]

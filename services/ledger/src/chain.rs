@@ -10,16 +10,17 @@ use sha2::{Digest, Sha256};
 
 use crate::{FORMAT_VERSION, Frontier, LedgerError, leaf_hash};
 
-/// An entry together with the hash of the bytes that it was read from.
+/// An entry together with the bytes that it was read from, and their hash.
 #[derive(Debug, Clone)]
 pub struct Stored {
     pub entry: v1::Entry,
     pub hash: Hash,
+    pub bytes: Bytes,
 }
 
 impl Stored {
     pub fn decode(bytes: Bytes) -> Result<Self, Malformed> {
-        Ok(Self { hash: leaf_hash(&bytes), entry: v1::Entry::decode(bytes)? })
+        Ok(Self { hash: leaf_hash(&bytes), entry: v1::Entry::decode(bytes.clone())?, bytes })
     }
 
     pub fn position(&self) -> Position {

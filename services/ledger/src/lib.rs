@@ -7,6 +7,7 @@
 pub mod checkpoint;
 pub mod jetstream;
 pub mod journal;
+pub mod proof;
 
 mod archive;
 mod cache;

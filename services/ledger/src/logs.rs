@@ -12,6 +12,7 @@ use tonic::{Request, Response, Status};
 
 use crate::{
     Charter, Key, Log, Result,
+    checkpoint::Verifier,
     partition::{Partition, Save},
 };
 
@@ -106,6 +107,22 @@ impl<M: Logged + Sync> v1::keeper_server::Keeper for Logs<M> {
         Ok(Response::new(
             registration.ok_or_else(|| Status::internal("the log was not created"))?.to_wire(),
         ))
+    }
+
+    async fn get_checkpoints(
+        &self,
+        _: Request<v1::GetCheckpointsRequest>,
+    ) -> Result<Response<v1::Checkpoints>, Status> {
+        let mut checkpoints = Vec::new();
+        for partition in self.partitions.iter() {
+            let saved = partition.saved.lock().await;
+            checkpoints.extend(saved.checkpoints.values().map(|checkpoint| v1::SignedCheckpoint {
+                log: checkpoint.log.to_wire(),
+                note: checkpoint.note().to_owned(),
+                key: Verifier::of(&self.charter, &checkpoint.log).to_string(),
+            }));
+        }
+        Ok(Response::new(v1::Checkpoints { checkpoints }))
     }
 
     async fn get_keys(

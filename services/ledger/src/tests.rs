@@ -375,9 +375,10 @@ async fn an_independent_implementation_accepts_the_tree_and_the_checkpoint() {
     ledger.close().await.unwrap();
     let checkpoint = &checkpoint::load(&folder.path().join("checkpoints/accounting")).unwrap()["a"];
 
-    let verifier =
-        signed_note::StandardVerifier::new(&checkpoint::verifier_key(&a.charter(), a.name()))
-            .unwrap();
+    let verifier = signed_note::StandardVerifier::new(
+        &checkpoint::Verifier::of(&a.charter(), a.name()).to_string(),
+    )
+    .unwrap();
     let verifiers = signed_note::VerifierList::new(vec![Box::new(verifier)]);
     let accepts = |note: &str| {
         signed_note::Note::from_bytes(note.as_bytes()).unwrap().verify(&verifiers).is_ok()

@@ -8,7 +8,7 @@ pub fn leaf_hash(stored: &[u8]) -> Hash {
     Hash(Sha256::new().chain_update([0]).chain_update(stored).finalize().into())
 }
 
-fn node_hash(left: Hash, right: Hash) -> Hash {
+pub(crate) fn node_hash(left: Hash, right: Hash) -> Hash {
     Hash(
         Sha256::new()
             .chain_update([1])

@@ -1,0 +1,133 @@
+//! Commands and events in a player's words.
+
+use boxman_engine::{
+    Cents, Fraction, Win,
+    table::{Action, Event, Mode, Purpose, Switch},
+};
+
+use crate::{Fate, Payout};
+
+/// What a player's command asks for.
+pub fn asked(action: Action) -> String {
+    match action {
+        Action::BuyIn { amount } => format!("Put in {}", amount.pretty()),
+        Action::Bet { spot, amount } => format!("Bet {} on {spot}", amount.pretty()),
+        Action::Take { spot, amount: Some(amount) } => {
+            format!("Take {} off {spot}", amount.pretty())
+        }
+        Action::Take { spot, amount: None } => format!("Take down {spot}"),
+        Action::SetMode { spot, mode: Mode::Auto } => format!("Let {spot} follow its switch"),
+        Action::SetMode { spot, mode } => format!("Turn {spot} {}", on_or_off(mode == Mode::On)),
+        Action::SetSwitch { switch, on } => {
+            let bets = if switch == Switch::Numbers { "numbers" } else { "come odds" };
+            format!("Turn {bets} {} for come-outs", on_or_off(on))
+        }
+        Action::Roll => "Press Roll".into(),
+        Action::CashOut => "Cash out".into(),
+        Action::CallAttendant { on: true } => "Call an attendant".into(),
+        Action::CallAttendant { on: false } => "Cancel the call for an attendant".into(),
+        button => format!("{button:?}"),
+    }
+}
+
+fn on_or_off(on: bool) -> &'static str {
+    if on { "on" } else { "off" }
+}
+
+/// What an event did to a stack between rolls.
+pub(crate) fn effect(event: &Event) -> Option<String> {
+    let with = |commission: Cents| {
+        let said = format!(", with {} commission", commission.pretty());
+        if commission == Cents::ZERO { String::new() } else { said }
+    };
+    Some(match *event {
+        Event::Placed { spot, amount, commission, .. } => {
+            format!("{} goes on {spot}{}", amount.pretty(), with(commission))
+        }
+        Event::Taken { spot, amount, commission, .. } => {
+            format!("{} comes off {spot}{}", amount.pretty(), with(commission))
+        }
+        Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({reason})"),
+        Event::Left { riding: true, .. } => "locked bets stay on the layout".into(),
+        _ => return payout(event).map(|payout| format!("{} {}", payout.spot, payout.story)),
+    })
+}
+
+/// Money that an event brings to a seat or takes from it.
+pub(crate) fn movement(event: &Event) -> Option<(String, Cents)> {
+    let (what, amount) = match *event {
+        Event::BoughtIn { amount, .. } => ("Cash in".into(), amount),
+        Event::TransferApplied { number, amount, .. } => (format!("Transfer {number} in"), amount),
+        Event::TransferRejected { number, amount, reason, .. } => {
+            (format!("Transfer {number} in, rejected ({reason})"), amount)
+        }
+        Event::TransferredOut { number, purpose: Purpose::Claim, amount, .. } => {
+            (format!("Transfer {number} out, for bets left riding"), amount)
+        }
+        Event::TransferredOut { number, amount, .. } => (format!("Transfer {number} out"), amount),
+        _ => return None,
+    };
+    Some((what, amount))
+}
+
+impl Payout {
+    /// What an event says of a stack's fate, if it is about one.
+    pub fn of(event: &Event) -> Option<Self> {
+        payout(event)
+    }
+}
+
+fn payout(event: &Event) -> Option<Payout> {
+    let spent = |commission: Cents| {
+        let said = format!("; {} commission was paid when placing", commission.pretty());
+        if commission == Cents::ZERO { String::new() } else { said }
+    };
+    let (spot, stake, fate, net, story) = match *event {
+        Event::Won { spot, stake, commission, win, .. } => {
+            let (won, how) = (win.winnings.pretty(), arithmetic(stake, win));
+            let story = format!("wins {won}: {how}{}", spent(commission));
+            (spot, stake, Fate::Won, win.winnings - commission, story)
+        }
+        Event::Lost { spot, stake, commission, .. } => {
+            let story = format!("loses {}{}", stake.pretty(), spent(commission));
+            (spot, stake, Fate::Lost, -(stake + commission), story)
+        }
+        Event::Returned { spot, stake, commission, working, .. } => {
+            let why = if working { "is a stand-off" } else { "was off" };
+            let story = format!("{why}, and {} comes back", (stake + commission).pretty());
+            (spot, stake, Fate::Returned, Cents::ZERO, story)
+        }
+        Event::Travelled { from, to, .. } => {
+            (from, Cents::ZERO, Fate::Travelled, Cents::ZERO, format!("travels to {to}"))
+        }
+        _ => return None,
+    };
+    Some(Payout { spot, stake, fate, net, story })
+}
+
+/// How a win comes to its amount: "$20.00 at 2:1, less $1.00 commission, stays up".
+pub fn arithmetic(stake: Cents, win: Win) -> String {
+    let mut terms = vec![match win.share {
+        Fraction::ONE => format!("{} at {}", stake.pretty(), win.odds),
+        share => format!("{share} of {} at {}, and the rest loses", stake.pretty(), win.odds),
+    }];
+    if win.commission != Fraction::ZERO {
+        let whole =
+            Cents::new(win.commission.numerator()).filter(|_| win.commission.denominator() == 1);
+        terms.push(format!(
+            "less {} commission",
+            whole.map_or_else(|| format!("{} cents", win.commission), Cents::pretty)
+        ));
+    }
+    match win.rounding.numerator() {
+        0 => {}
+        1.. => terms.push(format!("rounded down by {} of a cent", win.rounding)),
+        less => terms.push(format!(
+            "rounded up by {}/{} of a cent",
+            less.unsigned_abs(),
+            win.rounding.denominator()
+        )),
+    }
+    terms.extend(win.stays_up.then(|| "stays up".to_owned()));
+    terms.join(", ")
+}
