@@ -27,9 +27,12 @@ const LARGEST: f64 = 1e30;
 type Plot<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 type Drawn = Result<(), DrawingAreaErrorKind<io::Error>>;
 
+pub(crate) fn fit(values: impl IntoIterator<Item = f64>) -> bool {
+    values.into_iter().all(|value| value.abs() <= LARGEST)
+}
+
 /// From the least to the greatest, and always wide enough to be divided into ticks.
 pub(crate) fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
-    let values = values.map(|value| value.clamp(-LARGEST, LARGEST));
     let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     let (low, high) = ends.unwrap_or_default();
     let least = (low.abs() * 1e-9).max(1e-6);

@@ -7,10 +7,10 @@
 
 mod draw;
 
-use draw::{BAND, BEYOND, INK, SERIES};
+use draw::{BAND, BEYOND, INK, SERIES, fit};
 use plotters::prelude::*;
 
-/// What every chart has. Values that are not finite are left out.
+/// What every chart has. Values that are not finite, or are absurdly large, are left out.
 #[derive(Clone, Copy)]
 pub struct Chart<'a> {
     /// For those who cannot see it. It is not drawn.
@@ -70,7 +70,7 @@ impl Chart<'_> {
     /// Lines over time, or over anything else that `along` can write.
     pub fn lines(&self, series: &[Series<'_>], along: &dyn Fn(f64) -> String) -> String {
         let finite = |series: &Series<'_>| -> Vec<_> {
-            series.points.iter().copied().filter(|&(x, y)| (x + y).is_finite()).collect()
+            series.points.iter().copied().filter(|&(x, y)| fit([x, y])).collect()
         };
         let lines: Vec<_> = series.iter().map(finite).collect();
         let key: Vec<_> = series.iter().map(|it| it.name).zip(SERIES.into_iter().cycle()).collect();
@@ -94,10 +94,8 @@ impl Chart<'_> {
         along: &dyn Fn(f64) -> String,
     ) -> String {
         let heights = |it: &Observation| it.expected.values().into_iter().chain([it.actual]);
-        let seen: Vec<_> = observations
-            .iter()
-            .filter(|it| (it.at + heights(it).sum::<f64>()).is_finite())
-            .collect();
+        let seen: Vec<_> =
+            observations.iter().filter(|it| fit(heights(it).chain([it.at]))).collect();
         let line = |height: fn(&Observation) -> f64| seen.iter().map(move |it| (it.at, height(it)));
         let ranges = (
             draw::span(seen.iter().map(|it| it.at)),
@@ -123,7 +121,7 @@ impl Chart<'_> {
             let bar = placed().find(|(place, _)| (place - at).abs() < 0.01);
             bar.map(|(_, bar)| bar.name.clone()).unwrap_or_default()
         };
-        let drawn = || placed().filter(|(_, bar)| heights(bar).iter().sum::<f64>().is_finite());
+        let drawn = || placed().filter(|(_, bar)| fit(heights(bar)));
         let ranges = (
             -0.5..bars.len().max(1) as f64 - 0.5,
             draw::height(drawn().flat_map(|(_, bar)| heights(bar))),
