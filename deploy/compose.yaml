@@ -4,7 +4,7 @@
 #     --host nats-1=nats-1:nats --host nats-2=nats-2:nats --host nats-3=nats-3:nats \
 #     --host wagering-a=wagering-a:wagering --host wagering-b=wagering-b:wagering \
 #     --host office-a=office-a:floor,accounting --host office-b=office-b:floor,accounting \
-#     --host dice=dice:dice --host terminal=terminal:terminal --host archive=archive:archive
+#     --host dice=dice:dice --host terminal=terminal:terminal,console --host archive=archive:archive
 #   BOXMAN_USER=$(id -u) docker compose up
 name: boxman
 
@@ -38,4 +38,4 @@ services:
   office-b: {<<: *host, volumes: ["./floor/office-b:/bundle"]}
   dice: {<<: *host, volumes: ["./floor/dice:/bundle"]}
   archive: {<<: *host, volumes: ["./floor/archive:/bundle"]}
-  terminal: {<<: *host, volumes: ["./floor/terminal:/bundle"], ports: ["127.0.0.1:7711:7711"]}
+  terminal: {<<: *host, volumes: ["./floor/terminal:/bundle"], ports: ["127.0.0.1:7711:7711", "127.0.0.1:7730:7730"]}

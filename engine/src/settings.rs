@@ -1,5 +1,7 @@
 //! The thresholds that a casino can change. They are in the floor's log, and two people change them.
 
+use std::collections::BTreeSet;
+
 use crate::{Cents, Day};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -43,6 +45,51 @@ pub struct Lockup {
 pub struct Threshold {
     pub from: Day,
     pub amount: Cents,
+}
+
+impl Settings {
+    /// Fails with the first setting that could not work, and what it may be.
+    pub fn check(&self) -> Result<(), String> {
+        check_line("property", &self.property, 60)?;
+        let ranges = [
+            ("voucher_days", self.voucher_days, 1..=3_650),
+            ("variance_points", self.variance_points, 0..=10_000),
+            ("drop_points", self.drop_points, 0..=10_000),
+            ("idle_minutes", self.idle_minutes, 1..=1_440),
+            ("pin_tries", self.pin_tries, 1..=20),
+            ("voucher_tries", self.voucher_tries, 1..=100),
+            ("login_tries", self.login_tries, 1..=20),
+            ("login_idle_minutes", self.login_idle_minutes, 2..=1_440),
+            ("login_hours", self.login_hours, 1..=168),
+        ];
+        if let Some((name, _, range)) =
+            ranges.iter().find(|(_, value, range)| !range.contains(value))
+        {
+            return Err(format!("{name}: choose from {} to {}", range.start(), range.end()));
+        }
+        let amounts = [("cash_report", self.cash_report), ("drop_tolerance", self.drop_tolerance)];
+        if let Some((name, _)) = amounts.iter().find(|(_, amount)| *amount < Cents::ZERO) {
+            return Err(format!("{name}: it cannot be negative"));
+        }
+        let thresholds = &self.lockup.thresholds;
+        let sound = thresholds.iter().filter(|threshold| threshold.amount.is_positive());
+        let days = BTreeSet::from_iter(sound.map(|threshold| threshold.from)).len();
+        if days < thresholds.len() || days > 100 {
+            return Err(
+                "lockup: give at most 100 thresholds, each above zero and from a day of its own"
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Checks text that a person has typed, and that will be shown on one line.
+pub fn check_line(field: &str, text: &str, most: usize) -> Result<(), String> {
+    if text.trim().is_empty() || text.chars().count() > most || text.contains(char::is_control) {
+        return Err(format!("{field}: write one line of 1 to {most} characters"));
+    }
+    Ok(())
 }
 
 impl Lockup {

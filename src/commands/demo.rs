@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use boxman_audit::{Money, Signatures};
+use boxman_console::WELCOME;
 use boxman_dice::{Driver, Seeded, Software};
 use boxman_ledger::Mode;
 use boxman_wagering::Pace;
@@ -58,7 +59,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         None => tempfile::Builder::new().prefix("boxman-demo-").tempdir()?.keep(),
     };
     let mut floor = open(&args, &folder).await?;
-    print_addresses(&floor, &folder)?;
+    print_addresses(&floor, &folder).await?;
 
     let spares_two = args.tables.is_none() && args.rolls.is_none();
     let crowd = Crowd::new(args.players, floor.tables.len(), spares_two);
@@ -116,7 +117,7 @@ async fn open(args: &Args, folder: &Path) -> Result<Venue> {
     Ok(Floor::start(options).await?.into())
 }
 
-fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
+async fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
     writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
     for (service, address) in &floor.addresses {
         if *service == "terminal" {
@@ -125,6 +126,14 @@ fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
                 Out,
                 "  terminal    {address}   gRPC; try: grpcurl -plaintext {address} list"
             )?;
+        } else if *service == "console" {
+            writeln!(
+                Out,
+                "  console     http://{address}/   for staff; each link below logs one person in, once"
+            )?;
+            for (login, link) in floor.invite().await? {
+                writeln!(Out, "    {login:<13} http://{address}{WELCOME}{link}")?;
+            }
         } else {
             writeln!(Out, "  {service:<11} {address}")?;
         }

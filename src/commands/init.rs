@@ -3,17 +3,21 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
+use boxman_console::WELCOME;
 use boxman_ledger::{Access, Folder, Keys, create_folder};
+use boxman_staff::Token;
 
 use super::{Out, Verdict};
 use crate::{
+    floor::FIRST_LOGINS,
     input::load_rules,
-    install::{FloorSettings, Host, Plan},
+    install::{FirstLogin, FloorSettings, Host, Plan},
+    net::Role,
 };
 
-const ALONE: [&str; 1] = ["floor=:floor,dice,wagering,accounting,terminal"];
+const ALONE: [&str; 1] = ["floor=:floor,dice,wagering,accounting,terminal,console"];
 const ON_ONE_MACHINE: [&str; 10] = [
-    "terminal=:terminal",
+    "terminal=:terminal,console",
     "dice=:dice",
     "wagering-a=:wagering",
     "wagering-b=:wagering",
@@ -77,9 +81,19 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
         }
     }
     rules.iter().try_for_each(|name| load_rules(name, None).map(drop))?;
+    // A floor that moves brings its own staff.
+    let invited = FIRST_LOGINS.into_iter().filter(|_| keys_from.is_none());
+    let invited = invited
+        .map(|(name, role)| Ok((name, role, Token::random()?)))
+        .collect::<Result<Vec<_>>>()?;
+    let logins = Vec::from_iter(invited.iter().map(|(name, role, link)| FirstLogin {
+        name: name.to_string(),
+        role: role.to_string(),
+        link_hash: link.hash().to_string(),
+    }));
     let mut plan = Plan {
         hosts,
-        floor: FloorSettings { cabinets: cabinets.into(), rules, time_zone, starting_hour },
+        floor: FloorSettings { cabinets: cabinets.into(), rules, time_zone, starting_hour, logins },
         is_demo: false,
     };
     plan.assign_ports(port)?;
@@ -126,5 +140,19 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
         writeln!(Out, "Start it with: boxman serve --config {dir}/boxman.toml")?;
     }
     writeln!(Out, "{dir}/admin can issue any certificate. Keep it off the floor's hosts.")?;
+    if !invited.is_empty() {
+        writeln!(
+            Out,
+            "\nGive each link to a different person. It works once, within 72 hours of the first start."
+        )?;
+    }
+    for (name, _, link) in invited {
+        writeln!(
+            Out,
+            "  {name:<13} https://{}{WELCOME}{}",
+            plan.address_of(Role::Console)?,
+            link.0
+        )?;
+    }
     Ok(Verdict::Fine)
 }

@@ -6,6 +6,7 @@ mod cluster;
 mod demo;
 mod dome;
 mod init;
+mod login;
 mod maintain;
 mod par;
 mod play;
@@ -63,6 +64,9 @@ enum Command {
     /// Enrol a seat, or try one out
     #[command(subcommand)]
     Seat(seat::Command),
+    /// Get back in when no administrator or manager can log in
+    #[command(subcommand)]
+    Login(login::Command),
     /// Rotate a signing key
     #[command(subcommand)]
     Key(maintain::Key),
@@ -116,6 +120,7 @@ pub fn main() -> ExitCode {
         Command::Cluster(command) => on_runtime(cluster::run(command)),
         Command::Cabinet(command) => on_runtime(maintain::cabinet(command)),
         Command::Seat(command) => on_runtime(seat::run(command)),
+        Command::Login(command) => on_runtime(login::run(command)),
         Command::Key(command) => maintain::key(command),
         Command::Certificate(command) => maintain::certificate(command),
         Command::Play(args) => on_runtime(play::run(args)),

@@ -1,11 +1,12 @@
 //! `boxman seat`: enrolling a seat, and trying it out by hand.
 
-use std::{io::Write, path::PathBuf, time::Duration};
+use std::{fs, io::Write, path::PathBuf, time::Duration};
 
 use anyhow::{Result, anyhow, bail, ensure};
-use boxman_engine::{Cents, LogName, Seat, Spot, table::Action};
+use boxman_engine::{Cents, LogName, Seat, Spot, floor::Device, table::Action};
+use boxman_ledger::{Access, create_folder};
 use boxman_proto::{
-    EnrolledSeat, read,
+    read,
     v1::{self, terminal_client::TerminalClient},
 };
 use clap::Subcommand;
@@ -13,13 +14,15 @@ use tonic::Status;
 
 use super::{Bundle, Out, Verdict};
 use crate::{
+    floor::record_enrolment,
+    install::Authority,
     net::{Caller, Credentials, Role},
     seat::SeatClient,
 };
 
 #[derive(Subcommand)]
 pub(super) enum Command {
-    /// Write the bundle that lets one device act for one seat, with the administrator's bundle
+    /// Write the bundle that lets one device act for one seat, and revoke its earlier one, with the administrator's bundle
     Enrol {
         #[command(flatten)]
         bundle: Bundle,
@@ -60,9 +63,18 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
     match command {
         Command::Enrol { bundle, table, seat, out, bills } => {
             ensure!(!out.exists(), "{} exists already", out.display());
-            bundle
-                .load_as(Role::Admin)?
-                .enrol(EnrolledSeat { table: table.clone(), seat, takes_bills: bills }, &out)?;
+            let config = bundle.load_as(Role::Admin)?;
+            // Whatever can fail comes before the earlier certificate is revoked.
+            let (authority, peers) =
+                (Authority::load(&config.tls())?, config.peers(Role::Admin).await?);
+            create_folder(&out, Access::OwnerOnly)?;
+            let device = Device { table: table.clone(), seat, takes_bills: bills };
+            let recorded = record_enrolment(&peers, &device).await;
+            config.write_seat(
+                &authority,
+                recorded.inspect_err(|_| drop(fs::remove_dir(&out)))?,
+                &out,
+            )?;
             writeln!(Out, "{} is for seat {seat} of {table}.", out.display())?;
             Ok(Verdict::Fine)
         }
@@ -78,9 +90,7 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
 async fn attempt(bundle: &Bundle, step: Step) -> Result<Verdict> {
     let config = bundle.load()?;
     let credentials = Credentials::new(&config.tls(), "seat");
-    let Some(Caller::Seat(own)) =
-        credentials.check()?.names.first().and_then(|name| Caller::named(name))
-    else {
+    let Some(Caller::Seat(own)) = credentials.check()?.caller() else {
         bail!("{} is not a seat's certificate", credentials.file.display());
     };
     let terminal = TerminalClient::new(config.peers_at_address(credentials).role(Role::Terminal));

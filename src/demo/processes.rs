@@ -33,8 +33,9 @@ use crate::{
 };
 
 /// In the order that they stop in: the archive has to see the others' last words, and all need NATS.
-const HOSTS: [&str; 6] = [
+const HOSTS: [&str; 7] = [
     "terminal=127.0.0.1:terminal",
+    "console=127.0.0.1:console",
     "wagering=127.0.0.1:wagering",
     "dice=127.0.0.1:dice",
     "office=127.0.0.1:floor,accounting",
@@ -93,7 +94,7 @@ impl Venue {
                 Process::start(bundles.join(host?.name), &serve[..4 + usize::from(is_driven)])?,
             );
         }
-        let address = processes.terminal_address().await?;
+        let address = processes.address(Role::Terminal).await?;
         let mut terminal = TerminalClient::connect(format!("http://{address}")).await?;
         let views = processes
             .await_that(async || {
@@ -116,7 +117,14 @@ impl Venue {
             })
             .await?;
         Ok(Self {
-            addresses: vec![("terminal", address)],
+            addresses: vec![
+                ("terminal", address),
+                ("console", processes.address(Role::Console).await?),
+            ],
+            installers: [
+                admin.peers(Role::Admin).await?,
+                config("office")?.peers(Role::Floor).await?,
+            ],
             terminal,
             accounting,
             directory: Arc::new(Tables {
@@ -213,18 +221,20 @@ impl Processes {
         }
     }
 
-    async fn terminal_address(&mut self) -> Result<SocketAddr> {
-        let mut lines = BufReader::new(
-            self.running[0].child.stdout.take().context("the terminal has no output")?,
-        )
-        .lines();
+    /// What the host that is named after a role announces.
+    async fn address(&mut self, role: Role) -> Result<SocketAddr> {
+        let host =
+            self.running.iter_mut().find(|process| process.bundle.ends_with(role.to_string()));
+        let output = host.and_then(|host| host.child.stdout.take());
+        let mut lines =
+            BufReader::new(output.with_context(|| format!("the {role} has no output"))?).lines();
         loop {
             let line = tokio::select! {
                 error = self.failure() => return Err(error),
                 Ok(Some(line)) = lines.next_line() => line,
                 () = sleep(PATIENCE) => anyhow::bail!("the floor did not open; see the logs beside {}", self.running[0].bundle.display()),
             };
-            if let Some(address) = line.strip_prefix("terminal ") {
+            if let Some(address) = line.strip_prefix(&format!("{role} ")) {
                 return Ok(address.parse()?);
             }
         }

@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, sync::Arc};
 
 use anyhow::Result;
-use boxman_engine::LogName;
+use boxman_engine::{LogName, floor::Role};
 use boxman_proto::{
     Directory,
     v1::{accounting_client::AccountingClient, terminal_client::TerminalClient},
@@ -11,7 +11,10 @@ use boxman_proto::{
 use tonic::transport::Channel;
 
 use super::processes::Processes;
-use crate::floor::Floor;
+use crate::{
+    floor::{FIRST_LOGINS, Floor, recover},
+    net::Peers,
+};
 
 pub struct Venue {
     pub addresses: Vec<(&'static str, SocketAddr)>,
@@ -20,6 +23,8 @@ pub struct Venue {
     pub directory: Arc<dyn Directory>,
     /// Each table, with its rolls so far.
     pub tables: Vec<(LogName, u64)>,
+    /// The callers that may invite an administrator, and a manager.
+    pub(super) installers: [Peers; 2],
     pub(super) services: Services,
 }
 
@@ -34,6 +39,8 @@ impl From<Floor> for Venue {
         Self {
             addresses: vec![
                 ("terminal", at.terminal),
+                ("console", at.console),
+                ("floor", at.floor),
                 ("wagering", at.wagering),
                 ("accounting", at.accounting),
                 ("dice", at.dice),
@@ -42,12 +49,23 @@ impl From<Floor> for Venue {
             accounting: floor.accounting.clone(),
             directory: Arc::new(floor.directory()),
             tables: floor.tables.clone(),
+            installers: [floor.peers().clone(), floor.peers().clone()],
             services: Services::Here(Box::new(floor)),
         }
     }
 }
 
 impl Venue {
+    /// Invites the demo's logins anew, and gives each with its link.
+    pub async fn invite(&self) -> Result<Vec<(&'static str, String)>> {
+        let mut links = Vec::new();
+        for (login, role) in FIRST_LOGINS {
+            let caller = &self.installers[usize::from(role == Role::Manager)];
+            links.push((login, recover(caller, login, role).await?));
+        }
+        Ok(links)
+    }
+
     pub async fn failure(&mut self) -> anyhow::Error {
         match &mut self.services {
             Services::Here(floor) => floor.failure().await,

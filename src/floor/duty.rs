@@ -4,21 +4,30 @@ use std::{future::pending, sync::Arc};
 
 use anyhow::Result;
 use boxman_accounting::AccountingService;
+use boxman_console::Backends;
 use boxman_dice::DiceService;
 use boxman_engine::table::Table;
 use boxman_ledger::{Keys, Ledger, LedgerError, Logs, Mode, Registry, SecretName};
 use boxman_proto::v1::{
-    accounting_server::AccountingServer, dice_server::DiceServer, keeper_server::KeeperServer,
-    registry_server::RegistryServer, terminal_server::TerminalServer,
+    accounting_server::AccountingServer, dice_server::DiceServer,
+    installer_server::InstallerServer, keeper_server::KeeperServer,
+    registry_server::RegistryServer, staff_server::StaffServer, terminal_server::TerminalServer,
     wagering_server::WageringServer,
 };
+use boxman_staff::StaffService;
 use boxman_terminal::TerminalService;
 use boxman_wagering::{Pace, WageringService};
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::{
+    FutureExt, TryFutureExt,
+    future::{BoxFuture, try_join},
+};
 use tokio::sync::watch;
 
 use super::Registrar;
-use crate::net::{Endpoint, Peers, Role, Services, Tables};
+use crate::{
+    install::FloorSettings,
+    net::{Endpoint, Peers, Role, Services, Tables},
+};
 
 /// What a role serves, and what it does in the background. Neither has started yet.
 pub struct Duty {
@@ -43,11 +52,22 @@ impl Duty {
         tokio::try_join!(endpoint.serve(self.services, alarms), self.work).map(drop)
     }
 
-    pub fn floor(
+    /// The service that comes with it is for recording a clean stop.
+    pub async fn floor(
+        ledger: &Ledger,
         registrar: Registrar,
+        founding: &FloorSettings,
         work: impl Future<Output = Result<()>> + Send + 'static,
-    ) -> Self {
-        Self::new(Services::default().with(RegistryServer::new(registrar)), work)
+    ) -> Result<(Self, StaffService)> {
+        let staff =
+            StaffService::open(ledger, Arc::new(registrar.clone()), &founding.first_logins()?)
+                .await?;
+        let services = Services::default()
+            .with(RegistryServer::new(registrar))
+            .with(StaffServer::new(staff.clone()))
+            .with(InstallerServer::new(staff.clone()));
+        let watching = staff.clone().run().err_into();
+        Ok((Self::new(services, try_join(work, watching).map_ok(drop)), staff))
     }
 
     pub fn dice(service: DiceService) -> Self {
@@ -86,11 +106,20 @@ impl Duty {
         let service = TerminalService::new(
             mode,
             keys.secret(SecretName::Sessions)?,
-            Arc::new(Tables { registry, peers }),
+            Arc::new(Tables { registry: registry.clone(), peers }),
             accounting,
         );
         let services = Services::pages(boxman_terminal::pages(service.clone()))
-            .with(TerminalServer::new(service));
+            .with(TerminalServer::new(service))
+            .for_seats(registry);
         Ok(Self::new(services, pending()))
+    }
+
+    pub fn console(mode: Mode, is_behind_tls: bool, registry: Registry, peers: Peers) -> Self {
+        let [floor, dice, accounting] =
+            [Role::Floor, Role::Dice, Role::Accounting].map(|role| peers.role(role));
+        let tables = Arc::new(Tables { registry: registry.clone(), peers });
+        let backends = Backends { mode, is_behind_tls, registry, tables, floor, dice, accounting };
+        Self::new(Services::public(boxman_console::pages(backends)), pending())
     }
 }

@@ -1,9 +1,10 @@
 //! Every service in one process. They call each other by gRPC, as they would across machines.
 
 mod duty;
+mod installer;
 mod registrar;
 
-use std::{collections::BTreeMap, future::pending, net::SocketAddr, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, future::pending, net::SocketAddr, sync::Arc};
 
 use anyhow::{Context, Result, anyhow};
 use boxman_dice::{DiceService, Driver};
@@ -13,14 +14,19 @@ use boxman_proto::v1::{
     accounting_client::AccountingClient, terminal_client::TerminalClient,
     wagering_client::WageringClient,
 };
+use boxman_staff::StaffService;
 use boxman_wagering::Pace;
 use tokio::{sync::watch, task::JoinSet};
 use tonic::transport::Channel;
-pub(crate) use {duty::Duty, registrar::Registrar};
+pub(crate) use {
+    duty::Duty,
+    installer::{FIRST_LOGINS, record_enrolment, recover},
+    registrar::Registrar,
+};
 
 use crate::{
-    install::port_of,
-    net::{Credentials, Endpoint, Locate, Peers, Role, Tables},
+    install::{Config, port_of},
+    net::{Endpoint, Locate, Peers, Role, Tables},
 };
 
 pub struct Options {
@@ -31,20 +37,15 @@ pub struct Options {
     pub adds_cabinets: bool,
     pub driver: Arc<dyn Driver>,
     pub pace: Pace,
-    /// The terminal's. The other services take any free port.
+    /// The terminal's. The console's follows it if that is free, and the other services take any.
     pub port: u16,
-}
-
-/// Where an installed floor listens, each role on its own port after the terminal's.
-pub struct Site {
-    pub address: String,
-    /// The folder of certificates.
-    pub tls: PathBuf,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub struct Addresses {
     pub terminal: SocketAddr,
+    pub console: SocketAddr,
+    pub floor: SocketAddr,
     pub wagering: SocketAddr,
     pub accounting: SocketAddr,
     pub dice: SocketAddr,
@@ -60,6 +61,7 @@ pub struct Floor {
     /// Each table, with the rolls that its log held before any of this run's.
     pub tables: Vec<(LogName, u64)>,
     ledger: Ledger,
+    staff: StaffService,
     peers: Peers,
     tasks: JoinSet<Result<()>>,
 }
@@ -71,10 +73,12 @@ impl Floor {
     }
 
     /// No table takes a bet or a roll until every log has been checked against its peers.
-    pub async fn start_at(options: Options, site: Option<&Site>) -> Result<Self> {
-        let credentials = |role: Role| site.map(|site| Credentials::new(&site.tls, role));
+    ///
+    /// An installed floor listens as its `site` says, each role on its own port after the terminal's.
+    pub async fn start_at(options: Options, site: Option<&Config>) -> Result<Self> {
+        let credentials = |role: Role| site.map(|site| site.credentials(role));
         let bind = |role: Role| {
-            let port = if site.is_some() || role == Role::Terminal {
+            let port = if site.is_some() || matches!(role, Role::Terminal | Role::Console) {
                 port_of(options.port, &role.post())
             } else {
                 0
@@ -88,7 +92,13 @@ impl Floor {
             bind(Role::Accounting),
             bind(Role::Terminal)
         )?;
+        let console = match bind(Role::Console).await {
+            Err(_) if site.is_none() => Endpoint::bind("127.0.0.1", 0, None).await?,
+            bound => bound?,
+        };
         let addresses = Addresses {
+            console: console.address,
+            floor: floor.address,
             terminal: terminal.address,
             wagering: wagering.address,
             accounting: accounting.address,
@@ -128,8 +138,15 @@ impl Floor {
         let registrar = Registrar {
             floor: ledger.floor().context("the ledger has no floor")?.clone(),
             peers: peers(Role::Floor),
+            seats: site.map(Config::seat_issuer).transpose()?,
         };
         ledger.registry().current().await?;
+        let pages = Duty::console(
+            ledger.mode(),
+            site.is_some(),
+            ledger.registry().clone(),
+            peers(Role::Console),
+        );
         for (duty, endpoint) in [
             (
                 Duty::wagering(&ledger, tables, &peers(Role::Wagering), options.pace, None).await?,
@@ -145,10 +162,13 @@ impl Floor {
                 )?,
                 terminal,
             ),
-            (Duty::floor(registrar, pending()), floor),
+            (pages, console),
         ] {
             tasks.spawn(duty.run(endpoint, ledger.alarms()));
         }
+        let founding = site.map(|site| site.floor.clone()).unwrap_or_default();
+        let (duty, staff) = Duty::floor(&ledger, registrar, &founding, pending()).await?;
+        tasks.spawn(duty.run(floor, ledger.alarms()));
         let open = Peers::new(locate.clone(), None);
         Ok(Self {
             addresses,
@@ -157,9 +177,15 @@ impl Floor {
             accounting: AccountingClient::new(open.role(Role::Accounting)),
             tables: rolls,
             ledger,
+            staff,
             peers: peers(Role::Terminal),
             tasks,
         })
+    }
+
+    /// Every service, as the terminal reaches it. On an open floor that is as anyone does.
+    pub fn peers(&self) -> &Peers {
+        &self.peers
     }
 
     /// The tables as the terminal reaches them.
@@ -184,7 +210,8 @@ impl Floor {
     /// transfer that is half way goes on at the next start.
     pub async fn stop(mut self) -> Result<()> {
         self.tasks.shutdown().await;
-        Ok(self.ledger.close().await?)
+        let recorded = self.staff.stop().await;
+        Ok(self.ledger.close().await.and(recorded)?)
     }
 }
 

@@ -6,7 +6,7 @@ use boxman_engine::{
     LogName, Seat,
     cage::Cage,
     dome::Dome,
-    floor::{Floor, Registration},
+    floor::{Command, Enrolment, Floor, Registration},
     rules::Rules,
     table::Table,
 };
@@ -15,14 +15,20 @@ use boxman_proto::{
     Record, Wire, read, traced,
     v1::{self, keeper_client::KeeperClient},
 };
-use tonic::{Request, Response, Status};
+use boxman_staff::{INSTALLER, Premises};
+use tonic::{Request, Response, Status, transport::Channel};
 
-use crate::net::{Peers, Role};
+use crate::{
+    install::SeatIssuer,
+    net::{Peers, Role},
+};
 
 #[derive(Clone)]
 pub struct Registrar {
     pub floor: Log<Floor>,
     pub peers: Peers,
+    /// None on a floor whose seats are open.
+    pub seats: Option<SeatIssuer>,
 }
 
 impl Registrar {
@@ -67,6 +73,29 @@ impl Registrar {
 }
 
 #[tonic::async_trait]
+impl Premises for Registrar {
+    fn post(&self, partition: &LogName) -> Channel {
+        self.peers.post(partition)
+    }
+
+    async fn add_cabinet(
+        &self,
+        number: usize,
+        last_seat: Seat,
+        rules: Arc<Rules>,
+    ) -> Result<(), Status> {
+        self.add(number, last_seat, rules).await.map(drop)
+    }
+
+    fn bundle(&self, enrolment: &Enrolment) -> Result<v1::SeatBundle, Status> {
+        let seats = self.seats.as_ref().ok_or_else(|| {
+            Status::failed_precondition("a demo floor's seats are open, and need no enrolling")
+        })?;
+        seats.archive(enrolment).map_err(|error| Status::failed_precondition(format!("{error:#}")))
+    }
+}
+
+#[tonic::async_trait]
 impl v1::registry_server::Registry for Registrar {
     async fn add_cabinet(
         &self,
@@ -78,7 +107,10 @@ impl v1::registry_server::Registry for Registrar {
         }
         let rules = Rules::parse(&rules)
             .map_err(|error| Status::invalid_argument(format!("rules: line {error}")))?;
-        let added = self.add(number as usize, read("seats", seats)?, Arc::new(rules)).await?;
+        let (number, seats) = (number as usize, read("seats", seats)?);
+        let order = Command::OrderCabinet { by: None, table: LogName::table(number) };
+        let added = self.floor.execute(INSTALLER, &order).await?.is_ok()
+            && self.add(number, seats, Arc::new(rules)).await?;
         Ok(Response::new(v1::AddCabinetResponse { added }))
     }
 }

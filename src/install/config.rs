@@ -8,7 +8,11 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_dice::{DomeSettings, Driver};
-use boxman_engine::{LogName, floor::GamingDay, rules::Rules};
+use boxman_engine::{
+    Hash, LogName,
+    floor::{self, GamingDay},
+    rules::Rules,
+};
 use boxman_ledger::{Keys, LedgerError, Mode, Private, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -17,7 +21,7 @@ use serde::Deserialize;
 use super::Authority;
 use crate::{
     input::{load_rules, read_text},
-    net::{Caller, Certificate, Credentials, Locate, Peers, Role},
+    net::{Caller, Certificate, Credentials, Locate, Peers, Role, SEAT_AUTHORITY_FILE},
 };
 
 pub const CONFIG_FILE: &str = "boxman.toml";
@@ -35,6 +39,9 @@ pub struct Config {
     pub address: String,
     /// The terminal's. Everything else follows it, or with 0 takes any free port.
     pub port: u16,
+    /// Where enrolled seats and invited staff are sent, as `host:port`, if not to this host.
+    pub(super) terminal: Option<String>,
+    console: Option<String>,
     #[serde(default = "usual_data")]
     data: PathBuf,
     archive: Option<PathBuf>,
@@ -70,6 +77,17 @@ pub struct FloorSettings {
     pub rules: Vec<String>,
     pub time_zone: String,
     pub starting_hour: u8,
+    /// They are invited if the floor has never had a login.
+    #[serde(rename = "login")]
+    pub logins: Vec<FirstLogin>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct FirstLogin {
+    pub name: String,
+    pub role: String,
+    pub link_hash: String,
 }
 
 impl Default for FloorSettings {
@@ -79,6 +97,7 @@ impl Default for FloorSettings {
             rules: vec!["bubble".into()],
             time_zone: "UTC".into(),
             starting_hour: 6,
+            logins: Vec::new(),
         }
     }
 }
@@ -87,10 +106,24 @@ impl FloorSettings {
     pub fn gaming_day(&self) -> GamingDay {
         GamingDay { time_zone: self.time_zone.clone(), starting_hour: self.starting_hour }
     }
+
+    pub fn first_logins(&self) -> Result<Vec<(LogName, floor::Role, Hash)>> {
+        let read = |FirstLogin { name, role, link_hash }: &FirstLogin| {
+            let mut link = Hash::default();
+            hex::decode_to_slice(link_hash, &mut link.0).context("link-hash")?;
+            let known = floor::Role::ALL.into_iter().find(|known| known.to_string() == *role);
+            Ok((
+                name.parse()?,
+                known.with_context(|| format!("{role:?} is not a role of the staff"))?,
+                link,
+            ))
+        };
+        self.logins.iter().map(read).collect::<Result<_>>().context("floor.login")
+    }
 }
 
-/// The most that any port is above its host's first.
-pub(super) const PORTS: u16 = 17;
+/// The most that any port is above its host's first. That one is the console's.
+pub(super) const PORTS: u16 = 19;
 
 /// The port of a post, on a host whose first port is `first`.
 pub fn port_of(first: u16, post: &LogName) -> u16 {
@@ -98,7 +131,8 @@ pub fn port_of(first: u16, post: &LogName) -> u16 {
         [Role::Terminal, Role::Floor, Role::Dice, Role::Accounting, Role::Archive, Role::Wagering]
             .into_iter()
             .flat_map(Role::posts);
-    let offset = (0..).zip(posts).find(|(_, known)| known == post).map_or(0, |(offset, _)| offset);
+    let offset =
+        (0..).zip(posts).find(|(_, known)| known == post).map_or(PORTS, |(offset, _)| offset);
     if first == 0 { 0 } else { first.saturating_add(offset) }
 }
 
@@ -127,6 +161,8 @@ impl Config {
         ensure!(!self.floor.rules.is_empty(), "floor.rules: name at least one game");
         ensure!(self.floor.cabinets <= 100_000, "floor.cabinets: at most 100,000");
         boxman_ledger::check_gaming_day(&self.floor.gaming_day())?;
+        self.floor.first_logins()?;
+        self.seat_issuer()?;
         if let Some(nats) = &self.nats {
             ensure!(
                 !nats.servers.is_empty() && (1..=5).contains(&nats.replicas),
@@ -186,8 +222,11 @@ impl Config {
         );
         role.kind().map(|kind| self.keys().key(kind)).transpose()?;
         role.secret().map(|secret| self.keys().secret(secret)).transpose()?;
-        if role == Role::Dice {
-            self.driver()?;
+        match role {
+            Role::Dice => drop(self.driver()?),
+            Role::Floor => drop(Authority::load_for_seats(&self.tls())?),
+            Role::Terminal => drop(Certificate::load(&self.tls().join(SEAT_AUTHORITY_FILE))?),
+            _ => {}
         }
         Ok(certificate)
     }
@@ -304,6 +343,15 @@ impl Config {
             role.posts().into_iter().map(move |post| (post, address.clone()))
         });
         Peers::new(Locate::Fixed(Arc::new(posts.collect())), Some(credentials))
+    }
+
+    pub fn console_origin(&self) -> String {
+        let own = || self.advertised(port_of(self.port, &Role::Console.post()));
+        format!(
+            "{}://{}",
+            if self.demo { "http" } else { "https" },
+            self.console.clone().unwrap_or_else(own)
+        )
     }
 
     /// One of this host's ports, as others should dial it.

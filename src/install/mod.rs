@@ -4,8 +4,10 @@ mod authority;
 mod config;
 mod nats;
 mod plan;
+mod seats;
 
 pub use authority::Authority;
-pub use config::{CONFIG_FILE, Config, FloorSettings, operations_port, port_of};
+pub use config::{CONFIG_FILE, Config, FirstLogin, FloorSettings, operations_port, port_of};
 pub(crate) use nats::PRESENCE;
 pub use plan::{Host, Plan};
+pub use seats::SeatIssuer;

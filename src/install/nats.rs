@@ -24,7 +24,7 @@ fn roles() -> impl Iterator<Item = Role> {
 fn requests(role: Role) -> Vec<String> {
     let mut requests = read_requests();
     match role {
-        Role::Terminal | Role::Observer => {}
+        Role::Terminal | Role::Console | Role::Observer => {}
         // Making streams, trimming them, and importing a floor.
         Role::Admin => {
             let api =

@@ -10,12 +10,12 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{Access, Keys, create_folder, random, write_file};
-use boxman_proto::EnrolledSeat;
 use clap::ValueEnum;
 
 use super::{
-    Authority, CONFIG_FILE, Config, FloorSettings,
-    config::{PORTS, join},
+    Authority, CONFIG_FILE, Config, FirstLogin, FloorSettings,
+    authority::SEAT_FILES,
+    config::{PORTS, join, port_of},
     nats,
 };
 use crate::net::{Caller, Credentials, Role};
@@ -45,7 +45,7 @@ impl FromStr for Host {
             parts.context("write a host like pit-1=10.0.0.5:wagering,nats")?;
         let role = |name: &str| {
             let role = Role::from_str(name, true).ok().filter(|role| Role::SERVICES.contains(role));
-            role.ok_or_else(|| anyhow!("{name:?} is not one of floor, dice, wagering, accounting, terminal, archive, nats"))
+            role.ok_or_else(|| anyhow!("{name:?} is not one of floor, dice, wagering, accounting, terminal, archive, console, nats"))
         };
         Ok(Self {
             name: name.parse::<LogName>()?.to_string(),
@@ -99,6 +99,16 @@ impl Plan {
         self.hosts.iter().filter(|host| host.has_nats).collect()
     }
 
+    fn first(&self, role: Role) -> Result<&Host> {
+        let found = self.hosts.iter().find(|host| host.roles.contains(&role));
+        found.with_context(|| format!("no host has the {role} role"))
+    }
+
+    /// Where the first host that has a role serves it.
+    pub fn address_of(&self, role: Role) -> Result<String> {
+        self.first(role).map(|host| join(&host.address, port_of(host.port, &role.post())))
+    }
+
     pub fn check(&self) -> Result<()> {
         let mut names = BTreeSet::from(["admin", "observer"]);
         for Host { name, address, .. } in &self.hosts {
@@ -123,10 +133,7 @@ impl Plan {
             "{nodes} NATS nodes cannot make a sound majority; use one, three or five"
         );
         for role in Role::SERVICES.into_iter().filter(|&role| role != Role::Archive || nodes > 0) {
-            ensure!(
-                self.hosts.iter().any(|host| host.roles.contains(&role)),
-                "no host has the {role} role"
-            );
+            self.first(role)?;
         }
         Ok(boxman_ledger::check_gaming_day(&self.floor.gaming_day())?)
     }
@@ -136,6 +143,7 @@ impl Plan {
         let authority = Authority::found(&folder.join("admin/tls"))?;
         let (nodes, password) = (self.nats_hosts(), hex::encode(random::<24>()?));
         let routes: Vec<_> = nodes.iter().map(|node| node.nats_address(1)).collect();
+        let [certificate, key] = SEAT_FILES;
         for host in &self.hosts {
             let bundle = if nodes.is_empty() { folder.to_owned() } else { folder.join(&host.name) };
             if host.has_nats {
@@ -155,12 +163,16 @@ impl Plan {
             if !host.roles.is_empty() {
                 copy_keys(keys, self.write_bundle(&bundle, host, &authority)?.keys(), &host.roles)?;
             }
+            for (file, role) in
+                [(certificate, Role::Terminal), (certificate, Role::Floor), (key, Role::Floor)]
+            {
+                if host.roles.contains(&role) {
+                    let contents = fs::read(folder.join("admin/tls").join(file))?;
+                    write_file(&bundle.join("tls").join(file), &contents, Access::OwnerOnly)?;
+                }
+            }
         }
-        let terminal = self
-            .hosts
-            .iter()
-            .find(|host| host.roles.contains(&Role::Terminal))
-            .context("no host has the terminal role")?;
+        let terminal = self.first(Role::Terminal)?;
         for role in [Role::Admin, Role::Observer] {
             let host = Host { name: role.to_string(), roles: vec![role], ..terminal.clone() };
             self.write_bundle(&folder.join(&host.name), &host, &authority)?;
@@ -181,6 +193,14 @@ impl Plan {
             text += "demo = true\n";
             text += if host.roles.contains(&Role::Archive) { "archive = \"../..\"\n" } else { "" };
         }
+        if host.roles.iter().any(|role| matches!(role, Role::Floor | Role::Admin)) {
+            for role in [Role::Terminal, Role::Console]
+                .into_iter()
+                .filter(|role| !host.roles.contains(role))
+            {
+                text += &format!("{role} = {:?}\n", self.address_of(role)?);
+            }
+        }
         let servers: Vec<_> = self
             .nats_hosts()
             .iter()
@@ -191,35 +211,24 @@ impl Plan {
                 &format!("\n[nats]\nservers = {servers:?}\nreplicas = {}\n", servers.len().min(3));
         }
         if host.roles.contains(&Role::Floor) {
-            let FloorSettings { cabinets, rules, time_zone, starting_hour } = &self.floor;
+            let FloorSettings { cabinets, rules, time_zone, starting_hour, logins } = &self.floor;
             let rules =
                 rules.iter().map(|name| copy_rules(name, bundle)).collect::<Result<Vec<_>>>()?;
             text += &format!(
                 "\n[floor]\ncabinets = {cabinets}\nrules = {rules:?}\ntime-zone = {time_zone:?}\nstarting-hour = {starting_hour}\n"
             );
+            for FirstLogin { name, role, link_hash } in logins {
+                text += &format!(
+                    "\n[[floor.login]]\nname = {name:?}\nrole = {role:?}\nlink-hash = {link_hash:?}\n"
+                );
+            }
         }
         write_file(&bundle.join(CONFIG_FILE), text.as_bytes(), Access::Anyone)?;
         Config::load(&bundle.join(CONFIG_FILE))
     }
 }
 
-impl Config {
-    /// With the administrator's bundle: writes the bundle of one seat.
-    pub fn enrol(&self, seat: EnrolledSeat, bundle: &Path) -> Result<()> {
-        let name = format!("{:.55}-seat-{}", seat.table, seat.seat);
-        Authority::load(&self.tls())?.issue(
-            &Credentials::new(&bundle.join("tls"), "seat"),
-            vec![Caller::Seat(seat).name()],
-        )?;
-        Ok(write_file(
-            &bundle.join(CONFIG_FILE),
-            heading(&name, &[], &self.address, self.port).as_bytes(),
-            Access::Anyone,
-        )?)
-    }
-}
-
-fn heading(name: &str, roles: &[Role], address: &str, port: u16) -> String {
+pub(super) fn heading(name: &str, roles: &[Role], address: &str, port: u16) -> String {
     let roles: Vec<_> = roles.iter().map(Role::to_string).collect();
     format!(
         "# Boxman's docs/install.md explains every key.\nhost = {name:?}\nroles = {roles:?}\naddress = {address:?}\nport = {port}\n"

@@ -19,6 +19,7 @@ pub enum Role {
     Accounting,
     Terminal,
     Archive,
+    Console,
     /// The person who installs and maintains a floor. None of its calls moves money.
     #[value(hide = true)]
     Admin,
@@ -28,8 +29,15 @@ pub enum Role {
 }
 
 impl Role {
-    pub const SERVICES: [Self; 6] =
-        [Self::Floor, Self::Dice, Self::Wagering, Self::Accounting, Self::Terminal, Self::Archive];
+    pub const SERVICES: [Self; 7] = [
+        Self::Floor,
+        Self::Dice,
+        Self::Wagering,
+        Self::Accounting,
+        Self::Terminal,
+        Self::Archive,
+        Self::Console,
+    ];
 
     /// The kind of log that this role writes.
     pub fn kind(self) -> Option<Kind> {
@@ -116,22 +124,28 @@ impl Caller {
         };
         let roles: &[Role] = match call {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],
-            Some(("Dice", "GetDome")) => &[Wagering, Admin, Observer],
-            Some(("Wagering", "OpenSession" | "Submit"))
+            Some(("Dice", "GetDome")) => &[Wagering, Console, Admin, Observer],
+            Some(("Wagering", "OpenSession" | "Submit" | "GetReceipt"))
             | Some(("Accounting", "PrintTickets" | "Redeem")) => &[Terminal],
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
-                &[Terminal, Admin, Observer]
+                &[Terminal, Console, Admin, Observer]
             }
             Some(("Wagering", "TransferIn")) => &[Accounting],
             Some(("Wagering", "CallRoll" | "VoidRound" | "ClearTilt"))
-            | Some(("Dice", "ClearTilt"))
-            | Some(("Registry", "AddCabinet")) => &[Admin],
-            Some(("Accounting", "GetTrialBalance"))
-            | Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],
-            Some(("Keeper", "Create")) => &[Floor],
-            Some(("Keeper", "GetKeys")) => &[Floor, Wagering],
+            | Some(("Dice", "ClearTilt")) => &[Console, Admin],
+            Some(("Staff", _)) => &[Console],
+            Some(("Registry", "AddCabinet"))
+            | Some(("Installer", "RecoverAdministrator" | "RecordEnrolment")) => &[Admin],
+            Some(("Accounting", "GetTrialBalance")) | Some(("Keeper", "GetCheckpoints")) => {
+                &[Console, Admin, Observer]
+            }
+            Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],
+            Some(("Keeper", "Create"))
+            | Some(("Orders", "Obey"))
+            | Some(("Installer", "RecoverManager")) => &[Floor],
+            Some(("Keeper", "GetKeys")) => &[Floor, Wagering, Console],
             Some(("Archive", "Read")) => {
-                &[Floor, Dice, Wagering, Accounting, Terminal, Admin, Observer]
+                &[Floor, Dice, Wagering, Accounting, Terminal, Console, Admin, Observer]
             }
             None if matches!(path, "/metrics" | "/ready" | "/live") => &[Admin, Observer],
             _ => &[],

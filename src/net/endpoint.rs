@@ -4,25 +4,22 @@ use std::{convert::Infallible, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use axum::{Router, http};
-use boxman_ledger::LedgerError;
-use hyper_util::{
-    rt::{TokioExecutor, TokioIo},
-    server::conn::auto,
-};
+use boxman_ledger::{LedgerError, Registry};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     sync::watch,
     task::JoinSet,
-    time::{sleep, timeout},
+    time::sleep,
 };
 use tonic::{body::Body, server::NamedService, service::Routes};
 use tonic_health::ServingStatus;
 use tower::Service;
 
-use super::{Caller, Credentials, gate};
-
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
+use super::{
+    Credentials,
+    connection::{Audience, converse},
+};
 
 pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
@@ -31,11 +28,23 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
 pub struct Services {
     routes: Routes,
     names: Vec<&'static str>,
+    audience: Audience,
 }
 
 impl Services {
     pub fn pages(pages: Router) -> Self {
-        Self { routes: pages.into(), names: Vec::new() }
+        Self { routes: pages.into(), ..Self::default() }
+    }
+
+    /// Pages for anyone who can reach the port, with no certificate. Nothing else is served beside them.
+    pub fn public(pages: Router) -> Self {
+        Self { audience: Audience::Browsers, ..Self::pages(pages) }
+    }
+
+    /// Lets in each seat that shows the certificate of its latest enrolment.
+    #[must_use]
+    pub fn for_seats(self, registry: Registry) -> Self {
+        Self { audience: Audience::Seats(registry), ..self }
     }
 
     #[must_use]
@@ -50,7 +59,7 @@ impl Services {
         S: NamedService + Clone + Send + Sync + 'static,
     {
         self.names.push(S::NAME);
-        Self { routes: self.routes.add_service(service), names: self.names }
+        Self { routes: self.routes.add_service(service), ..self }
     }
 }
 
@@ -83,18 +92,21 @@ impl Endpoint {
         mut alarms: watch::Receiver<Vec<LedgerError>>,
     ) -> Result<()> {
         let (reporter, health) = tonic_health::server::health_reporter();
-        let Services { routes, names } = services.with(health);
+        let pages = services.routes.clone();
+        let Services { routes, names, audience } = services.with(health);
         let reflection = || {
             let builder = tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(boxman_proto::DESCRIPTORS)
                 .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET);
             names.iter().fold(builder, |builder, name| builder.with_service_name(*name))
         };
-        let router = routes
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?)
-            .prepare()
-            .into_axum_router();
+        let routes = match audience {
+            Audience::Browsers => pages,
+            _ => routes
+                .add_service(reflection().build_v1()?)
+                .add_service(reflection().build_v1alpha()?),
+        };
+        let router = routes.prepare().into_axum_router();
 
         let mut connections = JoinSet::new();
         alarms.mark_changed();
@@ -110,8 +122,8 @@ impl Endpoint {
                 Some(_) = connections.join_next() => {}
                 accepted = self.listener.accept() => match accepted {
                     Ok((stream, from)) => {
-                        let credentials = self.credentials.clone();
-                        connections.spawn(converse(stream, from, credentials, router.clone()));
+                        let (credentials, audience) = (self.credentials.clone(), audience.clone());
+                        connections.spawn(converse(stream, from, credentials, audience, router.clone()));
                     }
                     Err(error) => {
                         tracing::warn!("{} cannot accept a connection: {error}", self.address);
@@ -125,39 +137,4 @@ impl Endpoint {
 
 fn health_of(alarms: &[LedgerError]) -> ServingStatus {
     if alarms.is_empty() { ServingStatus::Serving } else { ServingStatus::NotServing }
-}
-
-async fn converse(
-    stream: TcpStream,
-    from: SocketAddr,
-    credentials: Option<Credentials>,
-    router: Router,
-) {
-    let (socket, caller) = match timeout(HANDSHAKE_TIMEOUT, greet(stream, credentials)).await {
-        Ok(Ok(greeted)) => greeted,
-        Ok(Err(error)) => return tracing::info!("{from} was not let in: {error:#}"),
-        Err(_) => return,
-    };
-    let service = hyper::service::service_fn(move |request: http::Request<_>| {
-        gate::pass(router.clone(), caller.clone(), request.map(axum::body::Body::new))
-    });
-    let mut http = auto::Builder::new(TokioExecutor::new());
-    // Each watched table is a stream that stays open, and a terminal's all share one connection.
-    http.http2().max_concurrent_streams(50_000);
-    // A connection that breaks is its client's to make again.
-    let _ = http.serve_connection_with_upgrades(TokioIo::new(socket), service).await;
-}
-
-async fn greet(
-    stream: TcpStream,
-    credentials: Option<Credentials>,
-) -> Result<(Box<dyn Socket>, Option<Caller>)> {
-    stream.set_nodelay(true)?;
-    Ok(match credentials {
-        Some(credentials) => credentials
-            .accept(stream)
-            .await
-            .map(|(stream, caller)| (Box::new(stream) as Box<dyn Socket>, Some(caller)))?,
-        None => (Box::new(stream), None),
-    })
 }

@@ -11,12 +11,13 @@ use boxman_proto::TraceId;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::Caller;
+use super::{Caller, seats::Claim};
 
 /// With no caller the endpoint is an open one on loopback, where everything is allowed.
 pub(super) async fn pass(
     router: Router,
     caller: Option<Caller>,
+    claim: Option<Claim>,
     mut request: Request<Body>,
 ) -> Result<Response<Body>, Infallible> {
     let path = request.uri().path().to_owned();
@@ -27,16 +28,21 @@ pub(super) async fn pass(
     let trace = given.unwrap_or_else(|| TraceId(fastrand::u128(1..)));
     let is_call = path.starts_with("/boxman.v1.");
 
-    let mut response = match caller {
-        Some(caller) if !caller.may_call(&path) => {
-            tracing::warn!(%trace, caller = caller.name(), path, "refused");
-            let mut refusal =
-                Status::permission_denied(format!("{} may not call this", caller.name()))
-                    .into_http();
+    let refusal = match (&caller, claim) {
+        (Some(caller), _) if !caller.may_call(&path) => {
+            Some(Status::permission_denied(format!("{} may not call this", caller.name())))
+        }
+        (_, Some(claim)) => claim.check().await.err(),
+        _ => None,
+    };
+    let mut response = match refusal {
+        Some(refusal) => {
+            tracing::warn!(%trace, caller = caller.map(|caller| caller.name()), path, "refused");
+            let mut refusal = refusal.into_http();
             *refusal.status_mut() = if is_call { StatusCode::OK } else { StatusCode::FORBIDDEN };
             refusal
         }
-        caller => {
+        None => {
             if let Some(Caller::Seat(seat)) = caller {
                 request.extensions_mut().insert(seat);
             }

@@ -1,12 +1,15 @@
 //! How the services reach each other, and who may call what.
 
 mod access;
+mod connection;
 mod endpoint;
 mod gate;
 mod peers;
+mod seats;
 mod tls;
 
 pub use access::{Caller, Role};
 pub use endpoint::{Endpoint, Services};
 pub use peers::{Locate, Peers, Tables};
-pub use tls::{AUTHORITY_FILE, Certificate, Credentials};
+pub use seats::seat_names;
+pub use tls::{AUTHORITY_FILE, Certificate, Credentials, SEAT_AUTHORITY_FILE};

@@ -15,7 +15,7 @@ use tokio_rustls::{
         ClientConfig, RootCertStore, ServerConfig,
         crypto::{CryptoProvider, ring},
         pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime, pem::PemObject},
-        server::WebPkiClientVerifier,
+        server::{WebPkiClientVerifier, danger::ClientCertVerifier},
         version::TLS13,
     },
     server,
@@ -25,6 +25,9 @@ use x509_parser::{extensions::GeneralName, parse_x509_certificate};
 use super::{Caller, Role};
 
 pub const AUTHORITY_FILE: &str = "authority.pem";
+/// The floor role has this authority's key. It is a root of its own, so nothing that trusts the floor's
+/// authority, such as NATS or a browser, trusts it too.
+pub const SEAT_AUTHORITY_FILE: &str = "seats.crt";
 
 /// What a certificate says.
 pub struct Certificate {
@@ -38,6 +41,10 @@ impl Certificate {
     pub fn load(path: &Path) -> Result<Self> {
         Self::parse(&read::<CertificateDer<'_>>(path)?)
             .with_context(|| format!("{} is not a certificate", path.display()))
+    }
+
+    pub fn caller(&self) -> Option<Caller> {
+        Caller::named(self.names.first()?)
     }
 
     fn parse(der: &[u8]) -> Option<Self> {
@@ -96,41 +103,69 @@ impl Credentials {
         Ok((Arc::new(roots), read(&self.file)?, read(&self.file)?))
     }
 
+    fn verifier(&self, trusts_seats: bool) -> Result<Arc<dyn ClientCertVerifier>> {
+        let mut roots = RootCertStore::empty();
+        roots.add(read(&self.authority())?)?;
+        if trusts_seats {
+            roots.add(read(&self.file.with_file_name(SEAT_AUTHORITY_FILE))?)?;
+        }
+        Ok(WebPkiClientVerifier::builder_with_provider(Arc::new(roots), provider()).build()?)
+    }
+
+    fn server(
+        &self,
+        clients: Arc<dyn ClientCertVerifier>,
+        protocols: &[&str],
+    ) -> Result<TlsAcceptor> {
+        let mut config = ServerConfig::builder_with_provider(provider())
+            .with_protocol_versions(&[&TLS13])?
+            .with_client_cert_verifier(clients)
+            .with_single_cert(vec![read(&self.file)?], read(&self.file)?)?;
+        config.alpn_protocols = protocols.iter().map(|&protocol| protocol.into()).collect();
+        Ok(Arc::new(config).into())
+    }
+
     /// Checks the certificate as a peer would now.
     pub fn check(&self) -> Result<Certificate> {
-        let (roots, certificate, key) = self.load()?;
-        let verified = WebPkiClientVerifier::builder_with_provider(roots, provider())
-            .build()?
-            .verify_client_cert(&certificate, &[], UnixTime::now());
+        let own = Certificate::load(&self.file)?;
+        let is_seat = matches!(own.caller(), Some(Caller::Seat(_)));
+        let verifier =
+            self.verifier(is_seat && self.file.with_file_name(SEAT_AUTHORITY_FILE).exists())?;
+        let verified = verifier.verify_client_cert(&read(&self.file)?, &[], UnixTime::now());
         verified.with_context(|| format!("{} would not be accepted", self.file.display()))?;
-        ServerConfig::builder_with_provider(provider())
-            .with_protocol_versions(&[&TLS13])?
-            .with_no_client_auth()
-            .with_single_cert(vec![certificate], key)?;
-        Certificate::load(&self.file)
+        self.server(verifier, &[]).map(|_| own)
+    }
+
+    pub(super) async fn accept_anyone(
+        &self,
+        stream: TcpStream,
+    ) -> Result<server::TlsStream<TcpStream>> {
+        Ok(self
+            .server(WebPkiClientVerifier::no_client_auth(), &["http/1.1"])?
+            .accept(stream)
+            .await?)
     }
 
     pub(super) async fn accept(
         &self,
         stream: TcpStream,
-    ) -> Result<(server::TlsStream<TcpStream>, Caller)> {
-        let (roots, certificate, key) = self.load()?;
-        let verifier = WebPkiClientVerifier::builder_with_provider(roots, provider()).build()?;
-        let mut config = ServerConfig::builder_with_provider(provider())
-            .with_protocol_versions(&[&TLS13])?
-            .with_client_cert_verifier(verifier)
-            .with_single_cert(vec![certificate], key)?;
-        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        let stream = TlsAcceptor::from(Arc::new(config)).accept(stream).await?;
-        let shown = stream
+        trusts_seats: bool,
+    ) -> Result<(server::TlsStream<TcpStream>, Caller, Certificate)> {
+        let stream =
+            self.server(self.verifier(trusts_seats)?, &["h2", "http/1.1"])?.accept(stream).await?;
+        let der = stream
             .get_ref()
             .1
             .peer_certificates()
-            .and_then(|chain| Certificate::parse(chain.first()?));
-        let caller = shown
-            .and_then(|shown| Caller::named(shown.names.first()?))
-            .context("the certificate is for no role or seat")?;
-        Ok((stream, caller))
+            .and_then(<[_]>::first)
+            .context("there is no certificate")?;
+        let shown = Certificate::parse(der).context("the certificate cannot be read")?;
+        let caller = shown.caller().context("the certificate is for no role or seat")?;
+        if trusts_seats && matches!(caller, Caller::Role(_)) {
+            let verified = self.verifier(false)?.verify_client_cert(der, &[], UnixTime::now());
+            verified.context("only the floor's own authority can vouch for a role")?;
+        }
+        Ok((stream, caller, shown))
     }
 
     /// The server has to prove its role, wherever it is.

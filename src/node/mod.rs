@@ -17,8 +17,8 @@ use tokio::{sync::watch, time::sleep};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    floor::{self, Duty, Floor, Site},
-    install::Config,
+    floor::{self, Duty, Floor},
+    install::{Config, port_of},
     net::{Endpoint, Peers, Role, Tables},
 };
 
@@ -61,12 +61,9 @@ impl Node {
             pace: *pace,
             port: config.port,
         };
-        let mut floor = Floor::start_at(
-            options,
-            Some(&Site { address: config.address.clone(), tls: config.tls() }),
-        )
-        .await?;
+        let mut floor = Floor::start_at(options, Some(config)).await?;
         status.announce(Role::Terminal, floor.addresses.terminal);
+        status.announce(Role::Console, floor.addresses.console);
         config.roles.iter().for_each(|role| status.clear(role));
         let tables = floor.directory();
         let failure = tokio::select! {
@@ -85,11 +82,11 @@ impl Node {
         };
         let member =
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
-        if role == Role::Terminal {
+        if matches!(role, Role::Terminal | Role::Console) {
             return member
                 .node
                 .stop
-                .run_until_cancelled(member.run_terminal())
+                .run_until_cancelled(member.run_front())
                 .await
                 .unwrap_or(Ok(()));
         }
@@ -139,8 +136,8 @@ fn is_passing(error: &anyhow::Error) -> bool {
 }
 
 impl Member {
-    /// A terminal holds no lease: any number can serve at once.
-    async fn run_terminal(&self) -> Result<()> {
+    /// A terminal or a console holds no lease: any number can serve at once.
+    async fn run_front(&self) -> Result<()> {
         let Node { config, status, .. } = &*self.node;
         let registry = Registry::follow(self.cluster.journal(&LogName::floor()));
         let charter = loop {
@@ -157,7 +154,14 @@ impl Member {
         );
 
         let credentials = (!config.demo).then(|| config.credentials(self.role));
-        let endpoint = Endpoint::bind(&config.address, config.port, credentials).await?;
+        let port = port_of(config.port, &self.role.post());
+        let endpoint = Endpoint::bind(&config.address, port, credentials).await?;
+        if self.role == Role::Console {
+            status.announce(self.role, endpoint.address);
+            status.clear(self.role);
+            let duty = Duty::console(config.mode(), !config.demo, registry, self.peers.clone());
+            return duty.run(endpoint, no_alarms()).await;
+        }
         let duty =
             Duty::terminal(config.mode(), &config.keys(), registry.clone(), self.peers.clone())?;
         status.announce(self.role, endpoint.address);

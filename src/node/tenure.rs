@@ -7,6 +7,7 @@ use boxman_dice::DiceService;
 use boxman_engine::{LogName, Seat, cage::Cage, dome::Dome, table::Table};
 use boxman_ledger::{Archive, Backend, Ledger, Options, Share, all_partitions};
 use boxman_proto::v1::archive_server::ArchiveServer;
+use boxman_staff::StaffService;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
@@ -63,8 +64,9 @@ pub(super) async fn serve(
     else {
         return Ok(());
     };
+    let mut staff = None;
     let serving = async {
-        let duty = duty(member, &ledger).await?;
+        let duty = duty(member, &ledger, &mut staff).await?;
         member.node.status.announce(post, endpoint.address);
         member.node.status.clear(post);
         duty.run(endpoint, ledger.alarms()).await
@@ -74,12 +76,19 @@ pub(super) async fn serve(
         served = serving => served?,
         error = outage(ledger.alarms()) => return Err(error.into()),
     }
-    Ok(timeout(CLOSE_TIMEOUT, ledger.close())
+    let closing = async {
+        if let Some(staff) = staff {
+            staff.stop().await?;
+        }
+        ledger.close().await
+    };
+    Ok(timeout(CLOSE_TIMEOUT, closing)
         .await
         .context("the ledger could not be closed in time")??)
 }
 
-async fn duty(member: &Member, ledger: &Ledger) -> Result<Duty> {
+/// The floor role leaves its service in `staff`.
+async fn duty(member: &Member, ledger: &Ledger, staff: &mut Option<StaffService>) -> Result<Duty> {
     let Member { node, role, cluster, peers } = member;
     match role {
         Role::Dice => Ok(Duty::dice(DiceService::open(ledger, node.config.driver()?).await?)),
@@ -98,11 +107,12 @@ async fn duty(member: &Member, ledger: &Ledger) -> Result<Duty> {
             let registrar = Registrar {
                 floor: ledger.floor().context("the ledger has no floor")?.clone(),
                 peers: peers.clone(),
+                seats: (!node.config.demo).then(|| node.config.seat_issuer()).transpose()?,
             };
             let (adder, cabinets, status) =
                 (registrar.clone(), node.config.cabinets()?, node.status.clone());
             status.set("cabinets", Some("being added"));
-            Ok(Duty::floor(registrar, async move {
+            let adding = async move {
                 for (number, rules) in (1..).zip(cabinets) {
                     while let Err(failure) = adder.add(number, Seat::LAST, rules.clone()).await {
                         status.set(
@@ -117,7 +127,11 @@ async fn duty(member: &Member, ledger: &Ledger) -> Result<Duty> {
                 }
                 status.clear("cabinets");
                 Ok(())
-            }))
+            };
+            let (duty, service) =
+                Duty::floor(ledger, registrar, &node.config.floor, adding).await?;
+            *staff = Some(service);
+            Ok(duty)
         }
     }
 }

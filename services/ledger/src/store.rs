@@ -99,11 +99,7 @@ impl Store {
                     self.keys().create()?;
                 }
                 (
-                    Floor {
-                        gaming_day: self.options.gaming_day.clone(),
-                        settings: self.options.settings.clone(),
-                        logs: BTreeMap::new(),
-                    },
+                    Floor::new(self.options.gaming_day.clone(), self.options.settings.clone()),
                     FloorId(keys::random()?),
                 )
             }

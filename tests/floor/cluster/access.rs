@@ -6,7 +6,7 @@ use boxman::{
     install::Authority,
     net::{Caller, Credentials, Locate, Peers, Role},
 };
-use boxman_ledger::all_partitions;
+use boxman_ledger::{Private, all_partitions};
 use boxman_proto::v1::{self, terminal_client::TerminalClient};
 use prost::Message;
 use tokio::sync::mpsc;
@@ -17,28 +17,35 @@ use super::rig::*;
 /// Every call that anyone may make, and who. Any other call in the schema must be refused to all.
 const ALLOWED: &[(&str, &str, &str)] = &[
     ("Dice", "Pop Void", "wagering"),
-    ("Dice", "ClearTilt", "admin"),
-    ("Dice", "GetDome", "wagering admin observer"),
+    ("Dice", "ClearTilt", "console admin"),
+    ("Dice", "GetDome", "wagering console admin observer"),
     ("Wagering", "OpenSession Submit", "terminal"),
-    ("Wagering", "ListTables GetTable GetRules Follow", "terminal admin observer"),
+    ("Wagering", "ListTables GetTable GetRules Follow", "terminal console admin observer"),
     ("Wagering", "TransferIn", "accounting"),
-    ("Wagering", "CallRoll VoidRound ClearTilt", "admin"),
+    ("Wagering", "CallRoll VoidRound ClearTilt", "console admin"),
     ("Accounting", "PrintTickets Redeem", "terminal"),
-    ("Accounting", "GetTrialBalance", "admin observer"),
+    ("Accounting", "GetTrialBalance", "console admin observer"),
     ("Terminal", "ListTables GetRules", "seat admin observer"),
     ("Terminal", "Sit Look Watch BuyIn InsertVoucher Play CashOut Reprint", "seat"),
     ("Registry", "AddCabinet", "admin"),
+    ("Staff", "LogIn Authenticate LogOut ChangePassword GetInvitation AcceptInvitation", "console"),
+    ("Staff", "ListStaff Invite Disable Unlock Rename AddCabinet EnrolSeat", "console"),
+    ("Staff", "ListProposals Propose Approve Reject", "console"),
+    ("Installer", "RecoverAdministrator RecordEnrolment", "admin"),
+    ("Installer", "RecoverManager", "floor"),
+    ("Orders", "Obey", "floor"),
     ("Keeper", "Create", "floor"),
-    ("Keeper", "GetKeys", "floor wagering"),
-    ("Archive", "Read", "floor dice wagering accounting terminal admin observer"),
+    ("Keeper", "GetKeys", "floor wagering console"),
+    ("Archive", "Read", "floor dice wagering accounting terminal console admin observer"),
 ];
 
-const BUNDLES: [(&str, Role); 8] = [
+const BUNDLES: [(&str, Role); 9] = [
     ("office-a", Role::Floor),
     ("dice", Role::Dice),
     ("wagering-a", Role::Wagering),
     ("office-a", Role::Accounting),
     ("terminal", Role::Terminal),
+    ("terminal", Role::Console),
     ("archive", Role::Archive),
     ("admin", Role::Admin),
     ("observer", Role::Observer),
@@ -76,7 +83,7 @@ async fn each_role_makes_its_own_calls_and_no_others(rig: &Rig) {
                 "Terminal" => terminal.role(Role::Terminal),
                 "Wagering" => peers.role(Role::Wagering),
                 "Accounting" => peers.role(Role::Accounting),
-                "Registry" => peers.role(Role::Floor),
+                "Registry" | "Staff" | "Installer" => peers.role(Role::Floor),
                 "Archive" => peers.role(Role::Archive),
                 _ => peers.role(Role::Dice),
             };
@@ -180,6 +187,13 @@ async fn a_nats_user_writes_only_its_own_subjects_and_alters_no_stream(rig: &Rig
                     format!("boxman.notes.{partition}.checkpoints"),
                 ]);
             }
+        }
+        for owner in Private::owners().into_iter().filter(|owner| !role.posts().contains(owner)) {
+            forbidden.extend(
+                ["GET", "DELETE"]
+                    .map(|verb| format!("boxman.api.STREAM.MSG.{verb}.boxman-private-{owner}")),
+            );
+            forbidden.push(format!("boxman.private.{owner}.owner"));
         }
         forbidden
             .extend((role != Role::Admin).then(|| "boxman.api.STREAM.PURGE.boxman-dice".into()));

@@ -75,7 +75,7 @@ fn the_nats_configuration_in_deploy_is_what_init_writes() {
     let mut init = crate::support::process::command(&[&"init", &folder.path()]);
     init.args((1..=3).map(|node| format!("--host=nats-{node}=nats-{node}:nats")));
     assert!(
-        init.arg("--host=all=all:floor,dice,wagering,accounting,terminal,archive")
+        init.arg("--host=all=all:floor,dice,wagering,accounting,terminal,archive,console")
             .output()
             .unwrap()
             .status
@@ -90,7 +90,7 @@ fn the_nats_configuration_in_deploy_is_what_init_writes() {
 #[test]
 fn init_refuses_a_floor_that_could_not_work_and_writes_nothing() {
     let folder = TempDir::new().unwrap();
-    let all = "floor,dice,wagering,accounting,terminal";
+    let all = "floor,dice,wagering,accounting,terminal,console";
     for (options, message) in [
         ("--time-zone Mars/Olympus".to_owned(), "the gaming day cannot be used"),
         ("--rules poker".to_owned(), "neither a rule file nor"),

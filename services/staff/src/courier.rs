@@ -1,0 +1,86 @@
+//! Carries approved orders to their tables and to the cage, until each has answered.
+
+use std::{collections::BTreeSet, convert::Infallible, time::Duration};
+
+use boxman_engine::{
+    LogName,
+    floor::{Change, Command, Floor, Proposal},
+};
+use boxman_ledger::{LedgerError, Log};
+use boxman_proto::{
+    Wire, traced,
+    v1::{self, obey_request::Order, orders_client::OrdersClient},
+};
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use tokio::time::sleep;
+
+use crate::{FLOOR, Premises};
+
+const FIRST_RETRY: Duration = Duration::from_millis(200);
+const SLOWEST_RETRY: Duration = Duration::from_secs(5);
+/// Within the 1,000 bytes that a record's text may have.
+const LONGEST_REASON: usize = 250;
+
+/// Each log gets one order at a time, and one that is down holds up no other.
+pub(crate) async fn run(
+    floor: &Log<Floor>,
+    premises: &dyn Premises,
+) -> Result<Infallible, LedgerError> {
+    let (mut changes, mut carried, mut errands) =
+        (floor.changes(), BTreeSet::new(), FuturesUnordered::new());
+    loop {
+        let waiting = floor.read(|floor, _| {
+            Vec::from_iter(
+                floor.next_orders().into_iter().filter_map(|next| Errand::of(floor, next)),
+            )
+        });
+        for errand in waiting.await?.into_iter().filter(|errand| carried.insert(errand.proposal)) {
+            errands.push(errand.run(floor, premises));
+        }
+        tokio::select! {
+            Some(done) = errands.next() => done?,
+            changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
+        }
+    }
+}
+
+struct Errand {
+    proposal: u64,
+    partition: LogName,
+    request: v1::ObeyRequest,
+}
+
+impl Errand {
+    fn of(floor: &Floor, proposal: &Proposal) -> Option<Self> {
+        let order = match &proposal.change {
+            Change::Table { order, .. } => Order::Table(order.to_wire()),
+            Change::Cage { order } => Order::Cage(order.to_wire()),
+            Change::Settings { .. } | Change::Admit { .. } => return None,
+        };
+        let listed = floor.logs.get(&proposal.change.target()?)?;
+        let (approval, log) = (proposal.approval.as_ref()?.to_wire(), listed.log.to_wire());
+        let request = v1::ObeyRequest { approval, log, order: Some(order) };
+        Some(Self { proposal: proposal.number, partition: listed.partition.clone(), request })
+    }
+
+    /// No failure is taken for an answer, since the order may have been obeyed all the same.
+    async fn run(self, floor: &Log<Floor>, premises: &dyn Premises) -> Result<(), LedgerError> {
+        let (Self { proposal, partition, request }, mut pause) = (self, FIRST_RETRY);
+        let mut target = OrdersClient::new(premises.post(&partition));
+        let declined = loop {
+            match target.obey(traced(request.clone())).await {
+                Ok(answer) => break answer.into_inner().declined,
+                Err(failure) => tracing::warn!(
+                    proposal,
+                    log = request.log,
+                    "an order has to wait: {}",
+                    failure.message()
+                ),
+            }
+            sleep(pause).await;
+            pause = SLOWEST_RETRY.min(pause * 2);
+        };
+        let declined = declined.map(|why| why.chars().take(LONGEST_REASON).collect());
+        floor.execute(FLOOR, &Command::Deliver { proposal, declined }).await.map(drop)
+    }
+}

@@ -1,0 +1,82 @@
+//! A seat's bundle, from the administrator's bundle or from the floor role.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use boxman_engine::floor::{Device, Enrolment};
+use boxman_ledger::{Access, write_file};
+use boxman_proto::v1;
+
+use super::{Authority, CONFIG_FILE, Config, plan::heading};
+use crate::net::{AUTHORITY_FILE, Credentials, SEAT_AUTHORITY_FILE, seat_names};
+
+/// Makes seats' bundles with the seat authority, whose certificates only a terminal accepts, and only as seats.
+#[derive(Clone)]
+pub struct SeatIssuer {
+    tls: PathBuf,
+    terminal: (String, u16),
+}
+
+fn bundle_name(Device { table, seat, takes_bills }: &Device) -> String {
+    format!("{table:.50}-{}-{seat}", if *takes_bills { "acceptor" } else { "seat" })
+}
+
+impl SeatIssuer {
+    pub fn archive(&self, Enrolment { device, number, .. }: &Enrolment) -> Result<v1::SeatBundle> {
+        let (name, (address, port)) = (bundle_name(device), &self.terminal);
+        let pem =
+            Authority::load_for_seats(&self.tls)?.sign(seat_names(device.clone(), *number))?;
+        let mut files = vec![
+            (CONFIG_FILE.to_owned(), heading(&name, &[], address, *port).into_bytes()),
+            ("tls/seat.pem".to_owned(), pem.into_bytes()),
+        ];
+        for file in [AUTHORITY_FILE, SEAT_AUTHORITY_FILE] {
+            files.push((format!("tls/{file}"), fs::read(self.tls.join(file))?));
+        }
+        let mut archive = tar::Builder::new(Vec::new());
+        for (path, contents) in files {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(contents.len() as u64);
+            header.set_mode(0o600);
+            header.set_uid(0);
+            header.set_gid(0);
+            header.set_mtime(time::OffsetDateTime::now_utc().unix_timestamp().try_into()?);
+            archive.append_data(&mut header, format!("{name}/{path}"), contents.as_slice())?;
+        }
+        Ok(v1::SeatBundle {
+            file_name: format!("{name}.tar"),
+            archive: archive.into_inner()?.into(),
+        })
+    }
+}
+
+impl Config {
+    pub fn seat_issuer(&self) -> Result<SeatIssuer> {
+        let split = |terminal: &String| {
+            let (address, port) = terminal.rsplit_once(':')?;
+            Some((address.trim_matches(['[', ']']).to_owned(), port.parse().ok()?))
+        };
+        let terminal =
+            self.terminal.as_ref().map_or(Some((self.address.clone(), self.port)), split);
+        Ok(SeatIssuer {
+            tls: self.tls(),
+            terminal: terminal.context("terminal: write it like 10.0.0.5:7711")?,
+        })
+    }
+
+    /// With the administrator's bundle: writes the bundle of an enrolment that the floor has recorded.
+    pub fn write_seat(
+        &self,
+        authority: &Authority,
+        enrolment: Enrolment,
+        bundle: &Path,
+    ) -> Result<()> {
+        let text = heading(&bundle_name(&enrolment.device), &[], &self.address, self.port);
+        let names = seat_names(enrolment.device, enrolment.number);
+        authority.issue(&Credentials::new(&bundle.join("tls"), "seat"), names)?;
+        Ok(write_file(&bundle.join(CONFIG_FILE), text.as_bytes(), Access::Anyone)?)
+    }
+}
