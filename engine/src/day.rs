@@ -36,6 +36,10 @@ impl Day {
         Self::new(self.0 + 1).unwrap_or(self)
     }
 
+    pub fn previous(self) -> Option<Self> {
+        self.0.checked_sub(1).map(Self)
+    }
+
     /// This day and each after it, up to but not including `end`.
     pub fn until(self, end: Self) -> impl DoubleEndedIterator<Item = Self> {
         (self.0..end.0).map(Self)

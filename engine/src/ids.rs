@@ -73,6 +73,11 @@ impl Seat {
         self.0
     }
 
+    /// Counted from 0.
+    pub fn place(self) -> usize {
+        usize::from(self.0 - 1)
+    }
+
     /// Every seat from the first to this one.
     pub fn and_before(self) -> impl Iterator<Item = Self> {
         (Self::FIRST.0..=self.0).map(Self)

@@ -2,7 +2,7 @@
 //!
 //! Nothing here reads a file, a clock or a random number, and no float touches money. Each kind of
 //! log has a [`Machine`]: [`table::Table`] plays craps, [`dome::Dome`] allows one outcome for each
-//! close, [`cage::Cage`] keeps the vouchers and [`floor::Floor`] lists the other logs.
+//! close, [`cage::Cage`] keeps vouchers and accounts, and [`floor::Floor`] lists the other logs.
 
 pub mod cage;
 pub mod dome;

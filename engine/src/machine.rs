@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::Position;
+use crate::{Day, Position};
 
 /// A deterministic state machine whose history is one log.
 pub trait Machine: Clone + PartialEq + Debug {
@@ -25,6 +25,19 @@ pub trait Machine: Clone + PartialEq + Debug {
         events: &[Self::Event],
         at: Position,
     ) -> Result<(), Breach>;
+
+    /// The gaming day, if this machine's entries are reported by day. It never goes back.
+    fn day(&self) -> Option<Day> {
+        None
+    }
+
+    /// Gives a new machine its first day.
+    fn start_on(&mut self, _: Day) {}
+
+    /// The command that starts a later day.
+    fn turn_day(_: Day) -> Option<Self::Command> {
+        None
+    }
 }
 
 /// Events that do not fit the state they are applied to. It means a bug or a forgery.

@@ -51,6 +51,29 @@ pub fn sheet(rules: &Rules) -> Vec<Par> {
     rules.bettable().map(row).collect()
 }
 
+/// What the house expects to win from a decided bet.
+#[derive(Debug)]
+pub struct Theory(BTreeMap<Spot, Exact>);
+
+impl Theory {
+    /// Theoretical win is counted in this many parts of a cent.
+    pub const PARTS: i64 = 10_000;
+
+    pub fn of(rules: &Rules) -> Self {
+        Self(sheet(rules).into_iter().map(|row| (row.spot, row.edge)).collect())
+    }
+
+    /// The coin in times the spot's edge, to the nearest part.
+    pub fn win(&self, spot: Spot, coin_in: Cents) -> i64 {
+        let Some(edge) = self.0.get(&spot.as_placed()) else { return 0 };
+        // An edge's terms can be too long to multiply by an amount.
+        let scale = (*edge.denom() >> 50).max(1);
+        let (wins, per) = (edge.numer() / scale, edge.denom() / scale);
+        let parts = whole(coin_in).saturating_mul(Self::PARTS.into()).saturating_mul(wins);
+        Cents::saturating_from(parts.saturating_add(per / 2).div_euclid(per)).get()
+    }
+}
+
 /// The smallest legal stake on `spot` that expects more back than it puts up, rounding included.
 pub(crate) fn stake_that_beats_the_house(
     spot: Spot,

@@ -136,6 +136,16 @@ impl Spot {
         }
     }
 
+    /// Where the chips on this spot were first put.
+    #[must_use]
+    pub fn as_placed(self) -> Self {
+        match self {
+            Self::ComePoint(_) => Self::Come,
+            Self::DontComePoint(_) => Self::DontCome,
+            _ => self,
+        }
+    }
+
     /// Whether chips get here only by travelling.
     pub fn is_travelled(self) -> bool {
         matches!(self, Self::ComePoint(_) | Self::DontComePoint(_))

@@ -1,6 +1,6 @@
 //! How an engine type maps to a wire type, and the macros that state such a mapping field by field.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use bytes::Bytes;
 
@@ -69,6 +69,18 @@ macro_rules! lists {
 }
 
 lists!(Vec, VecDeque);
+
+impl<K: Wire<L> + Ord, L: Ord, V: Wire<W>, W> Wire<BTreeMap<L, W>> for BTreeMap<K, V> {
+    fn to_wire(&self) -> BTreeMap<L, W> {
+        self.iter().map(|(key, value)| (key.to_wire(), value.to_wire())).collect()
+    }
+
+    fn from_wire(wire: BTreeMap<L, W>) -> Result<Self, Malformed> {
+        wire.into_iter()
+            .map(|(key, value)| Ok((K::from_wire(key)?, V::from_wire(value)?)))
+            .collect()
+    }
+}
 
 /// A mapping given by two functions. The second returns `None` for a value that is not `$what`.
 macro_rules! scalar {

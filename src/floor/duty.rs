@@ -9,10 +9,10 @@ use boxman_dice::DiceService;
 use boxman_engine::table::Table;
 use boxman_ledger::{Keys, Ledger, LedgerError, Logs, Mode, Registry, SecretName};
 use boxman_proto::v1::{
-    accounting_server::AccountingServer, dice_server::DiceServer,
-    installer_server::InstallerServer, keeper_server::KeeperServer,
-    registry_server::RegistryServer, staff_server::StaffServer, terminal_server::TerminalServer,
-    wagering_server::WageringServer,
+    accounting_server::AccountingServer, cashier_server::CashierServer, dice_server::DiceServer,
+    installer_server::InstallerServer, keeper_server::KeeperServer, orders_server::OrdersServer,
+    registry_server::RegistryServer, reports_server::ReportsServer, staff_server::StaffServer,
+    terminal_server::TerminalServer, wagering_server::WageringServer,
 };
 use boxman_staff::StaffService;
 use boxman_terminal::TerminalService;
@@ -85,6 +85,7 @@ impl Duty {
         let service = WageringService::open(ledger, tables.clone(), peers.role(Role::Dice)).await?;
         let services = Services::default()
             .with(WageringServer::new(service.clone()))
+            .with(OrdersServer::new(service.clone()))
             .with(KeeperServer::new(tables));
         Ok(Self::new(services, service.run(pace, nats).map(Ok)))
     }
@@ -97,6 +98,9 @@ impl Duty {
         .await?;
         let services = Services::default()
             .with(AccountingServer::new(service.clone()))
+            .with(CashierServer::new(service.clone()))
+            .with(ReportsServer::new(service.clone()))
+            .with(OrdersServer::new(service.clone()))
             .with(KeeperServer::new(service.logs().clone()));
         Ok(Self::new(services, async { Ok(service.run().await?) }))
     }

@@ -125,20 +125,23 @@ impl Caller {
         let roles: &[Role] = match call {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],
             Some(("Dice", "GetDome")) => &[Wagering, Console, Admin, Observer],
-            Some(("Wagering", "OpenSession" | "Submit" | "GetReceipt"))
-            | Some(("Accounting", "PrintTickets" | "Redeem")) => &[Terminal],
+            Some(("Wagering", "OpenSession" | "Submit" | "Signal" | "GetReceipt"))
+            | Some(("Accounting", "PrintTickets" | "Redeem" | "Draw")) => &[Terminal],
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
                 &[Terminal, Console, Admin, Observer]
             }
-            Some(("Wagering", "TransferIn")) => &[Accounting],
+            Some(("Wagering", "TransferIn" | "TurnDay")) => &[Accounting],
             Some(("Wagering", "CallRoll" | "VoidRound" | "ClearTilt"))
             | Some(("Dice", "ClearTilt")) => &[Console, Admin],
-            Some(("Staff", _)) => &[Console],
+            Some(("Staff" | "Cashier", _)) | Some(("Wagering", "Attend" | "ReadEntries")) => {
+                &[Console]
+            }
             Some(("Registry", "AddCabinet"))
             | Some(("Installer", "RecoverAdministrator" | "RecordEnrolment")) => &[Admin],
-            Some(("Accounting", "GetTrialBalance")) | Some(("Keeper", "GetCheckpoints")) => {
-                &[Console, Admin, Observer]
-            }
+            Some(("Accounting", "GetTrialBalance"))
+            | Some(("Reports", _))
+            | Some(("Wagering", "Survey"))
+            | Some(("Keeper", "GetCheckpoints")) => &[Console, Admin, Observer],
             Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],
             Some(("Keeper", "Create"))
             | Some(("Orders", "Obey"))

@@ -7,6 +7,7 @@ use boxman_dice::Scripted;
 use boxman_engine::{
     Dice, LogName, Seat, Session,
     rules::Rules,
+    settings::Lockup,
     table::{Action, Event, Refusal},
 };
 use boxman_ledger::Mode;
@@ -34,7 +35,9 @@ impl Recorded {
         let is_used = folder.read_dir().is_ok_and(|mut files| files.next().is_some());
         ensure!(!is_used, "{} is not empty; a recording needs a new folder", folder.display());
         let (dice, table) = (Arc::new(Scripted::default()), LogName::table(1).to_string());
-        let ledger = boxman_ledger::Options::new(folder, Mode::Demo);
+        let mut ledger = boxman_ledger::Options::new(folder, Mode::Demo);
+        // A script has no attendant to pay a handpay.
+        ledger.settings.lockup = Lockup::default();
         let mut floor = Floor::start(Options {
             ledger,
             cabinets: vec![rules],

@@ -261,7 +261,7 @@ async fn a_transfer_must_be_the_same_on_both_its_sides() {
     let casino = honest().await;
     let mut partition = Partition::of(casino.folder.path(), "accounting");
     let inflate = |_, _: &mut Cage, command: &mut cage::Command| {
-        if let cage::Command::Issue { payout, .. } = command {
+        if let cage::Command::Receive { payout, .. } = command {
             payout.amount += Cents::dollars(1);
         }
     };

@@ -193,6 +193,16 @@ impl Rules {
             .filter(|(spot, _)| !spot.is_travelled())
     }
 
+    /// Whether every bet would be decided and paid alike under both, so that only limits differ.
+    pub fn pays_as(&self, other: &Self) -> bool {
+        let terms = |(&spot, offer): (&Spot, &Offer)| {
+            (spot, Offer { min: Cents::ZERO, max: Cents::ZERO, line: 0, ..*offer })
+        };
+        (&self.naturals, &self.bar, &self.field) == (&other.naturals, &other.bar, &other.field)
+            && self.points.keys().eq(other.points.keys())
+            && self.offers.iter().map(terms).eq(other.offers.iter().map(terms))
+    }
+
     pub(crate) fn pays(&self, spot: Spot) -> Option<Odds> {
         self.offer(spot)?.pays
     }

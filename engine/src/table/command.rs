@@ -1,7 +1,12 @@
 //! What can be asked of a table.
 
-use super::{Mode, Switch};
-use crate::{Cents, Handover, Round, Seat, Session, Spot, TransferNumber, dome::Outcome};
+use super::{Mode, Patron, Status, Switch};
+use crate::{
+    Cents, Day, Handover, Round, Seat, Session, Spot, TransferNumber,
+    dome::Outcome,
+    orders::{Approval, TableOrder},
+    settings::Lockup,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Command {
@@ -13,11 +18,13 @@ pub enum Command {
     Play {
         request: Request,
     },
-    /// Money that accounting has reserved for a player.
+    /// Money that accounting has reserved for a player: a voucher's, or with `patron` an account's.
+    /// From an account it can be nothing, to sign in or to bring a new limit.
     TransferIn {
         number: TransferNumber,
         session: Session,
         amount: Cents,
+        patron: Option<Patron>,
     },
     CloseBets {
         cause: CloseCause,
@@ -37,6 +44,57 @@ pub enum Command {
     TrustDome {
         handover: Handover,
     },
+    TurnDay {
+        day: Day,
+    },
+    SetLockup {
+        lockup: Lockup,
+    },
+
+    /// The seat's acceptor has a bill in escrow, and asks whether to stack it.
+    OfferBill {
+        seat: Seat,
+        number: u64,
+        amount: Cents,
+    },
+    /// The bill is in the box, or back with the player. After a jam, staff say which.
+    EndBill {
+        seat: Seat,
+        number: u64,
+        stacked: bool,
+    },
+    TiltSeat {
+        seat: Seat,
+        reason: String,
+    },
+    ClearSeatTilt {
+        seat: Seat,
+    },
+    /// Staff have changed every seat's bill box for an empty one.
+    PullDrop,
+
+    AnswerCall {
+        seat: Seat,
+    },
+    PayHandpay {
+        number: u64,
+        to_credit: bool,
+    },
+    /// Cashes out for a player who has walked away, or `by_hand` for one whose seat cannot pay.
+    CashOutFor {
+        session: Session,
+        by_hand: bool,
+    },
+    /// Opens, pauses or starts to close the table.
+    SetStatus {
+        status: Status,
+    },
+    Obey {
+        approval: Approval,
+        order: TableOrder,
+    },
+    /// Brings in the rules or the close that was waiting for the bets to finish.
+    CompleteChange,
 }
 
 /// A player's command. The session and sequence number are its id.

@@ -1,8 +1,11 @@
 //! What can happen at a table.
 
-use super::{CloseCause, Mode, Refusal, Switch};
+use std::sync::Arc;
+
+use super::{Bill, CloseCause, Handpay, Mode, Patron, Refusal, Status, Switch};
 use crate::{
-    Cents, Dice, Number, PublicKey, Round, Seat, Session, Spot, Streak, TransferNumber, Win,
+    Account, Cents, Day, Dice, Number, PublicKey, Round, Seat, Session, Spot, Streak,
+    TransferNumber, Win, orders::Approval, rules::Rules, settings::Lockup,
 };
 
 /// In an event about a stack, `commission` is what was paid when placing it.
@@ -27,10 +30,17 @@ pub enum Event {
         session: Session,
         amount: Cents,
     },
+    /// From a voucher, unless it names an account.
     TransferApplied {
         number: TransferNumber,
         session: Session,
         amount: Cents,
+        account: Option<Account>,
+    },
+    /// The player has signed in to an account, or its limits have changed.
+    Identified {
+        session: Session,
+        patron: Patron,
     },
     TransferRejected {
         number: TransferNumber,
@@ -38,12 +48,39 @@ pub enum Event {
         amount: Cents,
         reason: Refusal,
     },
+    /// To a voucher, or with `patron` to that account.
     TransferredOut {
         number: TransferNumber,
         session: Session,
         seat: Seat,
         purpose: Purpose,
         amount: Cents,
+        patron: Option<Patron>,
+    },
+    /// An attendant paid the seat's credit in cash.
+    CreditCancelled {
+        session: Session,
+        seat: Seat,
+        account: Option<Account>,
+        amount: Cents,
+    },
+    /// Takes back out of credit the wins that this entry has just put there.
+    HandpayLocked {
+        handpay: Handpay,
+    },
+    /// In cash, unless `to_credit`.
+    HandpayPaid {
+        handpay: Handpay,
+        to_credit: bool,
+    },
+    BillMoved {
+        seat: Seat,
+        bill: Bill,
+    },
+    /// What each seat's box should hold. It goes to the cage as a transfer does.
+    DropPulled {
+        number: TransferNumber,
+        metered: Vec<Cents>,
     },
 
     Placed {
@@ -120,6 +157,13 @@ pub enum Event {
         commission: Cents,
         working: bool,
     },
+    /// Handed back undecided, because the table is closing or its pays are changing.
+    Refunded {
+        session: Session,
+        spot: Spot,
+        stake: Cents,
+        commission: Cents,
+    },
     Travelled {
         session: Session,
         from: Spot,
@@ -143,6 +187,36 @@ pub enum Event {
     TiltCleared,
     DomeKeyChanged {
         key: PublicKey,
+    },
+    SeatTilted {
+        seat: Seat,
+        reason: String,
+    },
+    SeatTiltCleared {
+        seat: Seat,
+    },
+
+    /// Every later entry belongs to this gaming day or a later one.
+    DayTurned {
+        day: Day,
+    },
+    LockupSet {
+        lockup: Lockup,
+    },
+    StatusSet {
+        status: Status,
+    },
+    /// The rest of this entry is what these two people ordered.
+    Ordered {
+        approval: Approval,
+    },
+    RulesScheduled {
+        rules: Arc<Rules>,
+    },
+    /// The close or the new pays will not wait for the bets to finish.
+    VoidOrdered,
+    RulesChanged {
+        rules: Arc<Rules>,
     },
 }
 
@@ -182,8 +256,23 @@ impl Event {
             | Won { session, .. }
             | Lost { session, .. }
             | Returned { session, .. }
+            | Identified { session, .. }
+            | CreditCancelled { session, .. }
+            | HandpayLocked { handpay: Handpay { session, .. } }
+            | HandpayPaid { handpay: Handpay { session, .. }, .. }
+            | Refunded { session, .. }
             | Travelled { session, .. } => Some(session),
-            Pressed { .. }
+            // No session has this number, so only staff see these.
+            BillMoved { .. } | DropPulled { .. } | Ordered { .. } => Some(Session(0)),
+            SeatTilted { .. }
+            | SeatTiltCleared { .. }
+            | DayTurned { .. }
+            | LockupSet { .. }
+            | StatusSet { .. }
+            | RulesScheduled { .. }
+            | VoidOrdered
+            | RulesChanged { .. }
+            | Pressed { .. }
             | AttendantCalled { .. }
             | BetsClosed { .. }
             | Rolled { .. }

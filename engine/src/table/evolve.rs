@@ -2,14 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::{Event, Player, Stack, Switch, Table};
+use super::{Event, Handpay, Player, Stack, Switch, Table};
 use crate::{Breach, Cents, Dice, Fraction, Position, Seat, Session, Spot, Win};
 
 impl Table {
     pub(super) fn evolve(&mut self, event: &Event, at: Position) -> Result<(), Breach> {
         use Event::*;
-        let touches_a_bet =
-            matches!(event, Placed { .. } | Taken { .. } | ModeSet { .. } | SwitchSet { .. });
+        let touches_a_bet = matches!(
+            event,
+            Placed { .. }
+                | Taken { .. }
+                | ModeSet { .. }
+                | SwitchSet { .. }
+                | Refunded { .. }
+                | RulesChanged { .. }
+                | LockupSet { .. }
+        );
         Breach::unless(!touches_a_bet || self.close.is_none(), || {
             format!("{event:?} came after the bets closed")
         })?;
@@ -26,15 +34,27 @@ impl Table {
             }
 
             BoughtIn { session, amount } => self.take_money(session, amount)?,
-            TransferApplied { number, session, amount } => {
+            Identified { session, patron } => self.player(session)?.patron = Some(patron),
+            TransferApplied { number, session, amount, .. } => {
                 self.transfers_in = number;
                 self.take_money(session, amount)?;
             }
             TransferRejected { number, .. } => self.transfers_in = number,
             TransferredOut { number, session, amount, .. } => {
                 self.transfers_out = number;
-                self.player(session)?.credit -= amount;
-                self.bank.money_out += amount;
+                self.give_money(session, amount)?;
+            }
+            CreditCancelled { session, amount, .. } => self.give_money(session, amount)?,
+            HandpayLocked { handpay } => {
+                self.player(handpay.session)?.credit -= handpay.amount;
+                self.handpays.push(handpay);
+                self.last_handpay = handpay.number;
+            }
+            HandpayPaid { handpay, to_credit } => self.settle_handpay(handpay, to_credit)?,
+            BillMoved { seat, bill } => self.stations[seat].bill = Some(bill),
+            DropPulled { number, .. } => {
+                self.transfers_out = number;
+                self.stations.0.iter_mut().for_each(|station| station.in_box = Cents::ZERO);
             }
 
             Placed { session, spot, amount, commission } => {
@@ -68,10 +88,12 @@ impl Table {
             }
             Lost { session, spot, stake, commission } => {
                 self.lift(session, spot)?;
+                self.player(session)?.lose(stake + commission);
                 self.bank.house_win += stake;
                 self.earn(commission)?;
             }
-            Returned { session, spot, stake, commission, .. } => {
+            Returned { session, spot, stake, commission, .. }
+            | Refunded { session, spot, stake, commission } => {
                 self.lift(session, spot)?;
                 self.player(session)?.credit += stake + commission;
             }
@@ -81,17 +103,40 @@ impl Table {
             }
             BettingOpened { round } => {
                 (self.round, self.close) = (round, None);
-                for player in self.players.values_mut() {
-                    player.pressed = false;
-                    player.undo.clear();
-                }
+                self.start_afresh();
             }
 
             DicePassed { shooter } => self.shooter = shooter,
-            PuckReset => (self.point, self.streak) = Default::default(),
+            PuckReset => {
+                (self.point, self.streak, self.voiding) = Default::default();
+                self.start_afresh();
+            }
             Tilted { ref reason } => self.tilt = Some(reason.clone()),
             TiltCleared => self.tilt = None,
             DomeKeyChanged { key } => self.dome_key = key,
+            SeatTilted { seat, ref reason } => self.stations[seat].tilt = Some(reason.clone()),
+            SeatTiltCleared { seat } => self.stations[seat].tilt = None,
+
+            DayTurned { day } => {
+                self.day = day;
+                let patrons = self.players.values_mut().filter_map(|player| player.patron.as_mut());
+                patrons.for_each(|patron| patron.lost = Cents::ZERO);
+            }
+            LockupSet { ref lockup } => self.lockup = lockup.clone(),
+            StatusSet { status } => self.status = status,
+            Ordered { ref approval } => self.last_approval = approval.number,
+            RulesScheduled { ref rules } => {
+                self.next_rules = Some(rules.clone());
+                // A void that was ordered for other rules goes with them.
+                self.voiding &= self.status == super::Status::Closing;
+            }
+            VoidOrdered => self.voiding = true,
+            RulesChanged { ref rules } => {
+                (self.rules, self.next_rules) = (rules.clone(), None);
+                // Undo checks no limit, and a game without a shooter must not keep one.
+                self.players.values_mut().for_each(|player| player.undo.clear());
+                self.shooter = self.shooter.filter(|_| rules.pace.shooter_wait.is_some());
+            }
         }
         Ok(())
     }
@@ -99,7 +144,7 @@ impl Table {
     /// The bank's totals come from what events say, and the players' from what they really hold,
     /// so an event that misstates a stack breaks this sum.
     pub fn check_money(&self) -> Result<(), Breach> {
-        let (bank, mut held) = (&self.bank, Cents::ZERO);
+        let (bank, mut held) = (&self.bank, self.unpaid_handpays());
         let mut sound =
             [bank.money_in, bank.money_out, bank.house_win].into_iter().all(Cents::is_valid);
         for player in self.players.values() {
@@ -119,7 +164,7 @@ impl Table {
         })
     }
 
-    fn player(&mut self, session: Session) -> Result<&mut Player, Breach> {
+    pub(super) fn player(&mut self, session: Session) -> Result<&mut Player, Breach> {
         self.players
             .get_mut(&session)
             .ok_or_else(|| Breach(format!("there is no session {session}")))
@@ -144,6 +189,7 @@ impl Table {
             calling: false,
             repeat: Vec::new(),
             undo: Vec::new(),
+            patron: None,
         };
         self.players.insert(session, player);
         self.last_session = session;
@@ -153,6 +199,28 @@ impl Table {
         self.player(session)?.credit += amount;
         self.bank.money_in += amount;
         Ok(())
+    }
+
+    fn give_money(&mut self, session: Session, amount: Cents) -> Result<(), Breach> {
+        self.player(session)?.credit -= amount;
+        self.bank.money_out += amount;
+        Ok(())
+    }
+
+    fn settle_handpay(&mut self, handpay: Handpay, to_credit: bool) -> Result<(), Breach> {
+        self.handpays.retain(|unpaid| unpaid.number != handpay.number);
+        match to_credit {
+            true => self.player(handpay.session)?.credit += handpay.amount,
+            false => self.bank.money_out += handpay.amount,
+        }
+        Ok(())
+    }
+
+    fn start_afresh(&mut self) {
+        for player in self.players.values_mut() {
+            player.pressed = false;
+            player.undo.clear();
+        }
     }
 
     fn note_roll(&mut self, dice: Dice) {
@@ -185,6 +253,7 @@ impl Table {
         let stack = self.lift(session, spot)?;
         let player = self.player(session)?;
         player.credit += stake + win.winnings;
+        player.lose(commission - win.winnings);
         if win.stays_up {
             // This decision used up the commission paid when placing, so the next one pays it anew.
             player.credit -= stack.stake + stack.commission;
@@ -203,6 +272,12 @@ impl Table {
 }
 
 impl Player {
+    fn lose(&mut self, amount: Cents) {
+        if let Some(patron) = &mut self.patron {
+            patron.lost += amount;
+        }
+    }
+
     /// Moves money from credit to a stack, or back if it is negative.
     fn grow(&mut self, spot: Spot, amount: Cents, commission: Cents) {
         self.credit -= amount + commission;

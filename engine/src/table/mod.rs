@@ -2,16 +2,21 @@
 
 mod answers;
 mod buttons;
+mod changes;
 mod command;
 mod event;
 mod evolve;
+mod handpay;
+mod meters;
 mod player;
 mod refusal;
 mod round;
 mod seats;
+mod station;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod transfers;
 mod wagers;
 
 use std::{
@@ -20,16 +25,20 @@ use std::{
 };
 
 pub use answers::{Answer, Answers};
+pub use changes::Status;
 pub use command::{Action, CloseCause, Command, Request};
 pub use event::{Event, Purpose};
-pub use player::{Mode, Player, Stack, Switch, Switches, Undo};
+pub use handpay::Handpay;
+pub use meters::{Meters, Standing, Totals};
+pub use player::{Mode, Patron, Player, Stack, Switch, Switches, Undo};
 pub use refusal::{Refusal, Rejection};
 pub use round::Waiting;
+pub use station::{Bill, BillStage, Station, Stations};
 pub use tally::Tally;
 
 use crate::{
-    Breach, Cents, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
-    Session, Streak, TransferNumber, bets::Situation, rules::Rules,
+    Breach, Cents, Day, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
+    Session, Streak, TransferNumber, bets::Situation, rules::Rules, settings::Lockup,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,6 +47,15 @@ pub struct Table {
     pub last_seat: Seat,
     pub dome: LogName,
     pub dome_key: PublicKey,
+    pub lockup: Lockup,
+
+    pub day: Day,
+    pub status: Status,
+    /// Approved, and waiting to come in.
+    pub next_rules: Option<Arc<Rules>>,
+    /// Whether those rules, or the close, will refund the bets and not wait for them.
+    pub voiding: bool,
+    pub last_approval: u64,
 
     pub round: Round,
     /// The entry that closed this round's betting, until its outcome comes.
@@ -58,6 +76,11 @@ pub struct Table {
     pub players: BTreeMap<Session, Player>,
     pub last_session: Session,
     pub answers: Answers,
+
+    pub stations: Stations,
+    /// Those that are still unpaid.
+    pub handpays: Vec<Handpay>,
+    pub last_handpay: u64,
 
     pub bank: Bank,
     pub transfers_in: TransferNumber,
@@ -84,6 +107,12 @@ impl Table {
             last_seat,
             dome,
             dome_key,
+            lockup: Lockup::default(),
+            day: Day::default(),
+            status: Status::Open,
+            next_rules: None,
+            voiding: false,
+            last_approval: 0,
             round: Round(1),
             close: None,
             last_outcome: None,
@@ -97,6 +126,9 @@ impl Table {
             players: BTreeMap::new(),
             last_session: Session(0),
             answers: Answers::default(),
+            stations: Stations::default(),
+            handpays: Vec::new(),
+            last_handpay: 0,
             bank: Bank::default(),
             transfers_in: TransferNumber(0),
             transfers_out: TransferNumber(0),
@@ -134,15 +166,16 @@ impl Machine for Table {
     type Rejection = Rejection;
 
     fn is_new(&self) -> bool {
-        *self == Self::new(self.rules.clone(), self.last_seat, self.dome.clone(), self.dome_key)
+        let new = Self::new(self.rules.clone(), self.last_seat, self.dome.clone(), self.dome_key);
+        *self == Self { day: self.day, ..new }
     }
 
     fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {
         match *command {
             Command::Sit { seat, occupant } => Ok(self.sit(seat, occupant)?),
             Command::Play { request } => self.play(request),
-            Command::TransferIn { number, session, amount } => {
-                self.transfer_in(number, session, amount)
+            Command::TransferIn { number, session, amount, patron } => {
+                self.transfer_in(number, session, amount, patron)
             }
             Command::CloseBets { cause } => Ok(self.close_bets(cause)?),
             Command::Settle { round, outcome } => self.settle(round, outcome.dice),
@@ -156,7 +189,27 @@ impl Machine for Table {
             Command::TrustDome { handover } if handover.old == self.dome_key => {
                 Ok(vec![Event::DomeKeyChanged { key: handover.new }])
             }
-            Command::TrustDome { .. } => Err(Rejection::AlreadyDone),
+            Command::TurnDay { day } if day > self.day => Ok(vec![Event::DayTurned { day }]),
+            Command::SetLockup { .. } if self.close.is_some() => Err(Refusal::BetsClosed.into()),
+            Command::SetLockup { ref lockup } if *lockup != self.lockup => {
+                Ok(vec![Event::LockupSet { lockup: lockup.clone() }])
+            }
+            Command::TrustDome { .. } | Command::TurnDay { .. } | Command::SetLockup { .. } => {
+                Err(Rejection::AlreadyDone)
+            }
+
+            Command::OfferBill { seat, number, amount } => self.offer_bill(seat, number, amount),
+            Command::EndBill { seat, number, stacked } => self.end_bill(seat, number, stacked),
+            Command::TiltSeat { seat, ref reason } => self.tilt_seat(seat, reason),
+            Command::ClearSeatTilt { seat } => Ok(self.clear_seat_tilt(seat)?),
+            Command::PullDrop => Ok(self.pull_drop()?),
+
+            Command::AnswerCall { seat } => Ok(self.answer_call(seat)?),
+            Command::PayHandpay { number, to_credit } => self.pay_handpay(number, to_credit),
+            Command::CashOutFor { session, by_hand } => Ok(self.cash_out_for(session, by_hand)?),
+            Command::SetStatus { status } => self.set_status(status),
+            Command::Obey { ref approval, ref order } => self.obey(approval, order),
+            Command::CompleteChange => Ok(self.complete_change()?),
         }
     }
 
@@ -169,9 +222,23 @@ impl Machine for Table {
             Command::Settle { outcome, .. } => self.last_outcome = Some(outcome.entry),
             _ => {}
         }
+        let mut games = meters::Games::default();
         events.iter().try_for_each(|event| {
+            self.meter(event, &mut games)?;
             self.evolve(event, at)?;
             self.check_money().map_err(|Breach(why)| Breach(format!("after {event:?}, {why}")))
         })
+    }
+
+    fn day(&self) -> Option<Day> {
+        Some(self.day)
+    }
+
+    fn start_on(&mut self, day: Day) {
+        self.day = day;
+    }
+
+    fn turn_day(day: Day) -> Option<Command> {
+        Some(Command::TurnDay { day })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Event, Table};
-use crate::{Cents, Seat, Spot};
+use crate::{Account, Cents, Seat, Spot};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Player {
@@ -22,6 +22,18 @@ pub struct Player {
     pub repeat: Vec<(Spot, Cents)>,
     /// One step for each betting command of this round, oldest first.
     pub undo: Vec<Undo>,
+    pub patron: Option<Patron>,
+}
+
+/// What a table knows of the account that a player has signed in to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Patron {
+    pub account: Account,
+    /// The most that the player may lose in a gaming day.
+    pub loss_limit: Option<Cents>,
+    /// Net, today, at any table. It is negative for a player who is ahead.
+    pub lost: Cents,
+    pub is_excluded: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -62,6 +74,14 @@ pub struct Undo {
 impl Player {
     pub fn stake(&self, spot: Spot) -> Cents {
         self.stack(spot).stake
+    }
+
+    pub fn account(&self) -> Option<Account> {
+        self.patron.map(|patron| patron.account)
+    }
+
+    pub(super) fn is_excluded(&self) -> bool {
+        self.patron.is_some_and(|patron| patron.is_excluded)
     }
 
     /// An empty spot holds a stack of nothing.

@@ -51,6 +51,15 @@ refusals! {
     NoSuchSeat "no_such_seat" "This cabinet has no such seat."
     NotSeated "not_seated" "That player has left the seat."
     CashOutFirst "cash_out_first" "Cash out before leaving the seat."
+    SeatTilted "seat_tilted" "This seat is stopped until an attendant clears it."
+    Handpay "handpay" "Your win has to be paid by an attendant before you play on."
+    Paused "paused" "This table is paused."
+    Closed "closed" "This table is closed to new play."
+    ChangingRules "changing_rules" "The pays are about to change, so no new bets until those under way finish."
+    LossLimit "loss_limit" "That bet could take you past your daily loss limit."
+    Excluded "excluded" "This account is excluded from play."
+    OtherAccount "other_account" "Another account is signed in at this seat."
+    BillInEscrow "bill_in_escrow" "A bill is still on its way into this seat."
 }
 
 impl fmt::Display for Refusal {
@@ -91,4 +100,14 @@ pub enum Rejection {
     TransferOutOfOrder { got: TransferNumber, next: TransferNumber },
     #[error("round {0} is not waiting for dice")]
     NotClosed(Round),
+    #[error("handpay {0} is not waiting; it may have been paid already")]
+    NoSuchHandpay(u64),
+    #[error(
+        "bill {got} is out of turn: the seat's latest is {latest}, and each has to end before the next"
+    )]
+    WrongBill { got: u64, latest: u64 },
+    #[error("bill {0} has gone the other way already")]
+    BillEnded(u64),
+    #[error("an order needs two different people")]
+    OnePerson,
 }

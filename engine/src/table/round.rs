@@ -1,15 +1,17 @@
 //! A round's end: pressing Roll, closing the bets, and settling them by the dice.
 
-use super::{CloseCause, Event, Player, Purpose, Refusal, Rejection, Table, seats::Turn};
+use super::{CloseCause, Event, Player, Purpose, Refusal, Rejection, Status, Table, seats::Turn};
 use crate::{
-    Dice, Round, Seat, Session, Total, TransferNumber,
+    Cents, Dice, Round, Seat, Session, Total, TransferNumber,
     bets::{self, Fate},
 };
 
 /// What stands between a table and its next step. Whoever has the clock acts on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Waiting {
-    /// A person has to clear a tilt.
+    /// New rules or a close can now come in.
+    ToChange,
+    /// A person has to clear a tilt, or open the table.
     ForStaff,
     /// Bets are closed.
     ForDice,
@@ -17,9 +19,9 @@ pub enum Waiting {
     ForPlayers,
     /// The table is empty but still has a point or a streak.
     ToReset,
-    /// The only action is what departed players left.
+    /// The only action is what departed players left, or the table is playing its last bets out.
     Unattended,
-    /// Some who have action have pressed Roll, and some have not.
+    /// Some who have action and can play have pressed Roll, and some have not.
     ForOthers { shooter_pressed: bool },
     /// Everyone who has action has pressed Roll.
     ToClose,
@@ -28,11 +30,15 @@ pub enum Waiting {
 impl Turn<'_> {
     pub(super) fn press_roll(&mut self) -> Result<(), Refusal> {
         let table = self.table;
+        Refusal::Paused.when(table.status == Status::Paused)?;
+        Refusal::Handpay.when(table.is_locked_up(self.session))?;
         Refusal::NoAction.when(!table.has_action(self.player))?;
         self.events.push(Event::Pressed { session: self.session });
         // Otherwise a shooter who has stopped betting would slow every roll to the timer.
         let shooter = table.shooter.and_then(|seat| table.occupant(seat));
-        if !shooter.is_some_and(|(_, shooter)| table.has_action(shooter)) {
+        if !shooter.is_some_and(|(session, shooter)| {
+            table.has_action(shooter) && table.can_play(session, shooter)
+        }) {
             self.events.extend(table.pass_dice(Some(self.player.seat)));
         }
         Ok(())
@@ -41,33 +47,66 @@ impl Turn<'_> {
 
 impl Table {
     pub fn waiting(&self) -> Waiting {
-        if self.tilt.is_some() {
+        if self.is_change_due() {
+            return Waiting::ToChange;
+        } else if self.tilt.is_some() {
             return Waiting::ForStaff;
         } else if self.close.is_some() {
             return Waiting::ForDice;
+        } else if self.status == Status::Paused {
+            return Waiting::ForStaff;
         } else if self.players.is_empty() && self.situation() != Default::default() {
             return Waiting::ToReset;
         }
         let (mut departed, mut pressed, mut thinking, mut shooter_pressed) =
             (false, false, false, false);
-        for player in self.players.values().filter(|player| self.has_action(player)) {
+        for (&session, player) in self.players.iter().filter(|(_, player)| self.has_action(player))
+        {
             departed |= !player.seated;
-            pressed |= player.seated && player.pressed;
-            thinking |= player.seated && !player.pressed;
-            shooter_pressed |= player.seated && player.pressed && self.shooter == Some(player.seat);
+            if self.can_play(session, player) {
+                pressed |= player.pressed;
+                thinking |= !player.pressed;
+                shooter_pressed |= player.pressed && self.shooter == Some(player.seat);
+            }
         }
         match (pressed, thinking) {
             (true, false) => Waiting::ToClose,
             (true, true) => Waiting::ForOthers { shooter_pressed },
             (false, false) if departed => Waiting::Unattended,
+            (false, _) if self.is_draining() => Waiting::Unattended,
             (false, _) => Waiting::ForPlayers,
         }
+    }
+
+    /// The table does not wait for a player who could not press Roll.
+    fn can_play(&self, session: Session, player: &Player) -> bool {
+        player.seated && self.stations[player.seat].tilt.is_none() && !self.is_locked_up(session)
+    }
+
+    /// The most that the house could lose on the next throw, were the bets to close now.
+    pub fn worst_case(&self) -> Cents {
+        let mut events = Vec::new();
+        let losses = Dice::all().filter(|dice| dice.first <= dice.second).map(|dice| {
+            for (&session, player) in &self.players {
+                self.settle_player(session, player, dice, &mut events);
+            }
+            let loss = events.drain(..).map(|event| match event {
+                Event::Won { commission, win, .. } => win.winnings - commission,
+                Event::Lost { stake, commission, .. } => -(stake + commission),
+                _ => Cents::ZERO,
+            });
+            loss.sum()
+        });
+        losses.max().unwrap_or_default()
     }
 
     pub(super) fn close_bets(&self, cause: CloseCause) -> Result<Vec<Event>, Refusal> {
         Refusal::Tilted.when(self.tilt.is_some())?;
         Refusal::BetsClosed.when(self.close.is_some())?;
-        Refusal::NoAction.when(!self.players.values().any(|player| self.has_action(player)))?;
+        Refusal::Paused.when(self.status == Status::Paused)?;
+        Refusal::ChangingRules.when(self.is_change_due())?;
+        let has_action = self.players.values().any(|player| self.has_action(player));
+        Refusal::NoAction.when(!has_action && !self.is_draining())?;
         let justified = match cause {
             CloseCause::AllPressed => self.waiting() == Waiting::ToClose,
             CloseCause::Shooter => self.waiting() == Waiting::ForOthers { shooter_pressed: true },
@@ -104,13 +143,16 @@ impl Table {
             point: after.point,
             streak: after.streak,
         });
-        let mut last_transfer = self.transfers_out;
+        let (mut last_transfer, mut last_handpay) = (self.transfers_out, self.last_handpay);
         for (&session, player) in &self.players {
             let first = events.len();
             self.settle_player(session, player, dice, &mut events);
-            if !player.seated {
-                let farewell = pay_departed(session, player, &events[first..], &mut last_transfer);
-                events.extend(farewell);
+            let handpay = self.lock_up(session, player, &mut events[first..], &mut last_handpay);
+            events.extend(handpay);
+            if !player.seated
+                && let Some(amount) = last_credit(player, &events[first..])
+            {
+                events.extend(pay_departed(session, player, amount, &mut last_transfer));
             }
         }
         if let Some(shooter) = self.shooter
@@ -143,7 +185,8 @@ impl Table {
                     travels.push(Event::Travelled { session, from: spot, to })
                 }
                 (Fate::Wins(price), Some(offer)) if working => {
-                    let win = offer.win(stake, price);
+                    let mut win = offer.win(stake, price);
+                    win.stays_up &= !player.is_excluded();
                     events.push(Event::Won { session, spot, stake, commission, win });
                 }
                 (Fate::Loses, _) if working => {
@@ -168,14 +211,9 @@ impl Table {
     }
 }
 
-/// Once a departed player's last bet is decided, all they won leaves the table as one claim.
+/// A departed player's credit after these events, if they decide the last of that player's bets.
 /// Locked bets only ever win or lose, and none stays up.
-fn pay_departed(
-    session: Session,
-    player: &Player,
-    settled: &[Event],
-    last_transfer: &mut TransferNumber,
-) -> Vec<Event> {
+fn last_credit(player: &Player, settled: &[Event]) -> Option<Cents> {
     let (mut amount, mut decided) = (player.credit, 0);
     for event in settled {
         match *event {
@@ -184,23 +222,24 @@ fn pay_departed(
                 decided += 1;
             }
             Event::Lost { .. } => decided += 1,
+            Event::HandpayLocked { handpay } => amount -= handpay.amount,
             _ => {}
         }
     }
-    let mut events = Vec::new();
-    if decided == player.stacks.len() {
-        if amount.is_positive() {
-            *last_transfer = last_transfer.next();
-            let (number, seat) = (*last_transfer, player.seat);
-            events.push(Event::TransferredOut {
-                number,
-                session,
-                seat,
-                purpose: Purpose::Claim,
-                amount,
-            });
-        }
-        events.push(Event::SessionEnded { session });
-    }
-    events
+    (decided == player.stacks.len()).then_some(amount)
+}
+
+/// All that a departed player's bets came to leaves the table as one claim.
+pub(super) fn pay_departed(
+    session: Session,
+    player: &Player,
+    amount: Cents,
+    last_transfer: &mut TransferNumber,
+) -> impl Iterator<Item = Event> {
+    let claim = amount.is_positive().then(|| {
+        *last_transfer = last_transfer.next();
+        let (number, seat, patron) = (*last_transfer, player.seat, player.patron);
+        Event::TransferredOut { number, session, seat, purpose: Purpose::Claim, amount, patron }
+    });
+    claim.into_iter().chain([Event::SessionEnded { session }])
 }

@@ -1,7 +1,7 @@
-//! Sitting down, taking a player's command, money in and out, and leaving.
+//! Sitting down, taking a player's command, and leaving.
 
-use super::{Action, Event, Player, Purpose, Refusal, Rejection, Request, Table};
-use crate::{Cents, Seat, Session, TransferNumber};
+use super::{Action, Event, Player, Refusal, Rejection, Request, Status, Table};
+use crate::{Cents, Seat, Session};
 
 /// A seated player's command while it is being decided.
 pub(super) struct Turn<'a> {
@@ -15,7 +15,8 @@ impl Table {
     pub(super) fn sit(&self, seat: Seat, occupant: u64) -> Result<Vec<Event>, Refusal> {
         Refusal::NoSuchSeat.when(seat > self.last_seat)?;
         Refusal::SeatTaken.when(self.occupant(seat).is_some())?;
-        Refusal::Tilted.when(self.tilt.is_some())?;
+        self.check_working(seat)?;
+        self.check_open()?;
         let mut events = vec![Event::Sat { session: self.last_session.next(), seat, occupant }];
         if self.shooter.is_none() {
             events.extend(self.pass_dice(Some(seat)));
@@ -28,42 +29,35 @@ impl Table {
         self.answers.check_new(request)?;
         let player = self.seated_player(session).ok_or(Rejection::NotSeated(session))?;
         let mut turn = Turn { table: self, session, player, events: Vec::new() };
-        if let Err(reason) = turn.check_timing(request).and_then(|()| turn.act(request.action)) {
+        let acted = turn.check_timing(request).and_then(|()| turn.act(request.action));
+        if let Err(reason) = acted.and_then(|()| turn.check_may_bet()) {
             turn.events.retain(|event| matches!(event, Event::Skipped { .. }));
             turn.events.push(Event::Refused { session, reason });
         }
         Ok(turn.events)
     }
 
-    /// Transfers are decided strictly in order, so one number says which have been decided.
-    pub(super) fn transfer_in(
-        &self,
-        number: TransferNumber,
-        session: Session,
-        amount: Cents,
-    ) -> Result<Vec<Event>, Rejection> {
-        let next = self.transfers_in.next();
-        if number < next {
-            return Err(Rejection::AlreadyDone);
-        } else if number > next {
-            return Err(Rejection::TransferOutOfOrder { got: number, next });
-        }
-        let accepted = Refusal::Tilted.when(self.tilt.is_some()).and_then(|()| {
-            self.check_credit_fits(self.seated_player(session).ok_or(Refusal::NotSeated)?, amount)
-        });
-        Ok(vec![match accepted {
-            Ok(()) => Event::TransferApplied { number, session, amount },
-            Err(reason) => Event::TransferRejected { number, session, amount, reason },
-        }])
+    pub(super) fn answer_call(&self, seat: Seat) -> Result<Vec<Event>, Refusal> {
+        let caller = self.occupant(seat).filter(|(_, player)| player.calling);
+        let (session, _) = caller.ok_or(Refusal::NothingToDo)?;
+        Ok(vec![Event::AttendantCalled { session, seat, on: false }])
     }
 
-    fn seated_player(&self, session: Session) -> Option<&Player> {
+    pub(super) fn seated_player(&self, session: Session) -> Option<&Player> {
         self.players.get(&session).filter(|player| player.seated)
     }
 
-    fn check_credit_fits(&self, player: &Player, amount: Cents) -> Result<(), Refusal> {
-        Refusal::BadAmount
-            .when(!amount.is_positive() || player.credit + amount > self.rules.credit_limit)
+    pub(super) fn check_working(&self, seat: Seat) -> Result<(), Refusal> {
+        Refusal::Tilted.when(self.tilt.is_some())?;
+        Refusal::SeatTilted.when(self.stations[seat].tilt.is_some())
+    }
+
+    pub(super) fn check_open(&self) -> Result<(), Refusal> {
+        match self.status {
+            Status::Open => Ok(()),
+            Status::Paused => Err(Refusal::Paused),
+            Status::Closing | Status::Closed => Err(Refusal::Closed),
+        }
     }
 }
 
@@ -79,7 +73,7 @@ impl Turn<'_> {
         if matches!(request.action, Action::CallAttendant { .. }) {
             return Ok(());
         }
-        Refusal::Tilted.when(self.table.tilt.is_some())?;
+        self.table.check_working(self.player.seat)?;
         // Cash changes no bet, and a bill that is already in the seat cannot be late.
         if matches!(request.action, Action::BuyIn { .. }) {
             return Ok(());
@@ -103,7 +97,10 @@ impl Turn<'_> {
             Action::Clear => self.clear(),
             Action::Undo => self.undo(),
             Action::Roll => self.press_roll(),
-            Action::CashOut => self.cash_out(),
+            Action::CashOut => {
+                Refusal::NothingToDo.when(self.has_nothing())?;
+                self.cash_out(false)
+            }
             Action::Leave => self.leave_empty_seat(),
             Action::CallAttendant { on } => self.call_attendant(on),
         }
@@ -116,39 +113,40 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn buy_in(&mut self, amount: Cents) -> Result<(), Refusal> {
-        self.table.check_credit_fits(self.player, amount)?;
-        self.events.push(Event::BoughtIn { session: self.session, amount });
-        Ok(())
-    }
-
-    fn cash_out(&mut self) -> Result<(), Refusal> {
-        Refusal::NothingToDo.when(self.has_nothing())?;
-        let amount = self.player.credit + self.take_down_unlocked();
-        if amount.is_positive() {
-            self.events.push(Event::TransferredOut {
-                number: self.table.transfers_out.next(),
-                session: self.session,
-                seat: self.player.seat,
-                purpose: Purpose::CashOut,
-                amount,
-            });
+    /// Whatever button put chips down, the player has to be free to bet them.
+    fn check_may_bet(&self) -> Result<(), Refusal> {
+        let (table, mut added, mut is_all_odds) = (self.table, Cents::ZERO, true);
+        for event in &self.events {
+            if let Event::Placed { spot, amount, commission, .. } = *event {
+                added += amount + commission;
+                is_all_odds &= spot.flat().is_some();
+            }
         }
-        self.leave();
-        Ok(())
+        if added == Cents::ZERO {
+            return Ok(());
+        }
+        // Odds are part of the flat bet's bargain, and end with it.
+        if !is_all_odds || table.status == Status::Paused {
+            table.check_open()?;
+            Refusal::ChangingRules.when(table.is_draining())?;
+        }
+        Refusal::Handpay.when(table.is_locked_up(self.session))?;
+        let Some(patron) = self.player.patron else { return Ok(()) };
+        Refusal::Excluded.when(patron.is_excluded)?;
+        let could_lose = patron.lost + self.player.on_layout() + added;
+        Refusal::LossLimit.when(patron.loss_limit.is_some_and(|limit| could_lose > limit))
     }
 
     fn leave_empty_seat(&mut self) -> Result<(), Refusal> {
         Refusal::CashOutFirst.when(!self.has_nothing())?;
-        self.leave();
-        Ok(())
+        self.cash_out(false)
     }
 
     fn has_nothing(&self) -> bool {
         self.player.credit == Cents::ZERO && self.player.stacks.is_empty()
     }
 
-    fn leave(&mut self) {
+    pub(super) fn leave(&mut self) {
         let (table, session, seat) = (self.table, self.session, self.player.seat);
         let riding = self.player.stacks.keys().any(|&spot| table.is_locked(spot));
         self.events.push(Event::Left { session, seat, riding });

@@ -2,7 +2,10 @@
 
 use boxman_engine::{
     Fraction, Odds, Win,
-    table::{Action, Answer, CloseCause, Command, Event, Mode, Purpose, Refusal, Request, Switch},
+    table::{
+        Action, Answer, CloseCause, Command, Event, Mode, Patron, Purpose, Refusal, Request,
+        Status, Switch,
+    },
 };
 
 use crate::{
@@ -18,10 +21,14 @@ enumeration! {
     Refusal = v1::Refusal {
         NotOffered, BadAmount, WrongPhase, NoFlatBet, BelowMinimum, AboveMaximum, InsufficientCredit,
         NoSuchBet, Contract, NotSwitchable, NothingToDo, NoAction, BetsClosed, WrongRound, Tilted,
-        SeatTaken, NoSuchSeat, NotSeated, CashOutFirst,
+        SeatTaken, NoSuchSeat, NotSeated, CashOutFirst, SeatTilted, Handpay, Paused, Closed,
+        ChangingRules, LossLimit, Excluded, OtherAccount, BillInEscrow,
     }
 }
 
+enumeration!(Status = v1::TableStatus { Open, Paused, Closing, Closed });
+
+message!(Patron = v1::Patron { account, loss_limit, lost, is_excluded });
 message!(Request = v1::PlayerRequest { session, sequence, round, action });
 message!(Answer = v1::Answer { request, index, notices });
 
@@ -44,13 +51,26 @@ oneof!(Action = v1::Action in action {
 oneof!(Command = v1::TableCommand in table_command {
     Sit { seat, occupant },
     Play { request },
-    TransferIn { number, session, amount },
+    TransferIn { number, session, amount, patron },
     CloseBets { cause },
     Settle { round, outcome },
     ResetPuck {},
     Tilt { reason },
     ClearTilt {},
     TrustDome { handover },
+    TurnDay { day },
+    SetLockup { lockup },
+    OfferBill { seat, number, amount },
+    EndBill { seat, number, stacked },
+    TiltSeat { seat, reason },
+    ClearSeatTilt { seat },
+    PullDrop {},
+    AnswerCall { seat },
+    PayHandpay { number, to_credit },
+    CashOutFor { session, by_hand },
+    SetStatus { status },
+    Obey { approval, order },
+    CompleteChange {},
 });
 
 oneof!(Event = v1::TableEvent in table_event {
@@ -58,9 +78,15 @@ oneof!(Event = v1::TableEvent in table_event {
     Left { session, seat, riding },
     SessionEnded { session },
     BoughtIn { session, amount },
-    TransferApplied { number, session, amount },
+    TransferApplied { number, session, amount, account },
     TransferRejected { number, session, amount, reason },
-    TransferredOut { number, session, seat, purpose, amount },
+    TransferredOut { number, session, seat, purpose, amount, patron },
+    Identified { session, patron },
+    CreditCancelled { session, seat, account, amount },
+    HandpayLocked { handpay },
+    HandpayPaid { handpay, to_credit },
+    BillMoved { seat, bill },
+    DropPulled { number, metered },
     Placed { session, spot, amount, commission },
     Taken { session, spot, amount, commission },
     ModeSet { session, spot, mode },
@@ -74,6 +100,7 @@ oneof!(Event = v1::TableEvent in table_event {
     Won { session, spot, stake, commission, win },
     Lost { session, spot, stake, commission },
     Returned { session, spot, stake, commission, working },
+    Refunded { session, spot, stake, commission },
     Travelled { session, from, to },
     Voided { round },
     BettingOpened { round },
@@ -82,6 +109,15 @@ oneof!(Event = v1::TableEvent in table_event {
     Tilted { reason },
     TiltCleared {},
     DomeKeyChanged { key },
+    SeatTilted { seat, reason },
+    SeatTiltCleared { seat },
+    DayTurned { day },
+    LockupSet { lockup },
+    StatusSet { status },
+    Ordered { approval },
+    RulesScheduled { rules },
+    VoidOrdered {},
+    RulesChanged { rules },
 });
 
 scalar!(

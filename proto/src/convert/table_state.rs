@@ -18,6 +18,7 @@ message! {
     Table = v1::TableState {
         rules, last_seat, dome, dome_key, round, close, last_outcome, tilt, point, streak, shooter,
         rolls, history, tally, players, last_session, answers, bank, transfers_in, transfers_out,
+        lockup, day, status, next_rules, voiding, last_approval, stations, handpays, last_handpay,
     }
 }
 message!(Bank = v1::Bank { money_in, money_out, house_win, commission, rounding });
@@ -69,10 +70,6 @@ fn write_player(session: Session, player: &Player) -> table_state::Player {
         commission: stack.commission.get(),
         mode: stack.mode.to_wire(),
     });
-    let repeat = player
-        .repeat
-        .iter()
-        .map(|(spot, stake)| table_state::Stake { spot: spot.to_wire(), stake: stake.get() });
     table_state::Player {
         session: session.0,
         seat: player.seat.to_wire(),
@@ -83,7 +80,8 @@ fn write_player(session: Session, player: &Player) -> table_state::Player {
         switches: player.switches.to_wire(),
         pressed: player.pressed,
         calling: player.calling,
-        repeat: repeat.collect(),
+        repeat: player.repeat.to_wire(),
+        patron: player.patron.to_wire(),
         undo: player.undo.to_wire(),
     }
 }
@@ -93,8 +91,6 @@ fn read_player(wire: table_state::Player) -> Result<Player, Malformed> {
         let (stake, commission) = (read("stake", row.stake)?, read("commission", row.commission)?);
         Ok((read("spot", row.spot)?, Stack { stake, commission, mode: read("mode", row.mode)? }))
     });
-    let repeat =
-        wire.repeat.into_iter().map(|row| Ok((read("spot", row.spot)?, read("stake", row.stake)?)));
     Ok(Player {
         seat: read("seat", wire.seat)?,
         occupant: wire.occupant,
@@ -104,7 +100,8 @@ fn read_player(wire: table_state::Player) -> Result<Player, Malformed> {
         switches: read("switches", wire.switches)?,
         pressed: wire.pressed,
         calling: wire.calling,
-        repeat: repeat.collect::<Result<_, Malformed>>()?,
+        repeat: read("repeat", wire.repeat)?,
+        patron: read("patron", wire.patron)?,
         undo: read("undo", wire.undo)?,
     })
 }

@@ -3,26 +3,25 @@
 use std::{sync::Arc, time::Duration};
 
 use boxman_engine::{
-    Hash, LogName, Moment, TransferNumber,
-    cage::{self, Cage, Payout, Redemption, Rejection},
+    LogName, Moment, TransferNumber,
+    cage::{Cage, Command, Drop, Payout, Rejection},
     floor::Kind,
-    table::{self, Table},
+    table::Event,
 };
 use boxman_ledger::{
-    Cache, Ledger, LedgerError, Log, Secret, bookmark, journal::Journal, partitions_of,
+    Ledger, LedgerError, Log, Registry, Secret, bookmark, journal::Journal, partitions_of,
 };
-use boxman_proto::{
-    Malformed, Record, Wire,
-    v1::{self, entry::Body},
-};
+use boxman_proto::Malformed;
 use futures_util::{StreamExt, TryStreamExt, future::try_join_all};
-use prost::{Message, bytes::Bytes};
 use tokio::{sync::watch, time::sleep};
 
-use crate::{books::Books, numbers::ValidationNumber};
+use crate::{
+    books::{Body, Books, Entry},
+    numbers::ValidationNumber,
+    shelf::{Batch, Shelf},
+};
 
-const VOUCHER_LIFE_MICROS: i64 = 180 * 24 * 3600 * 1_000_000;
-const SNAPSHOT_KEY: &str = "books";
+const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 const SNAPSHOT_PERIOD: Duration = Duration::from_secs(30);
 const BATCH_COMMITS: usize = 256;
 
@@ -32,9 +31,10 @@ pub(crate) struct Bookkeeper {
     pub cage: Log<Cage>,
     pub secret: Secret,
     pub books: watch::Sender<Books>,
+    pub shelf: Shelf,
+    pub registry: Registry,
     /// Wagering's come first, since booking them adds to accounting's own.
     sources: Vec<Source>,
-    cache: Cache,
 }
 
 struct Source {
@@ -43,54 +43,34 @@ struct Source {
     journal: Arc<dyn Journal>,
 }
 
-/// What the books need from one entry.
-enum Item {
-    TableEvent(LogName, table::Event),
-    TableState(LogName, u64, Box<Table>),
-    CageEvent(cage::Event),
-}
-
 impl Bookkeeper {
     /// Books all that the ledger holds, and checks that accounting and the tables have the same past.
     pub async fn open(ledger: &Ledger, cage: Log<Cage>, secret: Secret) -> Result<Self> {
         let mut sources = Vec::new();
-        for kind in [Kind::Table, Kind::Accounting] {
+        for kind in [Kind::Table, Kind::Accounting, Kind::Dome, Kind::Floor] {
             for partition in partitions_of(kind) {
-                sources.push(Source {
-                    kind,
-                    journal: ledger.journal(&partition).await?,
-                    partition,
-                });
+                let journal = ledger.journal(&partition).await?;
+                sources.push(Source { kind, journal, partition });
             }
         }
-        let this = Self {
-            cage,
-            secret,
-            books: watch::Sender::default(),
-            sources,
-            cache: ledger.cache().clone(),
-        };
+        let (shelf, registry) = (Shelf(ledger.cache().clone()), ledger.registry().clone());
+        let this = Self { cage, secret, books: watch::Sender::default(), shelf, registry, sources };
         if let Some(books) = this.cached().await
             && this.start_from(books).await.is_ok()
         {
             return Ok(this);
         }
+        this.shelf.clear();
         this.start_from(Books::default()).await?;
         Ok(this)
     }
 
     async fn cached(&self) -> Option<Books> {
-        let books = Books::from_snapshot(self.cache.get(SNAPSHOT_KEY)?)?;
+        let books = Books::load(&self.shelf)?;
         for source in &self.sources {
-            let marked = books.bookmarks.get(source.partition.as_str())?;
-            let (sequence, commit) = source
-                .journal
-                .read(marked.commits.checked_sub(1)?)
-                .await
-                .ok()?
-                .next()
-                .await?
-                .ok()?;
+            let marked = books.head.bookmarks.get(source.partition.as_str())?;
+            let mut commits = source.journal.read(marked.commits.checked_sub(1)?).await.ok()?;
+            let (sequence, commit) = commits.next().await?.ok()?;
             if bookmark(sequence, &commit) != *marked {
                 return None;
             }
@@ -109,7 +89,7 @@ impl Bookkeeper {
     /// Saves the books now and then, and when it is dropped, so that the next start has little to read.
     pub async fn run(&self) -> Result<()> {
         struct SaveAtEnd<'a>(&'a Bookkeeper);
-        impl Drop for SaveAtEnd<'_> {
+        impl std::ops::Drop for SaveAtEnd<'_> {
             fn drop(&mut self) {
                 self.0.save();
             }
@@ -129,30 +109,36 @@ impl Bookkeeper {
     }
 
     fn save(&self) {
-        self.cache.put([(SNAPSHOT_KEY.to_owned(), self.books.borrow().snapshot().encode_to_vec())]);
+        self.books.send_if_modified(|books| {
+            books.save(&self.shelf);
+            false
+        });
     }
 
     /// Waits until everything durable now has been booked, and its transfers answered.
     pub async fn caught_up(&self) -> Result<()> {
+        self.catch_up_with(&[Kind::Table, Kind::Accounting, Kind::Dome, Kind::Floor]).await
+    }
+
+    /// The same, for the logs that move money.
+    pub async fn money_caught_up(&self) -> Result<()> {
+        self.catch_up_with(&[Kind::Table, Kind::Accounting]).await
+    }
+
+    async fn catch_up_with(&self, kinds: &[Kind]) -> Result<()> {
         let mut books = self.books.subscribe();
-        for Source { partition, journal, .. } in &self.sources {
-            let end = journal.end().await?;
-            books
-                .wait_for(|books| books.commits_booked(partition) >= end)
-                .await
-                .map_err(|_| LedgerError::Closed)?;
+        for source in self.sources.iter().filter(|source| kinds.contains(&source.kind)) {
+            let end = source.journal.end().await?;
+            let booked = books.wait_for(|books| books.commits_booked(&source.partition) >= end);
+            booked.await.map_err(|_| LedgerError::Closed)?;
         }
         Ok(())
     }
 
-    /// How a voucher that is no longer outstanding was paid, if it ever was.
-    pub fn paid(&self, tag: Hash) -> Option<Redemption> {
-        Redemption::from_wire(self.cache.get::<v1::Redemption>(&paid_key(tag))?).ok()
-    }
-
     async fn book_until(&self, source: &Source, end: u64) -> Result<()> {
-        let from = self.books.borrow().commits_booked(&source.partition);
-        let numbered = futures_util::stream::iter(from..end).zip(source.journal.follow(from));
+        let Source { kind, partition, journal } = source;
+        let from = self.books.borrow().commits_booked(partition);
+        let numbered = futures_util::stream::iter(from..end).zip(journal.follow(from));
         let mut batches = numbered
             .map(|(sequence, commit)| Ok((sequence, commit?)))
             .try_ready_chunks(BATCH_COMMITS);
@@ -163,24 +149,25 @@ impl Bookkeeper {
             else {
                 continue;
             };
-            let mut items = Vec::new();
+            let mut entries = Vec::new();
             for (sequence, commit) in batch {
-                let unusable = |Malformed(why)| LedgerError::Unusable {
-                    partition: source.partition.clone(),
-                    sequence,
-                    why,
-                };
-                read_items(source.kind, commit, &mut items).map_err(unusable)?;
+                Entry::read_commit(*kind, partition, commit, &mut entries).map_err(
+                    |Malformed(why)| LedgerError::Unusable {
+                        partition: partition.clone(),
+                        sequence,
+                        why,
+                    },
+                )?;
             }
             // The bookmark moves only after this, so a crash in between repeats it, to no effect.
-            self.answer_transfers(&items).await?;
+            self.answer_transfers(&entries).await?;
             let mut booked = Ok(());
             self.books.send_modify(|books| {
-                booked = items.iter().try_for_each(|item| self.book(books, item));
+                booked = self.book(books, &entries);
                 // Books that stopped half way must never be saved as a place to resume from.
                 match booked {
-                    Ok(()) => books.bookmarks.insert(source.partition.to_string(), place),
-                    Err(_) => books.bookmarks.remove(source.partition.as_str()),
+                    Ok(()) => books.head.bookmarks.insert(partition.to_string(), place),
+                    Err(_) => books.head.bookmarks.remove(partition.as_str()),
                 };
             });
             booked?;
@@ -188,34 +175,32 @@ impl Bookkeeper {
         Ok(())
     }
 
-    fn book(&self, books: &mut Books, item: &Item) -> Result<()> {
-        match item {
-            Item::TableEvent(name, event) => books.book_table_event(name, event),
-            Item::TableState(name, index, table) => {
-                books.reconcile(name, table).map_err(|why| LedgerError::Halted {
-                    log: LogName::accounting(),
-                    why: format!("at entry {index} of {name}, {why}"),
-                })?
-            }
-            Item::CageEvent(event) => {
-                books.book_cage_event(event);
-                if let cage::Event::Paid { redemption } = event {
-                    self.cache
-                        .put([(paid_key(redemption.insertion.tag), redemption.encode().into())]);
-                }
-            }
+    fn book(&self, books: &mut Books, entries: &[Entry]) -> Result<()> {
+        let mut batch = Batch::default();
+        for entry in entries {
+            books.book(entry, &mut batch).map_err(|why| LedgerError::Halted {
+                log: LogName::accounting(),
+                why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),
+            })?;
         }
+        self.shelf.store(batch);
         Ok(())
     }
 
-    async fn answer_transfers(&self, items: &[Item]) -> Result<()> {
-        if !items.iter().any(|item| self.answer(item, Moment::default()).is_some()) {
+    async fn answer_transfers(&self, entries: &[Entry]) -> Result<()> {
+        let answers = |now| {
+            let events = entries.iter().filter_map(|entry| match &entry.body {
+                Body::Table(events) => Some(events.iter().map(|event| (&entry.log, event))),
+                _ => None,
+            });
+            events.flatten().filter_map(move |(table, event)| self.answer(table, event, now))
+        };
+        if answers(Moment::default()).next().is_none() {
             return Ok(());
         }
         loop {
             let answered = self.cage.write(|cage| {
-                let now = cage.now();
-                items.iter().filter_map(|item| self.answer(item, now)).try_for_each(|command| {
+                answers(cage.now()).try_for_each(|command| {
                     match cage.execute("accounting", &command) {
                         Ok(_) | Err(Rejection::AlreadyDone) => Ok(()),
                         Err(rejection) => Err(LedgerError::Behind {
@@ -233,68 +218,56 @@ impl Bookkeeper {
     }
 
     /// Accounting's side of a transfer that a table has recorded.
-    fn answer(&self, item: &Item, now: Moment) -> Option<cage::Command> {
-        let Item::TableEvent(table, event) = item else { return None };
-        let finish = |number, rejected| {
-            Some(cage::Command::Finish { table: table.clone(), number, rejected })
-        };
-        match *event {
-            table::Event::TransferApplied { number, .. } => finish(number, None),
-            table::Event::TransferRejected { number, reason, .. } => finish(number, Some(reason)),
-            table::Event::TransferredOut { number, session, seat, purpose, amount } => {
-                Some(cage::Command::Issue {
-                    payout: Payout { table: table.clone(), number, session, seat, purpose, amount },
-                    tag: ValidationNumber::derive(&self.secret, table, session, purpose)
+    fn answer(&self, name: &LogName, event: &Event, now: Moment) -> Option<Command> {
+        let table = || name.clone();
+        Some(match *event {
+            Event::TransferApplied { number, .. } => {
+                Command::Finish { table: table(), number, rejected: None }
+            }
+            Event::TransferRejected { number, reason, .. } => {
+                Command::Finish { table: table(), number, rejected: Some(reason) }
+            }
+            Event::DropPulled { number, ref metered } => Command::ReceiveDrop {
+                drop: Drop { table: table(), number, metered: metered.clone() },
+            },
+            Event::TransferredOut { number, session, seat, purpose, amount, patron } => {
+                let life =
+                    i64::from(self.registry.settings().voucher_days).saturating_mul(DAY_MICROS);
+                Command::Receive {
+                    payout: Payout {
+                        table: table(),
+                        number,
+                        session,
+                        seat,
+                        purpose,
+                        amount,
+                        patron,
+                    },
+                    tag: ValidationNumber::derive(&self.secret, name, session, purpose)
                         .tag(&self.secret),
                     now,
-                    expires: Moment(now.0.saturating_add(VOUCHER_LIFE_MICROS)),
-                })
-            }
-            _ => None,
-        }
-    }
-}
-
-fn paid_key(tag: Hash) -> String {
-    format!("paid/{tag}")
-}
-
-fn read_items(kind: Kind, commit: Bytes, items: &mut Vec<Item>) -> Result<(), Malformed> {
-    for stored in v1::Commit::decode(commit)?.entries {
-        let v1::Entry { log, index, body, .. } = <v1::Entry as Message>::decode(stored)?;
-        let name = LogName::from_wire(log)?;
-        match (kind, body) {
-            (Kind::Table, Some(Body::State(state))) => {
-                items.push(Item::TableState(name, index, Box::new(Table::decode(state.machine)?)))
-            }
-            (_, Some(Body::Decision(decision))) => {
-                for event in decision.events {
-                    items.push(match kind {
-                        Kind::Table => Item::TableEvent(name.clone(), Record::decode(event)?),
-                        _ => Item::CageEvent(Record::decode(event)?),
-                    });
+                    expires: Moment(now.0.saturating_add(life)),
                 }
             }
-            _ => {}
-        }
+            _ => return None,
+        })
     }
-    Ok(())
 }
 
 /// With every table's log booked, the cage must have answered exactly the transfers that they show.
 fn check_history(cage: &Cage, books: &Books) -> Result<()> {
-    for table in cage.counts.keys().chain(books.transfers.keys()) {
-        let (ours, theirs) =
-            (cage.counts(table), books.transfers.get(table).copied().unwrap_or_default());
+    for table in cage.counts.keys().chain(books.tables.keys()) {
+        let (ours, book) = (cage.counts(table), books.tables.get(table));
+        let (to_table, from_table) = book.map_or((0, 0), |book| (book.to_table, book.from_table));
         let open = cage.open.keys().filter(|(open, _)| open == table).count() as u64;
-        let finished = TransferNumber(ours.to_table.0.saturating_sub(open));
-        if (finished, ours.from_table) != (theirs.to_table, theirs.from_table) {
-            let is_table_behind = finished > theirs.to_table || ours.from_table > theirs.from_table;
+        let (finished, TransferNumber(received)) =
+            (ours.to_table.0.saturating_sub(open), ours.from_table);
+        if (finished, received) != (to_table, from_table) {
+            let is_table_behind = finished > to_table || received > from_table;
             return Err(LedgerError::Behind {
                 log: if is_table_behind { table.clone() } else { LogName::accounting() },
                 why: format!(
-                    "{table} shows {} transfers in and {} out, but accounting shows {finished} and {}",
-                    theirs.to_table, theirs.from_table, ours.from_table
+                    "{table} shows {to_table} transfers in and {from_table} out, but accounting shows {finished} and {received}"
                 ),
             });
         }

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use boxman_engine::cage::{Cage, Redemption};
+use boxman_engine::cage::{Cage, Transfer};
 use boxman_ledger::{LedgerError, Log};
 use boxman_proto::{Directory, TraceId, Wire, traced, v1};
 use futures_util::future::join_all;
@@ -16,7 +16,7 @@ pub(crate) async fn run(cage: &Log<Cage>, tables: &dyn Directory) -> Result<(), 
     loop {
         let mut changes = cage.changes();
         let open = cage.read(|cage, _| cage.open.values().cloned().collect::<Vec<_>>()).await?;
-        let by_table = open.chunk_by(|one, other| one.insertion.table == other.insertion.table);
+        let by_table = open.chunk_by(|one, other| one.attempt.table == other.attempt.table);
         let results = TraceId::scope(
             cage.trace(),
             join_all(by_table.map(|transfers| deliver(transfers, tables))),
@@ -31,15 +31,16 @@ pub(crate) async fn run(cage: &Log<Cage>, tables: &dyn Directory) -> Result<(), 
 }
 
 /// A table takes its transfers only in order.
-async fn deliver(transfers: &[Redemption], tables: &dyn Directory) -> Result<(), Status> {
-    for Redemption { insertion, number, amount, .. } in transfers {
+async fn deliver(transfers: &[Transfer], tables: &dyn Directory) -> Result<(), Status> {
+    for transfer @ Transfer { attempt, number, amount, .. } in transfers {
         let request = v1::TransferInRequest {
-            table: insertion.table.to_wire(),
+            table: attempt.table.to_wire(),
             number: number.0,
-            session: insertion.session.0,
+            session: attempt.session.0,
             amount: amount.get(),
+            patron: transfer.patron().to_wire(),
         };
-        tables.table(insertion.table.as_str()).await?.transfer_in(traced(request)).await?;
+        tables.table(attempt.table.as_str()).await?.transfer_in(traced(request)).await?;
     }
     Ok(())
 }

@@ -2,8 +2,15 @@
 
 mod bookkeeper;
 mod books;
+mod cashier;
+mod close;
 mod courier;
 mod numbers;
+mod players;
+mod reports;
+mod seats;
 mod service;
+mod shelf;
+mod tries;
 
 pub use service::AccountingService;

@@ -2,6 +2,7 @@
 
 use boxman_engine::{Hash, LogName, Session, table::Purpose};
 use boxman_ledger::Secret;
+use tonic::Status;
 
 const DIGITS: usize = 18;
 
@@ -23,11 +24,12 @@ impl ValidationNumber {
     }
 
     /// Reads a number as it is printed or typed, in groups or not.
-    pub fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Result<Self, Status> {
         let digits: String =
             text.chars().filter(|&mark| mark != '-' && !mark.is_whitespace()).collect();
         (digits.len() == DIGITS && digits.bytes().all(|digit| digit.is_ascii_digit()))
             .then_some(Self(digits))
+            .ok_or_else(|| Status::invalid_argument("a validation number has 18 digits"))
     }
 
     /// What the ledger knows the number by.

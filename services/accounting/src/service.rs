@@ -1,27 +1,45 @@
-//! The gRPC calls: tickets out, vouchers in, and the trial balance.
+//! The service as a whole: opening it, its background work, and what its calls share.
 
-use std::sync::Arc;
+use std::{ops::Deref, sync::Arc};
 
 use boxman_engine::{
-    LogName, Session,
-    cage::{Cage, Command, Event, Insertion, Objection, Redemption},
-    table::Purpose,
+    LogName,
+    cage::{Cage, Command, Rejection, Voucher},
 };
-use boxman_ledger::{Ledger, LedgerError, Logs, SecretName, decode_decision};
-use boxman_proto::{
-    Directory, Wire, read,
-    v1::{self, entry::Body, redeemed},
-};
-use futures_util::TryStreamExt;
+use boxman_ledger::{Calendar, Ledger, LedgerError, Logs, Mode, SecretName};
+use boxman_proto::{Directory, Wire, read, v1};
 use tonic::{Request, Response, Status};
 
-use crate::{bookkeeper::Bookkeeper, courier, numbers::ValidationNumber};
+use crate::{
+    bookkeeper::Bookkeeper, courier, numbers::ValidationNumber, players::Players, tries::Tries,
+};
 
+pub(crate) type Reply<T> = Result<Response<T>, Status>;
+
+/// A cheap handle. It serves `Accounting`, `Cashier`, `Reports` and `Orders`.
 #[derive(Clone)]
-pub struct AccountingService {
-    keeper: Arc<Bookkeeper>,
+pub struct AccountingService(Arc<Office>);
+
+pub struct Office {
+    pub(crate) keeper: Bookkeeper,
+    pub(crate) tables: Arc<dyn Directory>,
+    pub(crate) players: Players,
+    pub(crate) tries: Tries,
+    pub(crate) calendar: Calendar,
+    pub(crate) mode: Mode,
     logs: Logs<Cage>,
-    tables: Arc<dyn Directory>,
+}
+
+impl Deref for AccountingService {
+    type Target = Office;
+
+    fn deref(&self) -> &Office {
+        &self.0
+    }
+}
+
+pub(crate) fn refused(rejection: impl ToString) -> Status {
+    Status::failed_precondition(rejection.to_string())
 }
 
 impl AccountingService {
@@ -30,153 +48,71 @@ impl AccountingService {
         let (logs, name) = (ledger.take_over().await?, LogName::accounting());
         logs.create([(name.clone(), Cage::default())]).await?;
         let cage = logs.get(name.as_str()).ok_or(LedgerError::Closed)?;
-        let keeper =
-            Bookkeeper::open(ledger, cage, ledger.keys().secret(SecretName::Vouchers)?).await?;
-        Ok(Self { keeper: Arc::new(keeper), logs, tables })
+        let secret = ledger.keys().secret(SecretName::Vouchers)?;
+        Ok(Self(Arc::new(Office {
+            players: Players::new(ledger.private(&name), secret.clone()),
+            keeper: Bookkeeper::open(ledger, cage, secret).await?,
+            tables,
+            tries: Tries::default(),
+            calendar: Calendar::new(&ledger.registry().latest().await?.gaming_day)?,
+            mode: ledger.mode(),
+            logs,
+        })))
     }
 
     /// Follows the tables and finishes open transfers, those from before a crash too, until it is dropped.
     pub async fn run(self) -> Result<(), LedgerError> {
-        tokio::try_join!(self.keeper.run(), courier::run(&self.keeper.cage, &*self.tables))
-            .map(drop)
+        let courier = courier::run(&self.keeper.cage, &*self.tables);
+        tokio::try_join!(self.keeper.run(), courier, self.keep_days()).map(drop)
     }
 
     pub fn logs(&self) -> &Logs<Cage> {
         &self.logs
     }
 
-    async fn table(&self, name: String) -> Result<LogName, Status> {
+    pub(crate) async fn table(&self, name: String) -> Result<LogName, Status> {
         self.tables.table(&name).await?;
         Ok(read("table", name)?)
     }
 
-    /// Reads accounting's log from `index` until the table's decision on this transfer shows in it.
-    async fn decided(&self, reserved: &Redemption, index: u64) -> Result<v1::Redeemed, Status> {
-        let mut entries = self.keeper.cage.follow(index);
-        while let Some(entry) = entries.try_next().await? {
-            let Some(Body::Decision(decision)) = entry.body else { continue };
-            for event in
-                decode_decision::<Cage>(&decision).map_err(|error| Status::data_loss(error.0))?.1
-            {
-                match event {
-                    Event::Paid { redemption } if redemption == *reserved => {
-                        return Ok(credited(reserved));
-                    }
-                    Event::Released { redemption, reason } if redemption == *reserved => {
-                        return Ok(v1::Redeemed {
-                            refusal: Some(reason.to_wire()),
-                            ..bare(redeemed::Result::Rejected)
-                        });
-                    }
-                    _ => {}
-                }
-            }
-        }
-        Err(LedgerError::Closed.into())
-    }
-
-    async fn not_outstanding(&self, insertion: &Insertion) -> Result<v1::Redeemed, Status> {
-        self.keeper.caught_up().await?;
-        Ok(match self.keeper.paid(insertion.tag) {
-            Some(paid) if paid.insertion == *insertion => credited(&paid),
-            Some(_) => bare(redeemed::Result::AlreadyPaid),
-            None => bare(redeemed::Result::NotFound),
-        })
-    }
-
-    fn print(
-        &self,
-        cage: &Cage,
-        table: &LogName,
-        session: Session,
-        purpose: Purpose,
-    ) -> Option<v1::PrintedVoucher> {
-        let number = ValidationNumber::derive(&self.keeper.secret, table, session, purpose);
-        let voucher = cage.tagged(number.tag(&self.keeper.secret)).find(|voucher| {
-            (&voucher.payout.table, voucher.payout.session, voucher.payout.purpose)
-                == (table, session, purpose)
-        })?;
-        Some(v1::PrintedVoucher {
+    pub(crate) fn print(&self, voucher: &Voucher) -> v1::PrintedVoucher {
+        let Voucher { serial, payout, issued, expires, reprints, .. } = voucher;
+        let number = ValidationNumber::derive(
+            &self.keeper.secret,
+            &payout.table,
+            payout.session,
+            payout.purpose,
+        );
+        v1::PrintedVoucher {
             validation_number: number.reveal(),
-            serial: voucher.serial,
-            table: table.to_wire(),
-            seat: voucher.payout.seat.to_wire(),
-            amount: voucher.payout.amount.get(),
-            issued: voucher.issued.0,
-            expires: voucher.expires.0,
-        })
+            serial: *serial,
+            table: payout.table.to_wire(),
+            seat: payout.seat.to_wire(),
+            amount: payout.amount.get(),
+            issued: issued.0,
+            expires: expires.0,
+            property: self.keeper.registry.settings().property,
+            reprints: *reprints,
+        }
     }
-}
-
-fn bare(result: redeemed::Result) -> v1::Redeemed {
-    v1::Redeemed { result: result.into(), amount: 0, refusal: None }
-}
-
-fn credited(redemption: &Redemption) -> v1::Redeemed {
-    v1::Redeemed { amount: redemption.amount.get(), ..bare(redeemed::Result::Credited) }
 }
 
 #[tonic::async_trait]
-impl v1::accounting_server::Accounting for AccountingService {
-    async fn print_tickets(
-        &self,
-        request: Request<v1::PrintTicketsRequest>,
-    ) -> Result<Response<v1::Tickets>, Status> {
-        let v1::PrintTicketsRequest { table, session } = request.into_inner();
-        let (table, session) = (self.table(table).await?, Session(session));
-        self.keeper.caught_up().await?;
-        let tickets = self.keeper.cage.read(|cage, _| v1::Tickets {
-            voucher: self.print(cage, &table, session, Purpose::CashOut),
-            claim_number: Some(
-                ValidationNumber::derive(&self.keeper.secret, &table, session, Purpose::Claim)
-                    .reveal(),
-            ),
-            claim: self.print(cage, &table, session, Purpose::Claim),
-        });
-        Ok(Response::new(tickets.await?))
-    }
-
-    async fn redeem(
-        &self,
-        request: Request<v1::RedeemRequest>,
-    ) -> Result<Response<v1::Redeemed>, Status> {
-        let v1::RedeemRequest { table, session, validation_number, attempt } = request.into_inner();
-        let number = ValidationNumber::parse(&validation_number)
-            .ok_or_else(|| Status::invalid_argument("a validation number has 18 digits"))?;
-        let insertion = Insertion {
-            tag: number.tag(&self.keeper.secret),
-            table: self.table(table).await?,
-            session: Session(session),
-            attempt,
+impl v1::orders_server::Orders for AccountingService {
+    async fn obey(&self, request: Request<v1::ObeyRequest>) -> Reply<v1::ObeyResponse> {
+        let v1::ObeyRequest { approval, order: Some(v1::obey_request::Order::Cage(order)), .. } =
+            request.into_inner()
+        else {
+            return Err(Status::invalid_argument("order: accounting takes only the cage's orders"));
         };
-        // A claim ticket is good from the roll that decides it, which accounting may not have booked yet.
-        self.keeper.caught_up().await?;
-
-        let attempt = self.keeper.cage.write(|cage| {
-            let events = cage.execute(
-                "terminal",
-                &Command::Redeem { insertion: insertion.clone(), now: cage.now() },
-            );
-            (events.unwrap_or_default(), cage.open_for(&insertion).cloned(), cage.size())
+        let (approval, order) = (read("approval", approval)?, read("order", order)?);
+        let obeyed = self.keeper.cage.write(|cage| {
+            match cage.execute("floor", &Command::Obey { approval, order }) {
+                // Orders come one at a time, so a repeat is of the latest.
+                Ok(_) | Err(Rejection::AlreadyDone) => Ok(cage.last_declined),
+                Err(rejection) => Err(refused(rejection)),
+            }
         });
-        let (events, reserved, index) = attempt.await?;
-        Ok(Response::new(match (reserved, events.as_slice()) {
-            (Some(reserved), _) => self.decided(&reserved, index).await?,
-            (None, [Event::Objected { objection: Objection::Expired }]) => {
-                bare(redeemed::Result::Expired)
-            }
-            (None, [Event::Objected { objection: Objection::InUse }]) => {
-                bare(redeemed::Result::InUse)
-            }
-            (None, _) => self.not_outstanding(&insertion).await?,
-        }))
-    }
-
-    async fn get_trial_balance(
-        &self,
-        _: Request<v1::GetTrialBalanceRequest>,
-    ) -> Result<Response<v1::TrialBalance>, Status> {
-        self.keeper.caught_up().await?;
-        Ok(Response::new(v1::TrialBalance { balances: self.keeper.books.borrow().trial_balance() }))
+        Ok(Response::new(v1::ObeyResponse { declined: obeyed.await??.map(|why| why.to_string()) }))
     }
 }

@@ -4,30 +4,40 @@ use std::{collections::VecDeque, hash::Hash as _};
 
 use boxman_engine::{
     Cents, Dice, Hash, LogName, Position, Round, Session, TransferNumber,
-    cage::{self, Cage, Payout},
+    cage::{self, Cage, Payout, TableEnd, Transfer},
     dome::{self, Dome},
-    floor::Floor,
-    table::{self, Refusal, Table},
+    floor::{self, Change, Floor},
+    orders::{Approval, CageOrder, TableOrder},
+    table::{self, Patron, Refusal, Table},
 };
 use boxman_proto::Logged;
 use sha2::{Digest, Sha256};
+
+/// No floor stands shut for thirty years, and a forged date must not fill the memory.
+const MOST_DAYS_SKIPPED: usize = 11_000;
 
 /// Something that one log records first and another repeats, in the same order.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Fact {
     Outcome { round: Round, dice: Option<Dice>, close: Hash, dome: LogName, entry: Position },
-    Reservation { number: TransferNumber, session: Session, amount: Cents },
+    Reservation { number: TransferNumber, session: Session, amount: Cents, patron: Option<Patron> },
     Decision { number: TransferNumber, amount: Cents, rejected: Option<Refusal> },
     Payout(Payout),
+    Drop(cage::Drop),
+    TableOrder(Approval, TableOrder),
+    CageOrder(Approval, CageOrder),
+    DayEnd(Box<TableEnd>),
 }
 
-/// The four conversations that each table has with its peers.
+/// The conversations that each table has with its peers. The cage has one of its own, on orders.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Topic {
     Outcomes,
     Reservations,
     Decisions,
     Payouts,
+    Orders,
+    Days,
 }
 
 impl Fact {
@@ -36,15 +46,9 @@ impl Fact {
             Self::Outcome { .. } => Topic::Outcomes,
             Self::Reservation { .. } => Topic::Reservations,
             Self::Decision { .. } => Topic::Decisions,
-            Self::Payout(_) => Topic::Payouts,
-        }
-    }
-
-    fn money_moved(&self) -> Cents {
-        match self {
-            Self::Decision { amount, rejected: None, .. } => *amount,
-            Self::Payout(payout) => payout.amount,
-            _ => Cents::ZERO,
+            Self::Payout(_) | Self::Drop(_) => Topic::Payouts,
+            Self::TableOrder(..) | Self::CageOrder(..) => Topic::Orders,
+            Self::DayEnd(_) => Topic::Days,
         }
     }
 }
@@ -73,10 +77,21 @@ impl Witness for Floor {
         &self,
         _: &LogName,
         _: &Self::Command,
-        _: &[Self::Event],
+        events: &[floor::Event],
         _: Position,
     ) -> Vec<(LogName, Fact)> {
-        Vec::new()
+        let orders = events.iter().filter_map(|event| {
+            let floor::Event::Approved { approval, change, .. } = event.clone() else {
+                return None;
+            };
+            let target = change.target()?;
+            match change {
+                Change::Table { order, .. } => Some((target, Fact::TableOrder(approval, order))),
+                Change::Cage { order } => Some((target, Fact::CageOrder(approval, order))),
+                _ => None,
+            }
+        });
+        orders.collect()
     }
 }
 
@@ -109,42 +124,54 @@ impl Witness for Table {
         log: &LogName,
         command: &table::Command,
         events: &[table::Event],
-        _: Position,
+        at: Position,
     ) -> Vec<(LogName, Fact)> {
         let mut facts = Vec::new();
-        if let table::Command::Settle { round, outcome } = *command {
-            let close = self.close.unwrap_or_default().hash;
-            facts.push(Fact::Outcome {
-                round,
-                dice: outcome.dice,
-                close,
-                dome: self.dome.clone(),
-                entry: outcome.entry,
-            });
+        match *command {
+            table::Command::Settle { round, outcome: dome::Outcome { dice, entry, .. } } => {
+                let (close, dome) = (self.close.unwrap_or_default().hash, self.dome.clone());
+                facts.push(Fact::Outcome { round, dice, close, dome, entry });
+            }
+            table::Command::Obey { ref approval, ref order } => {
+                facts.push(Fact::TableOrder(approval.clone(), order.clone()))
+            }
+            _ => {}
         }
+        let patron = match *command {
+            table::Command::TransferIn { patron, .. } => patron,
+            _ => None,
+        };
         let transfer_in = |number, session, amount, rejected| {
             [
-                Fact::Reservation { number, session, amount },
+                Fact::Reservation { number, session, amount, patron },
                 Fact::Decision { number, amount, rejected },
             ]
         };
         for event in events {
+            use table::Event::*;
+            let table = || log.clone();
             match *event {
-                table::Event::TransferApplied { number, session, amount } => {
+                TransferApplied { number, session, amount, .. } => {
                     facts.extend(transfer_in(number, session, amount, None))
                 }
-                table::Event::TransferRejected { number, session, amount, reason } => {
+                TransferRejected { number, session, amount, reason } => {
                     facts.extend(transfer_in(number, session, amount, Some(reason)));
                 }
-                table::Event::TransferredOut { number, session, seat, purpose, amount } => {
-                    facts.push(Fact::Payout(Payout {
-                        table: log.clone(),
-                        number,
-                        session,
-                        seat,
-                        purpose,
-                        amount,
-                    }));
+                TransferredOut { number, session, seat, purpose, amount, patron } => {
+                    let payout =
+                        Payout { table: table(), number, session, seat, purpose, amount, patron };
+                    facts.push(Fact::Payout(payout));
+                }
+                DropPulled { number, ref metered } => facts.push(Fact::Drop(cage::Drop {
+                    table: table(),
+                    number,
+                    metered: metered.clone(),
+                })),
+                DayTurned { day } => {
+                    let (ended, standing) =
+                        (self.day.until(day).take(MOST_DAYS_SKIPPED), self.standing());
+                    let end = |day| Box::new(TableEnd { table: table(), day, at, standing });
+                    facts.extend(ended.map(end).map(Fact::DayEnd));
                 }
                 _ => {}
             }
@@ -156,33 +183,46 @@ impl Witness for Table {
 impl Witness for Cage {
     fn facts(
         &self,
-        _: &LogName,
-        _: &cage::Command,
+        log: &LogName,
+        command: &cage::Command,
         events: &[cage::Event],
         _: Position,
     ) -> Vec<(LogName, Fact)> {
-        let decision = |cage::Redemption { insertion, number, amount, .. }: &cage::Redemption,
-                        rejected| {
-            Some((
-                insertion.table.clone(),
-                Fact::Decision { number: *number, amount: *amount, rejected },
-            ))
+        use cage::Event::*;
+        let decision = |&Transfer { ref attempt, number, amount, .. }: &Transfer, rejected| {
+            (attempt.table.clone(), Fact::Decision { number, amount, rejected })
         };
-        let facts = events.iter().filter_map(|event| match event {
-            cage::Event::Issued { voucher } => {
-                Some((voucher.payout.table.clone(), Fact::Payout(voucher.payout.clone())))
-            }
-            cage::Event::Reserved {
-                redemption: cage::Redemption { insertion, number, amount, .. },
-            } => Some((
-                insertion.table.clone(),
-                Fact::Reservation { number: *number, session: insertion.session, amount: *amount },
-            )),
-            cage::Event::Paid { redemption } => decision(redemption, None),
-            cage::Event::Released { redemption, reason } => decision(redemption, Some(*reason)),
-            cage::Event::Objected { .. } => None,
+        let facts = events.iter().filter_map(|event| {
+            Some(match event {
+                Issued { voucher: cage::Voucher { payout, .. } } | Credited { payout } => {
+                    (payout.table.clone(), Fact::Payout(payout.clone()))
+                }
+                DropReceived { drop } => (drop.table.clone(), Fact::Drop(drop.clone())),
+                &Reserved {
+                    transfer: ref transfer @ Transfer { ref attempt, number, amount, .. },
+                } => {
+                    let (session, patron) = (attempt.session, transfer.patron());
+                    (attempt.table.clone(), Fact::Reservation { number, session, amount, patron })
+                }
+                Paid { transfer } => decision(transfer, None),
+                Released { transfer, reason } => decision(transfer, Some(*reason)),
+                _ => return None,
+            })
         });
-        facts.collect()
+        let mut facts: Vec<_> = facts.collect();
+        match command.clone() {
+            cage::Command::Obey { approval, order } => {
+                facts.push((log.clone(), Fact::CageOrder(approval, order)))
+            }
+            cage::Command::CloseDay { close } => facts.extend(
+                close
+                    .tables
+                    .into_iter()
+                    .map(|end| (end.table.clone(), Fact::DayEnd(Box::new(end)))),
+            ),
+            _ => {}
+        }
+        facts
     }
 }
 
@@ -192,7 +232,6 @@ pub(crate) struct Trail {
     pub count: u64,
     /// How many of them are early enough that the other log must have their causes.
     pub settled: u64,
-    pub money_moved: Cents,
     pub latest: VecDeque<Fact>,
     earlier: Digester,
 }
@@ -204,7 +243,6 @@ impl Trail {
     pub fn push(&mut self, fact: Fact, is_settled: bool) {
         self.count += 1;
         self.settled += u64::from(is_settled);
-        self.money_moved += fact.money_moved();
         self.latest.push_back(fact);
         if self.latest.len() > Self::LATEST {
             self.latest.pop_front().into_iter().for_each(|oldest| oldest.hash(&mut self.earlier));

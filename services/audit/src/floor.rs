@@ -2,11 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use boxman_engine::{Cents, LogName, Meter, floor::Registration, table::Table};
+use boxman_engine::{
+    Cents, LogName, Meter,
+    cage::Balances,
+    floor::Registration,
+    table::{Standing, Table},
+};
 
 use crate::{
-    Check, Finding, Money, Report, facts::Topic, log::LogAudit, partition::PartitionAudit,
-    replay::Replayed, report::Findings,
+    Check, Finding, Money, Report, log::LogAudit, partition::PartitionAudit, replay::Replayed,
+    report::Findings,
 };
 
 pub(crate) struct Audited {
@@ -147,30 +152,27 @@ impl Audited {
         }
     }
 
+    /// The books, from the replayed machines alone.
     fn money(&self) -> Money {
-        let moved = |log: &LogAudit, topic| -> Cents {
-            log.trails
-                .iter()
-                .filter(|((_, own), _)| *own == topic)
-                .map(|(_, trail)| trail.money_moved)
-                .sum()
-        };
         let mut money = Money::default();
-        for (log, table) in self.tables() {
-            let applied = moved(log, Topic::Decisions);
-            money.drop += table.bank.money_in - applied;
+        for (_, table) in self.tables() {
+            let Standing { totals, credits, stakes, .. } = table.standing();
+            let in_boxes: Cents = table.stations.0.iter().map(|station| station.in_box).sum();
+            money.drop += in_boxes;
             money.house_win += table.bank.house_win;
-            money.credits += table.credits();
-            money.stakes += table.stakes();
-            money.in_transit += table.bank.money_out - applied;
+            money.credits += credits;
+            money.stakes += stakes;
+            // Bill boxes go to the cage as transfers do.
+            money.in_transit +=
+                totals.vouchers_out + totals.cashless_out + in_boxes - totals.drop();
         }
-        if let Some(log @ LogAudit { machine: Some(Replayed::Cage(cage)), .. }) =
+        if let Some(LogAudit { machine: Some(Replayed::Cage(cage)), .. }) =
             self.logs.get(&LogName::accounting())
         {
-            let reserved = cage.open.values().map(|open| open.amount).sum();
-            money.vouchers = cage.liability();
-            money.in_transit +=
-                moved(log, Topic::Decisions) + reserved - moved(log, Topic::Payouts);
+            let Balances { vouchers, accounts, uncounted, till } = cage.balances();
+            money.vouchers = vouchers;
+            money.in_transit -= vouchers + accounts + till.lapsed + till.over_short;
+            money.in_transit += uncounted + till.cash + till.corrections;
         }
         money
     }

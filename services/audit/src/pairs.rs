@@ -1,4 +1,5 @@
-//! Each table against its dome and against accounting: one throw to one roll, and two sides to a transfer.
+//! Each log against its peers: one throw to one roll, two sides to a transfer, an approval for each
+//! order, and a day close that is true to its tables.
 //!
 //! The trails settle nearly every comparison. Only where they do not are the two logs read again,
 //! side by side, to find the first entry that differs.
@@ -20,7 +21,12 @@ use crate::{
 pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
     let mut findings = Vec::new();
     let accounting = floor.logs.get(&LogName::accounting());
+    let (office, cage) = (floor.logs.get(&LogName::floor()), LogName::accounting());
     let mut conversations = BTreeSet::new();
+    conversations.extend(
+        [office, accounting].into_iter().flatten().map(|log| (&log.name, &cage, Topic::Orders)),
+    );
+    findings.extend(compare(&cage, Topic::Orders, office, accounting, sources));
     for (log, table) in floor.tables() {
         let dome = floor.logs.get(&table.dome);
         for (topic, peer, first, second) in [
@@ -28,6 +34,8 @@ pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
             (Topic::Reservations, accounting, accounting, Some(log)),
             (Topic::Decisions, accounting, Some(log), accounting),
             (Topic::Payouts, accounting, Some(log), accounting),
+            (Topic::Days, accounting, Some(log), accounting),
+            (Topic::Orders, office, office, Some(log)),
         ] {
             conversations.insert((&log.name, &log.name, topic));
             conversations.extend(peer.map(|peer| (&peer.name, &log.name, topic)));

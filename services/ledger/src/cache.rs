@@ -5,6 +5,7 @@
 
 use std::{
     fs,
+    ops::RangeInclusive,
     panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,6 +16,12 @@ use prost::Message;
 
 /// Present while sled is opening, since bad files can make it abort, and after any doubt.
 const SUSPECT: &str = "suspect";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Rising,
+    Falling,
+}
 
 #[derive(Clone)]
 pub struct Cache {
@@ -39,9 +46,41 @@ impl Cache {
     pub fn get<T: Message + Default>(&self, key: &str) -> Option<T> {
         self.guarded(|db| {
             let Some(value) = db.get(key).ok()? else { return Some(None) };
-            let (crc, message) = value.split_first_chunk()?;
-            (*crc == checksum(key, message)).then(|| T::decode(message).ok())
+            unseal(key, &value).map(Some)
         })?
+    }
+
+    /// The messages whose keys start with `prefix` and go on with something in `range`, in order of
+    /// key. It ends early if the cache fails, so ask [`is_sound`](Self::is_sound) afterwards.
+    pub fn scan<T: Message + Default>(
+        &self,
+        prefix: &str,
+        range: RangeInclusive<&str>,
+        order: Order,
+    ) -> impl Iterator<Item = T> + use<T> {
+        let (from, to) =
+            (format!("{prefix}{}", range.start()), format!("{prefix}{}~", range.end()));
+        let (cache, mut rows) = (self.clone(), self.guarded(|db| Some(db.range(from..to))));
+        std::iter::from_fn(move || {
+            cache.guarded(|_| {
+                let rows = rows.as_mut()?;
+                let row = if order == Order::Rising { rows.next() } else { rows.next_back() };
+                let Some(row) = row else { return Some(None) };
+                let (key, value) = row.ok()?;
+                unseal(str::from_utf8(&key).ok()?, &value).map(Some)
+            })?
+        })
+    }
+
+    /// Whether every answer so far was whole.
+    pub fn is_sound(&self) -> bool {
+        self.db.read().is_some()
+    }
+
+    pub fn remove_all(&self, prefix: &str) {
+        self.guarded(|db| {
+            db.scan_prefix(prefix).keys().try_for_each(|key| db.remove(key?).map(drop)).ok()
+        });
     }
 
     /// Stores encoded messages, all or none. A crash keeps a prefix of the batches.
@@ -84,6 +123,11 @@ fn open_sled(folder: &Path) -> Option<sled::Db> {
     let db = catch_unwind(AssertUnwindSafe(open)).ok()??;
     fs::remove_file(folder.join(SUSPECT)).ok()?;
     Some(db)
+}
+
+fn unseal<T: Message + Default>(key: &str, value: &[u8]) -> Option<T> {
+    let (crc, message) = value.split_first_chunk()?;
+    (*crc == checksum(key, message)).then(|| T::decode(message).ok())?
 }
 
 fn checksum(key: &str, message: &[u8]) -> [u8; 4] {

@@ -33,7 +33,7 @@ mod tree;
 mod writer;
 
 pub use archive::Archive;
-pub use cache::Cache;
+pub use cache::{Cache, Order};
 pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};

@@ -57,6 +57,8 @@ pub(crate) struct Tip<M> {
     pub halted: Option<LedgerError>,
     trace: Option<TraceId>,
     next_day: Moment,
+    /// A change of key can leave a state entry of today in a log whose machine is still in yesterday.
+    is_day_checked: bool,
     ticket: Ticket,
 }
 
@@ -75,13 +77,15 @@ impl<M: Logged> Log<M> {
             halted: None,
             trace: None,
             next_day,
+            is_day_checked: false,
             ticket: Ticket::default(),
         };
         Self(Arc::new(Shared { name, site, tip: Mutex::new(tip), changed: watch::Sender::new(()) }))
     }
 
     /// Queues the first entry.
-    pub(crate) fn create(name: LogName, site: Arc<Site>, charter: Charter, machine: M) -> Self {
+    pub(crate) fn create(name: LogName, site: Arc<Site>, charter: Charter, mut machine: M) -> Self {
+        machine.start_on(site.calendar.day_of(site.clock.now()));
         let (opening, head, last_state, landmarks) = Default::default();
         let log = Self::resume(
             name,
@@ -221,15 +225,23 @@ impl<M: Logged> Transaction<'_, M> {
         actor: &str,
         command: &M::Command,
     ) -> Result<Vec<M::Event>, M::Rejection> {
+        self.turn_day_if_due();
         let events = self.tip.now.machine.decide(command)?;
         self.tip.trace = TraceId::current().or(self.tip.trace);
         self.record_state_if_due();
+        self.record(actor, command, &events);
+        Ok(events)
+    }
+
+    /// A gaming day starts with the log's whole state, so that a reader can start there too.
+    fn record(&mut self, actor: &str, command: &M::Command, events: &[M::Event]) {
+        let day = self.day();
         let decision = v1::Decision {
             command: command.encode(),
             events: events.iter().map(Record::encode).collect(),
         };
         let (stored, at) = self.seal(actor, Body::Decision(decision));
-        match self.tip.now.machine.apply(command, &events, at) {
+        match self.tip.now.machine.apply(command, events, at) {
             Ok(()) => self.append(stored, at),
             Err(breach) => {
                 let halted =
@@ -239,12 +251,35 @@ impl<M: Logged> Transaction<'_, M> {
                 self.log.changed.send_replace(());
             }
         }
-        Ok(events)
+        if self.day() != day {
+            self.record_state(&[]);
+        }
+    }
+
+    fn turn_day_if_due(&mut self) {
+        if self.now < self.tip.next_day && self.tip.is_day_checked {
+            return;
+        }
+        self.tip.is_day_checked = true;
+        if let Some(command) = M::turn_day(self.log.site.calendar.day_of(self.now))
+            && let Ok(events) = self.decide(&command)
+        {
+            self.record_state_if_old();
+            self.record("ledger", &command, &events);
+        }
     }
 
     pub(crate) fn record_state_if_due(&mut self) {
+        self.turn_day_if_due();
+        if self.now >= self.tip.next_day {
+            self.record_state(&[]);
+        }
+        self.record_state_if_old();
+    }
+
+    fn record_state_if_old(&mut self) {
         let since = self.size() - self.tip.now.last_state.0;
-        if since >= self.log.site.state_interval || self.now >= self.tip.next_day {
+        if since >= self.log.site.state_interval {
             self.record_state(&[]);
         }
     }

@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use boxman_engine::{
     LogName, Machine,
     floor::{Floor, Registration},
+    settings::Settings,
 };
 use boxman_proto::{
     Malformed, Record,
@@ -70,6 +71,12 @@ impl Registry {
         })
     }
 
+    /// The floor's settings as last seen. A [`Ledger`](crate::Ledger)'s registry has always seen them.
+    pub fn settings(&self) -> Settings {
+        let seen = self.seen.borrow();
+        seen.floor.as_ref().map(|(_, floor)| floor.settings.clone()).unwrap_or_default()
+    }
+
     pub async fn find(&self, log: &str) -> Result<Option<Registration>> {
         match self.latest().await?.logs.get(log) {
             Some(listed) => Ok(Some(listed.clone())),
@@ -80,14 +87,17 @@ impl Registry {
 
 async fn follow(journal: &dyn Journal, seen: &watch::Sender<Seen>) -> Result<()> {
     let (mut sequence, mut floor) = { (seen.borrow().commits, seen.borrow().floor.clone()) };
-    let mut commits = journal.follow(sequence);
-    while let Some(commit) = commits.try_next().await? {
-        apply(&mut floor, commit).map_err(|Malformed(why)| LedgerError::Unusable {
-            partition: LogName::floor(),
-            sequence,
-            why,
-        })?;
-        sequence += 1;
+    // Each publication costs a copy of the floor, so commits that come together are published together.
+    let mut batches = journal.follow(sequence).try_ready_chunks(256);
+    while let Some(batch) = batches.try_next().await.map_err(|failure| failure.1)? {
+        for commit in batch {
+            apply(&mut floor, commit).map_err(|Malformed(why)| LedgerError::Unusable {
+                partition: LogName::floor(),
+                sequence,
+                why,
+            })?;
+            sequence += 1;
+        }
         seen.send_replace(Seen { commits: sequence, floor: floor.clone() });
     }
     Ok(())

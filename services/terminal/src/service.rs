@@ -109,8 +109,11 @@ impl TerminalService {
     }
 
     async fn tickets(&self, holder: &Holder) -> Reply<v1::Tickets> {
-        let request =
-            v1::PrintTicketsRequest { table: holder.table.to_wire(), session: holder.session.0 };
+        let request = v1::PrintTicketsRequest {
+            table: holder.table.to_wire(),
+            session: holder.session.0,
+            reprint: None,
+        };
         self.accounting.clone().print_tickets(traced(request)).await.map_err(accounting_failed)
     }
 }
@@ -250,8 +253,9 @@ impl v1::terminal_server::Terminal for TerminalService {
     ) -> Reply<v1::Redeemed> {
         let (_, caller, v1::InsertVoucherRequest { token, validation_number, attempt }) =
             request.into_parts();
-        let Holder { table, session, .. } = self.holder(&caller, &token)?;
+        let Holder { table, session, seat } = self.holder(&caller, &token)?;
         let request = v1::RedeemRequest {
+            seat: seat.to_wire(),
             table: table.to_wire(),
             session: session.0,
             validation_number,

@@ -1,5 +1,6 @@
 //! The wagering service. It owns the tables and their clocks; the engine makes every decision.
 
+mod attend;
 mod dome;
 mod publish;
 mod service;

@@ -12,9 +12,10 @@ fn topic(event: &v1::TableEvent) -> Option<&'static str> {
     use Kind::*;
     match event.kind.as_ref()? {
         BetsClosed(_) | Rolled(_) | Voided(_) => Some("rolls"),
-        Won(_) | Lost(_) | Returned(_) => Some("settlements"),
-        BoughtIn(_) | TransferApplied(_) | TransferRejected(_) | TransferredOut(_) => Some("money"),
-        Tilted(_) | TiltCleared(_) => Some("alarms"),
+        Won(_) | Lost(_) | Returned(_) | Refunded(_) => Some("settlements"),
+        BoughtIn(_) | TransferApplied(_) | TransferRejected(_) | TransferredOut(_)
+        | CreditCancelled(_) | HandpayLocked(_) | HandpayPaid(_) => Some("money"),
+        Tilted(_) | TiltCleared(_) | SeatTilted(_) | SeatTiltCleared(_) => Some("alarms"),
         _ => None,
     }
 }

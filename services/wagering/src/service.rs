@@ -6,21 +6,25 @@ use boxman_engine::{
     LogName, Round, Seat,
     table::{self, CloseCause, Command, Refusal, Rejection, Table},
 };
-use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode};
+use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Registry};
 use boxman_proto::{
     Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
 };
-use futures_util::{FutureExt, StreamExt, TryStreamExt, future::ready, stream::BoxStream};
+use futures_util::{
+    FutureExt, StreamExt, TryStreamExt,
+    future::ready,
+    stream::{self, BoxStream},
+};
 use parking_lot::RwLock;
 use tokio::{sync::watch, task::JoinSet, time::Instant};
 use tonic::{Request, Response, Status, transport::Channel};
 
 use crate::{
-    Pace,
+    Pace, attend,
     dome::{self, Pending},
     publish::publish,
-    stickman::Stickman,
+    stickman::{Stickman, act},
     view,
 };
 
@@ -31,6 +35,7 @@ pub struct WageringService {
     tables: Logs<Table>,
     dice: Channel,
     mode: Mode,
+    registry: Registry,
     countdowns: Arc<RwLock<BTreeMap<LogName, watch::Receiver<Option<Instant>>>>>,
 }
 
@@ -44,7 +49,13 @@ impl WageringService {
         for log in tables.all() {
             dome::check_history(&log, dice.clone()).await?;
         }
-        Ok(Self { tables, dice, mode: ledger.mode(), countdowns: Arc::default() })
+        Ok(Self {
+            tables,
+            dice,
+            mode: ledger.mode(),
+            registry: ledger.registry().clone(),
+            countdowns: Arc::default(),
+        })
     }
 
     /// Keeps every table moving, those added later too, until it is dropped. With `nats`, it also
@@ -61,7 +72,10 @@ impl WageringService {
                 }
                 let (countdown, shown) = watch::channel(None);
                 self.countdowns.write().insert(log.name().clone(), shown);
-                tasks.spawn(Stickman::new(log, self.dice.clone(), pace, countdown).run());
+                tasks.spawn(
+                    Stickman::new(log, self.dice.clone(), self.registry.clone(), pace, countdown)
+                        .run(),
+                );
             }
             if additions.changed().await.is_err() {
                 return;
@@ -77,11 +91,35 @@ impl WageringService {
 
     fn view(&self, name: &LogName, table: &Table, next_index: u64) -> v1::TableView {
         let closes = self.countdowns.read().get(name).and_then(|countdown| *countdown.borrow());
-        view::table(name, table, next_index, self.mode, closes)
+        v1::TableView {
+            handpay_from: self.registry.settings().lockup.threshold(table.day).to_wire(),
+            ..view::table(name, table, next_index, self.mode, closes)
+        }
+    }
+
+    /// Looks at every table. One that has halted shows as tilted, and hides none of the others.
+    async fn each<T>(
+        &self,
+        describe: impl Fn(v1::TableView, Option<&Table>) -> T,
+    ) -> Result<Vec<T>, Status> {
+        let describe = &describe;
+        let looks = self.tables.all().into_iter().map(|log| async move {
+            let look =
+                |table: &Table, size| describe(self.view(log.name(), table, size), Some(table));
+            match log.read(look).await {
+                Err(halted @ LedgerError::Halted { .. }) => {
+                    let (table, tilt) = (log.name().to_wire(), Some(halted.to_string()));
+                    Ok(describe(v1::TableView { table, tilt, ..Default::default() }, None))
+                }
+                described => described,
+            }
+        });
+        // Each look may wait for a sync, so several wait together.
+        Ok(stream::iter(Vec::from_iter(looks)).buffered(64).try_collect().await?)
     }
 }
 
-fn status(rejection: Rejection) -> Status {
+pub(crate) fn status(rejection: Rejection) -> Status {
     match rejection {
         Rejection::SequenceReused(_) => Status::already_exists(rejection.to_string()),
         Rejection::NotSeated(_) => Status::not_found(rejection.to_string()),
@@ -99,17 +137,7 @@ impl v1::wagering_server::Wagering for WageringService {
         &self,
         _: Request<v1::ListTablesRequest>,
     ) -> Reply<v1::ListTablesResponse> {
-        let mut tables = Vec::new();
-        for log in self.tables.all() {
-            tables.push(match log.read(|table, size| self.view(log.name(), table, size)).await {
-                Err(halted @ LedgerError::Halted { .. }) => v1::TableView {
-                    table: log.name().to_wire(),
-                    tilt: Some(halted.to_string()),
-                    ..Default::default()
-                },
-                view => view?,
-            });
-        }
+        let tables = self.each(|view, _| view).await?;
         Ok(Response::new(v1::ListTablesResponse { tables }))
     }
 
@@ -121,7 +149,11 @@ impl v1::wagering_server::Wagering for WageringService {
                 .players
                 .iter()
                 .filter(|(session, _)| request.session.is_none_or(|only| only == session.0));
+            let is_whole = request.session.is_none();
+            let seats = table.last_seat.and_before().filter(|_| is_whole);
             v1::TableDetail {
+                stations: seats.map(|seat| table.stations[seat].to_wire()).collect(),
+                handpays: if is_whole { table.handpays.to_wire() } else { Vec::new() },
                 table: Some(self.view(log.name(), table, size)),
                 players: wanted
                     .map(|(&session, player)| view::player(table, session, player))
@@ -179,11 +211,12 @@ impl v1::wagering_server::Wagering for WageringService {
         &self,
         request: Request<v1::TransferInRequest>,
     ) -> Reply<v1::TransferInResponse> {
-        let v1::TransferInRequest { table, number, session, amount } = request.into_inner();
+        let v1::TransferInRequest { table, number, session, amount, patron } = request.into_inner();
         let command = Command::TransferIn {
             number: read("number", number)?,
             session: read("session", session)?,
             amount: read("amount", amount)?,
+            patron: read("patron", patron)?,
         };
         match self.table(&table)?.execute("accounting", &command).await? {
             Ok(_) | Err(Rejection::AlreadyDone) => Ok(Response::new(v1::TransferInResponse {})),
@@ -212,7 +245,12 @@ impl v1::wagering_server::Wagering for WageringService {
         let closed = log.write(|table| match table.round {
             now if now < round => Err(Refusal::WrongRound.into()),
             now if now > round || table.close.is_some() => Ok(Vec::new()),
-            _ => table.execute(&actor, &Command::CloseBets { cause: CloseCause::Called }),
+            _ => act(
+                table,
+                &actor,
+                &Command::CloseBets { cause: CloseCause::Called },
+                &self.registry,
+            ),
         });
         let mut refusal = match closed.await? {
             Err(Rejection::Refused(refusal)) => Some(refusal),
@@ -262,5 +300,49 @@ impl v1::wagering_server::Wagering for WageringService {
         // The only rejection is that there is no tilt, which is what the caller wants.
         let _ = self.table(&table)?.execute(&staff(actor)?, &Command::ClearTilt).await?;
         Ok(Response::new(v1::ClearTiltResponse {}))
+    }
+
+    async fn survey(&self, _: Request<v1::SurveyRequest>) -> Reply<v1::SurveyResponse> {
+        Ok(Response::new(v1::SurveyResponse { tables: self.each(view::survey).await? }))
+    }
+
+    type ReadEntriesStream = BoxStream<'static, Result<v1::Entry, Status>>;
+
+    async fn read_entries(
+        &self,
+        request: Request<v1::ReadEntriesRequest>,
+    ) -> Reply<Self::ReadEntriesStream> {
+        let v1::ReadEntriesRequest { table, from_index, until_index } = request.into_inner();
+        let log = self.table(&table)?;
+        let end = log.read(|_, size| size.min(until_index.unwrap_or(size))).await?;
+        let count = usize::try_from(end.saturating_sub(from_index)).unwrap_or(usize::MAX);
+        Ok(Response::new(log.follow(from_index).take(count).map_err(Status::from).boxed()))
+    }
+
+    async fn attend(&self, request: Request<v1::AttendRequest>) -> Reply<v1::AttendResponse> {
+        let v1::AttendRequest { table, actor, deed } = request.into_inner();
+        attend::attend(&self.table(&table)?, actor, deed).await.map(Response::new)
+    }
+
+    async fn signal(&self, request: Request<v1::SignalRequest>) -> Reply<v1::Station> {
+        let v1::SignalRequest { table, signal } = request.into_inner();
+        attend::signal(&self.table(&table)?, signal).await.map(Response::new)
+    }
+
+    async fn turn_day(&self, request: Request<v1::TurnDayRequest>) -> Reply<v1::TurnDayResponse> {
+        let v1::TurnDayRequest { table, day } = request.into_inner();
+        let command = Command::TurnDay { day: read("day", day)? };
+        // The only rejection is that the table has reached that day, which is what the caller wants.
+        let _ = self.table(&table)?.execute("accounting", &command).await?;
+        Ok(Response::new(v1::TurnDayResponse {}))
+    }
+}
+
+#[tonic::async_trait]
+impl v1::orders_server::Orders for WageringService {
+    async fn obey(&self, request: Request<v1::ObeyRequest>) -> Reply<v1::ObeyResponse> {
+        let request = request.into_inner();
+        attend::obey(&self.table(&request.log)?, request).await?;
+        Ok(Response::new(v1::ObeyResponse { declined: None }))
     }
 }

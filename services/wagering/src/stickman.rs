@@ -4,8 +4,8 @@ mod lookout;
 
 use std::time::Duration;
 
-use boxman_engine::table::{Command, Table, Waiting};
-use boxman_ledger::{LedgerError, Log};
+use boxman_engine::table::{Command, Event, Rejection, Table, Waiting};
+use boxman_ledger::{LedgerError, Log, Registry, Transaction};
 use boxman_proto::{TraceId, Wire, traced, v1, v1::dice_client::DiceClient};
 use lookout::Lookout;
 use tokio::{
@@ -21,6 +21,7 @@ const RETRY: Duration = Duration::from_millis(250);
 pub(crate) struct Stickman {
     log: Log<Table>,
     dice: Channel,
+    registry: Registry,
     timers: Timers,
     lookout: Lookout,
     /// When a running timer will close the bets.
@@ -33,15 +34,31 @@ enum Step {
     Wait(Option<Instant>),
 }
 
+/// Records a command. Bets never close under any lock-up but the floor's present one.
+pub(crate) fn act(
+    table: &mut Transaction<'_, Table>,
+    actor: &str,
+    command: &Command,
+    registry: &Registry,
+) -> Result<Vec<Event>, Rejection> {
+    if let Command::CloseBets { .. } = command {
+        // It is rejected if the table has this lock-up already, or has closed its bets.
+        let _ =
+            table.execute("wagering", &Command::SetLockup { lockup: registry.settings().lockup });
+    }
+    table.execute(actor, command)
+}
+
 impl Stickman {
     pub fn new(
         log: Log<Table>,
         dice: Channel,
+        registry: Registry,
         pace: Pace,
         countdown: watch::Sender<Option<Instant>>,
     ) -> Self {
         let (timers, lookout) = (Timers::new(pace), Lookout::new());
-        Self { log, dice, timers, lookout, countdown, is_dome_silent: false }
+        Self { log, dice, registry, timers, lookout, countdown, is_dome_silent: false }
     }
 
     /// Ends when the table's log does. The ledger has raised any alarm by then.
@@ -56,7 +73,7 @@ impl Stickman {
     }
 
     async fn step(&mut self) -> Result<(), LedgerError> {
-        let Self { log, dice, timers, lookout, countdown, .. } = self;
+        let Self { log, dice, registry, timers, lookout, countdown, .. } = self;
         if let Some(ended) = lookout.look_if_due(log, dice).await? {
             return self.fetch(&ended).await;
         }
@@ -67,7 +84,7 @@ impl Stickman {
                 let now = Instant::now();
                 let mut next = timers.next(table, now);
                 if let Some((_, command)) = next.take_if(|(due, _)| *due <= now)
-                    && let Err(rejection) = table.execute("wagering", &command)
+                    && let Err(rejection) = act(table, "wagering", &command, registry)
                 {
                     tracing::error!("{} would not take {command:?}: {rejection}", log.name());
                 }

@@ -48,6 +48,7 @@ impl Timers {
         let rules = table.rules.pace();
         let close = |at, cause| Some((at, Command::CloseBets { cause }));
         match (waiting, self.pace) {
+            (Waiting::ToChange, _) => Some((now, Command::CompleteChange)),
             (Waiting::ToClose, _) => close(now, CloseCause::AllPressed),
             (Waiting::ForOthers { .. }, Pace::Driven) => {
                 close(since + DRIVEN_TIMER, CloseCause::Timer)

@@ -16,13 +16,15 @@ pub(crate) fn table(
     closes: Option<Instant>,
 ) -> v1::TableView {
     let seats = table.last_seat.and_before().map(|seat| {
-        let player = table.occupant(seat).map(|(_, player)| player);
+        let (session, player) = table.occupant(seat).unzip();
         v1::table_view::Seat {
             seat: seat.to_wire(),
             taken: player.is_some(),
             has_action: player.is_some_and(|player| table.has_action(player)),
             pressed: player.is_some_and(|player| player.pressed),
             calling: player.is_some_and(|player| player.calling),
+            tilt: table.stations[seat].tilt.clone(),
+            locked_up: session.is_some_and(|session| table.is_locked_up(session)),
         }
     });
     let left = closes.map(|due| due.saturating_duration_since(Instant::now()));
@@ -42,6 +44,23 @@ pub(crate) fn table(
         tally: table.tally.to_wire(),
         seats: seats.collect(),
         closes_in_ms: left.and_then(|left| left.as_millis().try_into().ok()),
+        status: table.status.to_wire(),
+        changing_pays: table.next_pays().is_some(),
+        handpay_from: None,
+    }
+}
+
+/// A table that has halted has only its view.
+pub(crate) fn survey(view: v1::TableView, table: Option<&Table>) -> v1::TableSurvey {
+    let view = Some(v1::TableView { history: Vec::new(), tally: Vec::new(), ..view });
+    let Some(table) = table else { return v1::TableSurvey { view, ..Default::default() } };
+    v1::TableSurvey {
+        view,
+        dome: table.dome.to_wire(),
+        credits: table.credits().get(),
+        stakes: table.stakes().get(),
+        worst_case: table.worst_case().get(),
+        handpays: table.handpays.to_wire(),
     }
 }
 
@@ -54,6 +73,7 @@ pub(crate) fn player(table: &Table, session: Session, player: &Player) -> v1::Pl
         working: table.is_working(player, spot),
         locked: table.is_locked(spot),
     });
+    let handpays = table.handpays.iter().filter(|handpay| handpay.session == session);
     v1::PlayerView {
         session: session.0,
         seat: player.seat.to_wire(),
@@ -63,5 +83,7 @@ pub(crate) fn player(table: &Table, session: Session, player: &Player) -> v1::Pl
         switches: player.switches.to_wire(),
         next_sequence: table.answers.latest(session).saturating_add(1),
         can_undo: !player.undo.is_empty(),
+        patron: player.patron.to_wire(),
+        handpays: handpays.map(Wire::to_wire).collect(),
     }
 }

@@ -83,6 +83,7 @@ impl Bench {
                 self.run(Command::Play { request })
             }
             Step::Voucher(session, dollars) => self.run(Command::TransferIn {
+                patron: None,
                 number: self.table.transfers_in.next(),
                 session: Session(session),
                 amount: Cents::dollars(dollars),

@@ -145,7 +145,12 @@ fn a_departed_player_is_paid_once_their_last_bet_is_decided() {
 fn a_transfer_is_decided_once_and_only_for_the_session_it_names() {
     let mut bench = Bench::seating("bubble", 1);
     let (session, amount) = (Session(1), Cents::dollars(50));
-    let transfer = |number| Command::TransferIn { number: TransferNumber(number), session, amount };
+    let transfer = |number| Command::TransferIn {
+        patron: None,
+        number: TransferNumber(number),
+        session,
+        amount,
+    };
     assert!(matches!(bench.run(transfer(2)), Err(Rejection::TransferOutOfOrder { .. })));
     bench.run(transfer(1)).unwrap();
     assert_eq!(bench.run(transfer(1)), Err(Rejection::AlreadyDone));

@@ -131,6 +131,8 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
         NotFound => Some("No voucher has that number, or its bets have not won yet."),
         AlreadyPaid => Some("That voucher has already been paid."),
         Expired => Some("That voucher has expired, so please take it to the cashier."),
+        Void => Some("That voucher is void."),
+        TooManyTries => Some("Too many wrong numbers have been tried here. Wait a minute."),
         InUse => Some("Another seat is redeeming that voucher."),
         Rejected | Unspecified => {
             sentence(redeemed.refusal)?.or(Some("This seat cannot take that voucher."))

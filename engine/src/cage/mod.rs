@@ -1,0 +1,121 @@
+//! The cage: all the money off the tables, and the close of each gaming day.
+
+mod accounts;
+mod days;
+mod evolve;
+mod record;
+mod teller;
+#[cfg(test)]
+mod tests;
+mod transfers;
+mod vouchers;
+
+use std::collections::{BTreeMap, VecDeque};
+
+pub use accounts::{Drawn, Holding, Limits, Pin, Sitting};
+pub use days::{Balances, DayClose, Ending, TableEnd};
+pub use record::{Command, Event, Objection, Rejection};
+pub use teller::{Done, Drop, Task};
+pub use transfers::{Attempt, Counts, Funds, Payout, Transfer};
+pub use vouchers::Voucher;
+
+use crate::{Account, Breach, Cents, Day, Hash, LogName, Machine, Position, TransferNumber};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Cage {
+    /// Unpaid vouchers by tag and serial. Two that share a validation number are paid in turn.
+    pub vouchers: BTreeMap<(Hash, u64), Voucher>,
+    pub last_serial: u64,
+    pub accounts: BTreeMap<Account, Holding>,
+    /// The transfers that a table has neither applied nor rejected, as far as the cage has heard.
+    pub open: BTreeMap<(LogName, TransferNumber), Transfer>,
+    pub counts: BTreeMap<LogName, Counts>,
+    /// Bill boxes that have been pulled and not yet counted.
+    pub drops: BTreeMap<(LogName, TransferNumber), Drop>,
+    pub till: Till,
+
+    /// The latest of staff's requests, oldest first, so that none runs twice.
+    pub done: VecDeque<Done>,
+    pub last_approval: u64,
+    /// Why that order could not be carried out, for a retry.
+    pub last_declined: Option<Objection>,
+
+    pub day: Day,
+    /// The earliest day that has not been closed.
+    pub open_from: Day,
+    /// How each spell of days ended that is over and not yet closed, oldest first.
+    pub endings: VecDeque<Ending>,
+}
+
+/// The house's own money at the cage, since the floor opened.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Till {
+    /// Taken in less paid out, counted drop included. The float is not Boxman's to know.
+    pub cash: Cents,
+    /// Vouchers that expired or were voided.
+    pub lapsed: Cents,
+    /// What approved corrections have cost.
+    pub corrections: Cents,
+    /// Counted drop less metered drop.
+    pub over_short: Cents,
+}
+
+impl Machine for Cage {
+    type Command = Command;
+    type Event = Event;
+    type Rejection = Rejection;
+
+    fn is_new(&self) -> bool {
+        *self == Self { day: self.day, open_from: self.day, ..Self::default() }
+    }
+
+    fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {
+        let event = match *command {
+            Command::Receive { ref payout, tag, now, expires } => {
+                self.receive(payout, tag, now, expires)?
+            }
+            Command::ReceiveDrop { ref drop } => {
+                self.check_next_from(&drop.table, drop.number)?;
+                Event::DropReceived { drop: drop.clone() }
+            }
+            Command::Redeem { ref attempt, tag, now } => self.redeem(attempt, tag, now)?,
+            Command::Draw { ref attempt, account, amount, pin } => {
+                return self.draw(attempt, account, amount, pin);
+            }
+            Command::Finish { ref table, number, rejected } => {
+                self.finish(table, number, rejected)?
+            }
+            Command::Serve { request, ref task, pin, now } => {
+                return self.serve(request, task, pin, now);
+            }
+            Command::Obey { ref approval, ref order } => return self.obey(approval, order),
+            Command::Expire { now } => return self.expire(now),
+            Command::TurnDay { day } if day > self.day => Event::DayTurned { day },
+            Command::TurnDay { .. } => return Err(Rejection::AlreadyDone),
+            Command::CloseDay { ref close } => self.close_day(close)?,
+        };
+        Ok(vec![event])
+    }
+
+    fn apply(&mut self, command: &Command, events: &[Event], at: Position) -> Result<(), Breach> {
+        match command {
+            Command::Serve { request, task, .. } => self.remember(*request, task, events),
+            Command::CloseDay { close } => self.note_close(close),
+            Command::Obey { .. } => self.last_declined = Event::objection(events),
+            _ => {}
+        }
+        events.iter().try_for_each(|event| self.evolve(event, at))
+    }
+
+    fn day(&self) -> Option<Day> {
+        Some(self.day)
+    }
+
+    fn start_on(&mut self, day: Day) {
+        (self.day, self.open_from) = (day, day);
+    }
+
+    fn turn_day(day: Day) -> Option<Command> {
+        Some(Command::TurnDay { day })
+    }
+}

@@ -1,0 +1,75 @@
+//! Wins that the machine may not pay by itself.
+
+use super::{Event, Player, Refusal, Rejection, Table};
+use crate::{Account, Cents, Round, Seat, Session};
+
+/// It belongs to its session's player, seated or departed, until an attendant settles it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Handpay {
+    /// Counted from 1 at each table.
+    pub number: u64,
+    pub session: Session,
+    pub seat: Seat,
+    pub account: Option<Account>,
+    pub round: Round,
+    /// The winning stakes and their winnings.
+    pub amount: Cents,
+}
+
+impl Table {
+    pub fn unpaid_handpays(&self) -> Cents {
+        self.handpays.iter().map(|handpay| handpay.amount).sum()
+    }
+
+    pub fn is_locked_up(&self, session: Session) -> bool {
+        self.handpays.iter().any(|handpay| handpay.session == session)
+    }
+
+    /// Given one player's settlements, the handpay that they come to. Its stacks come down with it.
+    pub(super) fn lock_up(
+        &self,
+        session: Session,
+        player: &Player,
+        settled: &mut [Event],
+        last_number: &mut u64,
+    ) -> Option<Event> {
+        let coin_out = |event: &Event| match *event {
+            Event::Won { stake, win, .. } => stake + win.winnings,
+            _ => Cents::ZERO,
+        };
+        let (threshold, total) =
+            (self.lockup.threshold(self.day)?, settled.iter().map(coin_out).sum::<Cents>());
+        let mut amount = Cents::ZERO;
+        for event in settled {
+            let (own, by_bet) = (coin_out(event), self.lockup.by_bet);
+            if let Event::Won { win, .. } = event
+                && (if by_bet { own } else { total }) >= threshold
+            {
+                win.stays_up = false;
+                amount += own;
+            }
+        }
+        amount.is_positive().then(|| {
+            *last_number = last_number.saturating_add(1);
+            let (number, seat, round) = (*last_number, player.seat, self.round);
+            let account = player.account();
+            Event::HandpayLocked {
+                handpay: Handpay { number, session, seat, account, round, amount },
+            }
+        })
+    }
+
+    pub(super) fn pay_handpay(
+        &self,
+        number: u64,
+        to_credit: bool,
+    ) -> Result<Vec<Event>, Rejection> {
+        let unpaid = self.handpays.iter().find(|handpay| handpay.number == number);
+        let &handpay = unpaid.ok_or(Rejection::NoSuchHandpay(number))?;
+        if to_credit {
+            let player = self.seated_player(handpay.session).ok_or(Refusal::NotSeated)?;
+            self.check_credit_fits(player, handpay.amount)?;
+        }
+        Ok(vec![Event::HandpayPaid { handpay, to_credit }])
+    }
+}

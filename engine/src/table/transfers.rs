@@ -1,0 +1,110 @@
+//! Money into a seat and out of it.
+
+use super::{Event, Patron, Player, Purpose, Refusal, Rejection, Table, seats::Turn};
+use crate::{Cents, Session, TransferNumber};
+
+impl Table {
+    /// Transfers are decided strictly in order, so one number says which have been decided.
+    pub(super) fn transfer_in(
+        &self,
+        number: TransferNumber,
+        session: Session,
+        amount: Cents,
+        patron: Option<Patron>,
+    ) -> Result<Vec<Event>, Rejection> {
+        let next = self.transfers_in.next();
+        if number < next {
+            return Err(Rejection::AlreadyDone);
+        } else if number > next {
+            return Err(Rejection::TransferOutOfOrder { got: number, next });
+        }
+        Ok(match self.admit(session, amount, patron) {
+            Ok(patron) => {
+                let account = patron.map(|patron| patron.account);
+                let identified = patron.map(|patron| Event::Identified { session, patron });
+                let applied = Event::TransferApplied { number, session, amount, account };
+                identified.into_iter().chain([applied]).collect()
+            }
+            Err(reason) => vec![Event::TransferRejected { number, session, amount, reason }],
+        })
+    }
+
+    /// Gives the patron as the table will have it. While signed in, the table's count of losses is the later one.
+    fn admit(
+        &self,
+        session: Session,
+        amount: Cents,
+        patron: Option<Patron>,
+    ) -> Result<Option<Patron>, Refusal> {
+        let player = self.seated_player(session).ok_or(Refusal::NotSeated)?;
+        // A new limit or exclusion has to get through, whatever state the table is in.
+        if amount != Cents::ZERO || patron.is_none() {
+            self.check_money_in(player, amount)?;
+        }
+        match (patron, player.patron) {
+            (Some(new), Some(known)) if new.account != known.account => Err(Refusal::OtherAccount),
+            (Some(new), Some(known)) => Ok(Some(Patron { lost: known.lost, ..new })),
+            _ => Ok(patron),
+        }
+    }
+
+    pub(super) fn check_money_in(&self, player: &Player, amount: Cents) -> Result<(), Refusal> {
+        self.check_working(player.seat)?;
+        self.check_open()?;
+        Refusal::Excluded.when(player.is_excluded())?;
+        self.check_credit_fits(player, amount)
+    }
+
+    pub(super) fn check_credit_fits(&self, player: &Player, amount: Cents) -> Result<(), Refusal> {
+        Refusal::BadAmount
+            .when(!amount.is_positive() || player.credit + amount > self.rules.credit_limit)
+    }
+
+    pub(super) fn cash_out_for(
+        &self,
+        session: Session,
+        by_hand: bool,
+    ) -> Result<Vec<Event>, Refusal> {
+        let player = self.seated_player(session).ok_or(Refusal::NotSeated)?;
+        Refusal::BetsClosed.when(self.close.is_some())?;
+        let mut turn = Turn { table: self, session, player, events: Vec::new() };
+        turn.cash_out(by_hand).map(|()| turn.events)
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn buy_in(&mut self, amount: Cents) -> Result<(), Refusal> {
+        self.table.check_money_in(self.player, amount)?;
+        self.events.push(Event::BoughtIn { session: self.session, amount });
+        Ok(())
+    }
+
+    pub(super) fn cash_out(&mut self, by_hand: bool) -> Result<(), Refusal> {
+        let (table, session, player, seat) =
+            (self.table, self.session, self.player, self.player.seat);
+        Refusal::BillInEscrow.when(table.stations[seat].holds_a_bill())?;
+        let taken_down = self.take_down_unlocked();
+        let mut amount = player.credit + taken_down;
+        if by_hand && amount.is_positive() {
+            let (account, amount) = (player.account(), std::mem::take(&mut amount));
+            self.events.push(Event::CreditCancelled { session, seat, account, amount });
+        }
+        // Even with nothing to send, the cage has to hear that the account has left, and what it
+        // lost. Bets left behind count as lost, so that no second seat can risk the same allowance.
+        let riding = player.on_layout() - taken_down;
+        let patron = player.patron.map(|patron| Patron { lost: patron.lost + riding, ..patron });
+        if amount.is_positive() || patron.is_some() {
+            let (number, purpose) = (table.transfers_out.next(), Purpose::CashOut);
+            self.events.push(Event::TransferredOut {
+                number,
+                session,
+                seat,
+                purpose,
+                amount,
+                patron,
+            });
+        }
+        self.leave();
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+//! Which events are significant, which of those are exceptions, and the line that each gets.
+
+use boxman_engine::{Cents, cage, dome, floor, table};
+use boxman_proto::cache::row;
+
+use super::{Body, Page};
+
+fn notable(text: impl Into<String>) -> Option<row::Event> {
+    Some(row::Event { text: text.into(), is_exception: false })
+}
+
+fn exception(text: impl Into<String>) -> Option<row::Event> {
+    Some(row::Event { text: text.into(), is_exception: true })
+}
+
+pub(super) fn note(page: &mut Page<'_>) {
+    let log = page.entry.log.as_str();
+    let (table, events): (String, Vec<_>) = match &page.entry.body {
+        Body::Table(events) => (log.into(), events.iter().filter_map(of_table).collect()),
+        Body::Dome(events) => {
+            (log.replacen("dome", "table", 1), events.iter().filter_map(of_dome).collect())
+        }
+        Body::Cage(_, events) => (String::new(), events.iter().filter_map(of_cage).collect()),
+        Body::Floor(events) => (String::new(), events.iter().filter_map(of_floor).collect()),
+        Body::Takeover => (String::new(), notable("The service started").into_iter().collect()),
+        Body::TableState(_) | Body::CageState(_) => return,
+    };
+    events.into_iter().for_each(|event| page.file_event(&table, event));
+}
+
+fn of_table(event: &table::Event) -> Option<row::Event> {
+    use table::Event::*;
+    match event {
+        HandpayLocked { handpay: table::Handpay { number, seat, amount, .. } } => {
+            notable(format!("Handpay {number} of {} locked up seat {seat}", amount.pretty()))
+        }
+        HandpayPaid { handpay: table::Handpay { number, amount, .. }, to_credit } => {
+            let how = if *to_credit { "keyed to credit" } else { "paid in cash" };
+            notable(format!("Handpay {number} of {} was {how}", amount.pretty()))
+        }
+        CreditCancelled { seat, amount, .. } => {
+            exception(format!("The credit of {} at seat {seat} was paid by hand", amount.pretty()))
+        }
+        Refunded { session, spot, stake, commission } => {
+            let amount = (*stake + *commission).pretty();
+            exception(format!("{amount} on {spot} was refunded to session {session}"))
+        }
+        DropPulled { number, metered } => {
+            let amount = metered.iter().copied().sum::<Cents>().pretty();
+            notable(format!("Drop {number} was pulled, with {amount} by the meters"))
+        }
+        Voided { round } => exception(format!("Round {round} was voided")),
+        Tilted { reason } => exception(format!("The table tilted: {reason}")),
+        TiltCleared => notable("The table's tilt was cleared"),
+        SeatTilted { seat, reason } => exception(format!("Seat {seat} tilted: {reason}")),
+        SeatTiltCleared { seat } => notable(format!("The tilt of seat {seat} was cleared")),
+        StatusSet { status } => {
+            notable(format!("The table is {}", format!("{status:?}").to_lowercase()))
+        }
+        VoidOrdered => exception("The table's bets were ordered void"),
+        RulesChanged { rules } => exception(format!("New rules came in: {}", rules.name())),
+        DomeKeyChanged { .. } => notable("The dome's key changed"),
+        _ => None,
+    }
+}
+
+fn of_dome(event: &dome::Event) -> Option<row::Event> {
+    use dome::Event::*;
+    match event {
+        NoRolled { flight, why } => notable(format!("No-roll in round {}: {why:?}", flight.round)),
+        Lost { flight } => exception(format!("A throw of round {} was lost", flight.round)),
+        Discarded { flight } => {
+            exception(format!("A late reading of round {} was discarded", flight.round))
+        }
+        Mismatched { reason } => exception(format!("The dome and its table disagree: {reason}")),
+        Sensed { sensors } => {
+            let door = if sensors.is_open { "open" } else { "shut" };
+            notable(format!(
+                "The door is {door}, after {} openings; fault code {}",
+                sensors.openings, sensors.fault
+            ))
+        }
+        DiceChanged { serials: [first, second] } => {
+            notable(format!("The dice are now {first} and {second}"))
+        }
+        Detached => notable("The dome's hardware was detached"),
+        LinkLost => exception("The link to the dome was lost"),
+        LinkRestored => notable("The link to the dome is back"),
+        Warned { subject } => exception(format!("Bias warning on {subject}")),
+        Tilted { tilt } => exception(format!("The dome tilted: {tilt}")),
+        Cleared => notable("The dome's tilts were cleared"),
+        Requested { .. } | Landed { .. } | Voided { .. } | Popped { .. } | Recalled { .. } => None,
+    }
+}
+
+fn of_cage(event: &cage::Event) -> Option<row::Event> {
+    use cage::Event::*;
+    let named = |voucher: &cage::Voucher| {
+        format!("Voucher {} for {}", voucher.serial, voucher.payout.amount.pretty())
+    };
+    match event {
+        Voided { voucher, reason } => exception(format!("{} was voided: {reason}", named(voucher))),
+        Reprinted { voucher } => exception(format!("{} was printed again", named(voucher))),
+        Corrected { account, amount, reason } => {
+            let to = account.map_or("in cash".into(), |account| format!("to account {account}"));
+            exception(format!("A correction of {} {to}: {reason}", amount.pretty()))
+        }
+        Opened { account } => notable(format!("Account {account} was opened")),
+        PinRefused { account, locks: true } => {
+            exception(format!("Wrong PINs locked account {account}"))
+        }
+        PinReset { account } => notable(format!("Account {account} was given a new PIN")),
+        Limited { account, .. } => notable(format!("The limits of account {account} changed")),
+        Erased { account } => notable(format!("The name on account {account} was erased")),
+        Counted { drop, counted } => {
+            let counted = counted.iter().copied().sum::<Cents>().pretty();
+            notable(format!("Drop {} of {} was counted as {counted}", drop.number, drop.table))
+        }
+        DayClosed { day } => notable(format!("Gaming day {day} was closed")),
+        _ => None,
+    }
+}
+
+fn of_floor(event: &floor::Event) -> Option<row::Event> {
+    use floor::Event::*;
+    match event {
+        Started { after_failure: true } | ClockStepped { .. } | LockedOut { .. } => {
+            exception(event.to_string())
+        }
+        _ => notable(event.to_string()),
+    }
+}

@@ -1,0 +1,161 @@
+//! The books: double-entry accounts, meters and lists, all worked out from the logs' events.
+//!
+//! None of this uses the engine's own sums. Each state that a table or the cage records is held
+//! against it, and so is each day close in an audit.
+
+mod cage;
+mod entry;
+mod events;
+mod meters;
+mod series;
+mod sessions;
+mod table;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use boxman_engine::{Cents, LogName, par::Theory, rules::Rules};
+use boxman_ledger::leaf_hash;
+use boxman_proto::{
+    cache::{BooksHead, Figures, TableBook},
+    v1::{self, Account},
+};
+pub(crate) use {
+    cage::balances,
+    entry::{Body, Entry},
+    meters::standing,
+    series::{add_point, merge, starts, whole},
+    sessions::cash_row,
+};
+
+use self::entry::Page;
+use crate::shelf::{Batch, Shelf};
+
+/// Projections that another build made are never trusted.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+
+#[derive(Default)]
+pub(crate) struct Books {
+    pub head: BooksHead,
+    pub tables: BTreeMap<LogName, TableBook>,
+    unsaved: BTreeSet<LogName>,
+    theories: BTreeMap<String, Arc<Theory>>,
+}
+
+/// Moves money from one account to another, so that the books always sum to zero.
+fn post(figures: &mut Figures, debit: Account, credit: Account, amount: Cents) {
+    for (account, amount) in [(debit, amount), (credit, -amount)] {
+        *figures.balances.entry(account.into()).or_default() += amount.get();
+    }
+}
+
+/// Debits are positive.
+pub(crate) fn balance(figures: &Figures, account: Account) -> Cents {
+    cents(figures.balances.get(&account.into()).copied().unwrap_or_default())
+}
+
+/// The books hold only sums of valid amounts, and one that had left their range would fail to reconcile.
+pub(crate) fn cents(amount: i64) -> Cents {
+    Cents::new(amount).unwrap_or_default()
+}
+
+/// Every account, with each table's transit account as its own log and the cage's leave it together.
+pub(crate) fn trial_balance<'a>(
+    cage: &Figures,
+    tables: impl IntoIterator<Item = (&'a LogName, &'a Figures)>,
+) -> Vec<v1::Balance> {
+    let transit = i32::from(Account::InTransit);
+    let own = cage.balances.iter().filter(|&(&account, _)| account != transit);
+    let mut rows: BTreeMap<_, _> = own.map(|(&account, &amount)| (("", account), amount)).collect();
+    rows.extend(cage.in_transit.iter().map(|(table, &amount)| ((table.as_str(), transit), amount)));
+    for (table, figures) in tables {
+        for (&account, amount) in &figures.balances {
+            *rows.entry((table.as_str(), account)).or_default() += amount;
+        }
+    }
+    let row = |((table, account), amount): ((&str, i32), i64)| v1::Balance {
+        account,
+        table: table.to_owned(),
+        amount,
+    };
+    rows.into_iter().map(row).collect()
+}
+
+impl Books {
+    pub fn load(shelf: &Shelf) -> Option<Self> {
+        let head = shelf.head().filter(|head| head.version == VERSION)?;
+        let tables = shelf.tables().map(|book| Some((book.table.parse().ok()?, book)));
+        let tables: BTreeMap<_, _> = tables.collect::<Option<_>>()?;
+        (tables.len() as u64 == head.tables).then(|| Self { head, tables, ..Self::default() })
+    }
+
+    pub fn save(&mut self, shelf: &Shelf) {
+        let mut batch = Batch::default();
+        (self.head.version, self.head.tables) = (VERSION.into(), self.tables.len() as u64);
+        batch.head(&self.head);
+        for name in std::mem::take(&mut self.unsaved) {
+            self.tables.get(&name).into_iter().for_each(|book| batch.table(book));
+        }
+        shelf.store(batch);
+    }
+
+    pub fn commits_booked(&self, partition: &LogName) -> u64 {
+        self.head.bookmarks.get(partition.as_str()).map_or(0, |bookmark| bookmark.commits)
+    }
+
+    pub fn cage(&self) -> Figures {
+        self.head.cage.clone().unwrap_or_default()
+    }
+
+    pub fn figures(&self) -> impl Iterator<Item = (&LogName, &Figures)> {
+        self.tables.iter().filter_map(|(name, book)| Some((name, book.figures.as_ref()?)))
+    }
+
+    /// An error says how the books differ from a state that the entry records.
+    pub fn book(&mut self, entry: &Entry, batch: &mut Batch) -> Result<(), String> {
+        let theory = self.prepare(entry);
+        let BooksHead { cage, filed, rules, .. } = &mut self.head;
+        let (cage, mut page) = (cage.get_or_insert_default(), Page::new(entry, filed, batch));
+        events::note(&mut page);
+        match (&entry.body, self.tables.get_mut(&entry.log).zip(theory)) {
+            (Body::TableState(table), Some((book, _))) => table::reconcile(book, table)?,
+            (Body::Table(events), Some((book, theory))) => {
+                table::book(book, events, &theory, &mut page);
+                for event in events {
+                    if let boxman_engine::table::Event::RulesChanged { rules: new } = event {
+                        book.rules = keep(rules, new);
+                    }
+                }
+            }
+            (Body::Table(_), None) => return Err("its first entry has not been booked".into()),
+            (Body::CageState(state), _) if entry.at.index == 0 => cage.day = state.day.get(),
+            (Body::CageState(state), _) => cage::reconcile(cage, state)?,
+            (Body::Cage(command, events), _) => cage::book(cage, command, events, &mut page),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// For a table's entry: opens its book if it is new, and gives the edges of its rules.
+    fn prepare(&mut self, entry: &Entry) -> Option<Arc<Theory>> {
+        if let (Body::TableState(table), 0) = (&entry.body, entry.at.index) {
+            let rules = keep(&mut self.head.rules, &table.rules);
+            self.tables.insert(entry.log.clone(), table::open(&entry.log, table, rules));
+        }
+        let key = &self.tables.get(&entry.log)?.rules;
+        self.unsaved.insert(entry.log.clone());
+        if !self.theories.contains_key(key) {
+            let rules = Rules::recorded(self.head.rules.get(key)?).ok()?;
+            self.theories.insert(key.clone(), Arc::new(Theory::of(&rules)));
+        }
+        self.theories.get(key).cloned()
+    }
+}
+
+fn keep(known: &mut BTreeMap<String, String>, rules: &Rules) -> String {
+    let key = leaf_hash(rules.source().as_bytes()).to_string();
+    known.entry(key.clone()).or_insert_with(|| rules.source().to_owned());
+    key
+}

@@ -1,0 +1,100 @@
+//! Players' names and PINs, which are in the private store and never in a log.
+
+use std::collections::BTreeMap;
+
+use boxman_engine::Account;
+use boxman_ledger::{LedgerError, Private, Secret};
+use tokio::sync::{Mutex, MutexGuard};
+use tonic::Status;
+
+const MOST_NAME_CHARS: usize = 100;
+
+pub(crate) struct Players {
+    private: Private,
+    secret: Secret,
+    /// Read when they are first wanted, so that a takeover does not wait for them.
+    names: Mutex<Option<BTreeMap<Account, String>>>,
+}
+
+/// The names, held so that nobody else changes an account's name or PIN meanwhile.
+pub(crate) struct Register<'a> {
+    players: &'a Players,
+    names: MutexGuard<'a, Option<BTreeMap<Account, String>>>,
+}
+
+pub(crate) fn check_pin(pin: &str) -> Result<(), Status> {
+    let is_sound = (4..=12).contains(&pin.len()) && pin.bytes().all(|digit| digit.is_ascii_digit());
+    is_sound.then_some(()).ok_or_else(|| Status::invalid_argument("A PIN has 4 to 12 digits."))
+}
+
+pub(crate) fn check_name(name: &str) -> Result<&str, Status> {
+    let name = name.trim();
+    let is_sound =
+        (1..=MOST_NAME_CHARS).contains(&name.chars().count()) && !name.contains(char::is_control);
+    let advice = || Status::invalid_argument("A name is one line of 1 to 100 characters.");
+    is_sound.then_some(name).ok_or_else(advice)
+}
+
+impl Players {
+    pub fn new(private: Private, secret: Secret) -> Self {
+        Self { private, secret, names: Mutex::default() }
+    }
+
+    /// Nine digits that do not give away the next player's, and are the same for a retry.
+    pub fn number_for(&self, request: u64) -> Account {
+        let tag = self.secret.tag(&format!("account/{request}"));
+        let number =
+            tag.0.iter().fold(0, |number, &byte| (number * 256 + u64::from(byte)) % 900_000_000);
+        Account(100_000_000 + number)
+    }
+
+    /// A slow hash could not protect so few digits. A keyed one does, while its key is kept apart.
+    fn pin_message(account: Account, pin: &str) -> String {
+        format!("pin/{account}/{pin:.20}")
+    }
+
+    pub async fn has_pin(&self, account: Account, pin: &str) -> Result<bool, LedgerError> {
+        let stored = self.private.get(&format!("pin/{account}")).await?;
+        let prefix = stored.as_ref().and_then(|stored| stored.first_chunk());
+        Ok(prefix.is_some_and(|prefix| {
+            self.secret.vouches_for(&Self::pin_message(account, pin), prefix)
+        }))
+    }
+
+    pub async fn register(&self) -> Result<Register<'_>, LedgerError> {
+        let mut names = self.names.lock().await;
+        if names.is_none() {
+            let named = self.private.all().await?.into_iter().filter_map(|(key, name)| {
+                let account = Account(key.strip_prefix("name/")?.parse().ok()?);
+                Some((account, String::from_utf8_lossy(&name).into_owned()))
+            });
+            *names = Some(named.collect());
+        }
+        Ok(Register { players: self, names })
+    }
+}
+
+impl Register<'_> {
+    pub fn name(&self, account: Account) -> &str {
+        self.names.as_ref().and_then(|names| names.get(&account)).map_or("", String::as_str)
+    }
+
+    pub async fn set_name(&mut self, account: Account, name: &str) -> Result<(), LedgerError> {
+        self.players.private.put(&format!("name/{account}"), name.to_owned()).await?;
+        self.names.get_or_insert_default().insert(account, name.to_owned());
+        Ok(())
+    }
+
+    pub async fn set_pin(&self, account: Account, pin: &str) -> Result<(), LedgerError> {
+        let tag = self.players.secret.tag(&Players::pin_message(account, pin));
+        self.players.private.put(&format!("pin/{account}"), tag.0.to_vec()).await
+    }
+
+    pub async fn erase(&mut self, account: Account) -> Result<(), LedgerError> {
+        for what in ["pin", "name"] {
+            self.players.private.erase(&format!("{what}/{account}")).await?;
+        }
+        self.names.get_or_insert_default().remove(&account);
+        Ok(())
+    }
+}

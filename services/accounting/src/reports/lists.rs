@@ -1,0 +1,348 @@
+//! Reports that list what happened.
+
+use std::collections::BTreeMap;
+
+use boxman_engine::{Cents, cage::DayClose};
+use boxman_proto::{
+    Wire,
+    cache::{self, row::Kind},
+    v1::{self, report::Row, voucher_record::State},
+};
+use rust_decimal::Decimal;
+
+use super::{
+    scope::Scope,
+    sheet::{
+        Filter, Made, cells, dollars, or_blank, percent, plain, section, theory_dollars, totalled,
+        two_places,
+    },
+    summaries::totals_between,
+};
+use crate::{
+    books::{balance, balances, cash_row, cents, standing},
+    shelf::List,
+};
+
+fn by(row: &cache::Row) -> &str {
+    row.actor.strip_prefix("staff:").unwrap_or(&row.actor)
+}
+
+pub(super) fn drop(scope: &Scope, filter: &Filter) -> Made {
+    let (tolerance, points) = (scope.settings.drop_tolerance, scope.settings.drop_points);
+    let counts = scope.rows(List::Counts).flat_map(|(kind, row)| {
+        let Kind::Count(count) = kind else { return Vec::new() };
+        let boxes = (1..)
+            .zip(count.metered.into_iter().map(cents).zip(count.counted.into_iter().map(cents)));
+        let boxes = boxes.map(|(seat, (metered, counted))| {
+            let (over, size) = (counted - metered, (counted - metered).max(metered - counted));
+            Row {
+                cells: cells![
+                    scope.time(row.time),
+                    row.table,
+                    count.number,
+                    seat,
+                    metered,
+                    counted,
+                    over,
+                    percent(dollars(over), metered),
+                    by(&row),
+                ],
+                flagged: size > tolerance && size.times(10_000) > metered.times(points.into()),
+            }
+        });
+        boxes.collect()
+    });
+    let columns = [
+        "Counted",
+        "Table",
+        "Drop",
+        "Seat",
+        "$Metered",
+        "$Counted cash",
+        "$Over or short",
+        "%Of meter",
+        "By",
+    ];
+    let boxes = scope.tables().map(|(table, ends)| {
+        plain(cells![
+            table,
+            totals_between(&ends).bills_in,
+            balance(&ends.after, v1::Account::Drop)
+        ])
+    });
+    let sections = vec![
+        totalled("Counts against meters", &columns, counts, filter),
+        totalled(
+            "Bills by the meters",
+            &["Table", "$In the period", "$Still in the boxes"],
+            boxes,
+            filter,
+        ),
+    ];
+    let notes = vec![
+        format!(
+            "A box is flagged if it is off its meter by more than {} and by more than {}%.",
+            tolerance.pretty(),
+            Decimal::new(points.into(), 2).normalize()
+        ),
+        format!(
+            "The floor's boxes that were pulled and not yet counted at the end hold {}.",
+            balances(&scope.cage().after).uncounted.pretty()
+        ),
+    ];
+    (sections, notes)
+}
+
+pub(super) fn vouchers(scope: &Scope, filter: &Filter) -> Made {
+    let cage = scope.cage();
+    let [before, after] =
+        [cage.before, cage.after].map(|figures| figures.vouchers.unwrap_or_default());
+    let unpaid = |sums: cache::figures::Vouchers| {
+        sums.issued - sums.redeemed - sums.cashed - sums.expired - sums.voided
+    };
+    let liability = [
+        unpaid(before),
+        after.issued - before.issued,
+        after.redeemed - before.redeemed,
+        after.cashed - before.cashed,
+        after.expired - before.expired,
+        after.voided - before.voided,
+        unpaid(after),
+    ];
+    let liability = plain(liability.map(|amount| cents(amount).to_string()).into());
+    let summary = [
+        "$At the start",
+        "$Issued",
+        "$Redeemed at seats",
+        "$Cashed at the cage",
+        "$Expired",
+        "$Voided",
+        "$At the end",
+    ];
+
+    let moves = scope.rows(List::Vouchers).filter_map(|(kind, row)| {
+        let Kind::Voucher(record) = kind else { return None };
+        let (state, voucher) = (record.state(), record.voucher?);
+        let amount = cents(voucher.payout?.amount);
+        let (what, issued, ended) = match state {
+            State::Outstanding => ("Issued".into(), Some(amount), None),
+            ended => (format!("{ended:?}"), None, Some(amount)),
+        };
+        Some(plain(cells![
+            scope.time(row.time),
+            voucher.serial,
+            what,
+            row.table,
+            or_blank(issued),
+            or_blank(ended),
+            by(&row)
+        ]))
+    });
+    let columns = ["Time", "Serial", "What", "Table", "$Issued", "$Ended", "By"];
+    let sections = vec![
+        section("The floor's liability", &summary, [liability], &Filter::default()),
+        totalled("Movements", &columns, moves, filter),
+    ];
+    (sections, vec!["A voucher is known here by its serial. Its validation number is bearer money, and is in no report.".into()])
+}
+
+pub(super) fn handpays(scope: &Scope, filter: &Filter) -> Made {
+    let rows = scope.rows(List::Handpays).filter_map(|(kind, row)| {
+        let Kind::Handpay(cache::row::Handpay { what, handpay, is_paid }) = kind else {
+            return None;
+        };
+        let v1::Handpay { number, session, seat, account, amount, .. } = handpay?;
+        let [won, paid] =
+            [!is_paid, is_paid].map(|is_shown| or_blank(is_shown.then(|| cents(amount))));
+        let number = or_blank((number > 0).then_some(number));
+        Some(plain(cells![
+            scope.time(row.time),
+            row.table,
+            seat,
+            number,
+            session,
+            or_blank(account),
+            what,
+            won,
+            paid,
+            by(&row)
+        ]))
+    });
+    let columns =
+        ["Time", "Table", "Seat", "Handpay", "Session", "Account", "What", "$Won", "$Paid", "By"];
+    let unpaid: Cents = scope.tables().map(|(_, ends)| standing(&ends.after).handpays).sum();
+    (
+        vec![totalled("Handpays", &columns, rows, filter)],
+        vec![format!("Unpaid at the end: {}.", unpaid.pretty())],
+    )
+}
+
+pub(super) fn cash(scope: &Scope, filter: &Filter) -> Made {
+    let threshold = scope.settings.cash_report;
+    let rows = scope.first.until(scope.last.next()).flat_map(|day| {
+        let filed = scope.shelf.rows(List::Cash, day, day).filter(|row| scope.has(&row.table));
+        let filed = filed
+            .filter_map(|row| if let Kind::Cash(cash) = row.kind? { Some(cash) } else { None });
+        let open = scope.open_sessions.iter().filter(|(own, _)| *own == day.get());
+        let mut people = BTreeMap::<String, [Cents; 2]>::new();
+        for cash in filed.chain(open.filter_map(|(_, open)| cash_row(open))) {
+            let person = cash.account.map_or_else(
+                || format!("Unidentified: {}", cash.unknown),
+                |account| format!("Account {account}"),
+            );
+            let [cash_in, cash_out] = people.entry(person).or_default();
+            *cash_in += cents(cash.cash_in);
+            *cash_out += cents(cash.cash_out);
+        }
+        people.into_iter().flat_map(move |(person, sums)| {
+            let over = ["Cash in", "Cash out"]
+                .into_iter()
+                .zip(sums)
+                .filter(move |&(_, sum)| sum > threshold);
+            over.map(move |(way, sum)| Row { cells: cells![day, person, way, sum], flagged: true })
+        })
+    });
+    let notes = vec![
+        format!("Each person whose cash in, or cash out, was above {} in one gaming day. The two directions are never netted.", threshold.pretty()),
+        "Cash in is bills and deposits. Cash out is withdrawals, vouchers cashed at the cage, and whatever was paid by hand.".into(),
+        "Somebody who showed no account is known only by a session, so that person's other sessions are not added in.".into(),
+    ];
+    (
+        vec![section(
+            "Above the threshold",
+            &["Gaming day", "Person", "Direction", "$Amount"],
+            rows,
+            filter,
+        )],
+        notes,
+    )
+}
+
+pub(super) fn sessions(scope: &Scope, filter: &Filter) -> Made {
+    let ended = scope
+        .rows(List::Sessions)
+        .filter_map(|(kind, _)| if let Kind::Session(record) = kind { Some(record) } else { None });
+    let rows = ended
+        .chain(scope.open_sessions.iter().filter_map(|(_, open)| open.record.clone()))
+        .map(|record| {
+            let ended = or_blank(record.last_index.map(|_| scope.time(record.latest)));
+            plain(cells![
+                record.table,
+                record.seat,
+                record.session,
+                or_blank(record.account),
+                scope.time(record.started),
+                ended,
+                cents(record.money_in),
+                cents(record.money_out),
+                record.wagers,
+                cents(record.coin_in),
+                cents(record.win),
+                two_places(theory_dollars(record.theoretical_win)),
+            ])
+        });
+    let columns = [
+        "Table",
+        "Seat",
+        "Session",
+        "Account",
+        "Started",
+        "Ended",
+        "$Money in",
+        "$Money out",
+        "#Wagers",
+        "$Coin in",
+        "$House win",
+        "$Theoretical win",
+    ];
+    let note = "A session is rated on its theoretical win. It is listed whole under the day on which it ends, and under today until then.";
+    (vec![totalled("Sessions", &columns, rows, filter)], vec![note.into()])
+}
+
+pub(super) fn events(scope: &Scope, filter: &Filter, only_exceptions: bool) -> Made {
+    let rows = scope.shelf.events(scope.start_of(scope.first), scope.start_of(scope.last.next()));
+    let rows = rows.filter(|row| scope.has(&row.table)).filter_map(|row| {
+        let Some(Kind::Event(event)) = &row.kind else { return None };
+        (event.is_exception || !only_exceptions).then(|| Row {
+            cells: cells![scope.time(row.time), row.log, row.index, by(&row), event.text],
+            flagged: event.is_exception && !only_exceptions,
+        })
+    });
+    let note = "Each log's events are in the order of its entries, whatever the clock did. A service's start has its epoch for an entry.";
+    (
+        vec![section("Events", &["Time", "Log", "Entry", "By", "What"], rows, filter)],
+        vec![note.into()],
+    )
+}
+
+pub(super) fn closes(scope: &Scope, filter: &Filter) -> Made {
+    let closes = || {
+        scope.shelf.rows(List::Closes, scope.first, scope.last).filter_map(|mut row| {
+            match row.kind.take()? {
+                Kind::Close(close) => Some((DayClose::from_wire(close).ok()?, row)),
+                _ => None,
+            }
+        })
+    };
+    let days = closes().map(|(DayClose { day, cage, .. }, row)| {
+        let held = cage.balances;
+        plain(cells![
+            day,
+            scope.time(row.time),
+            by(&row),
+            held.vouchers,
+            held.accounts,
+            held.uncounted,
+            held.till.cash,
+            cage.at.index,
+            cage.at.hash
+        ])
+    });
+    let tables = closes()
+        .flat_map(|(close, _)| close.tables)
+        .filter(|end| scope.has(end.table.as_str()))
+        .map(|end| {
+            let (standing, totals) = (end.standing, end.standing.totals);
+            plain(cells![
+                end.day,
+                end.table,
+                totals.coin_in,
+                totals.win(),
+                standing.credits,
+                standing.stakes,
+                standing.handpays,
+                end.at.index,
+                end.at.hash
+            ])
+        });
+    let cage = [
+        "Gaming day",
+        "Closed",
+        "By",
+        "$Unpaid vouchers",
+        "$Players' accounts",
+        "$Uncounted drop",
+        "$Cash",
+        "Last entry",
+        "Its hash",
+    ];
+    let columns = [
+        "Gaming day",
+        "Table",
+        "$Coin in",
+        "$Win",
+        "$Credits",
+        "$Bets still up",
+        "$Unpaid handpays",
+        "Last entry",
+        "Its hash",
+    ];
+    let note = "Each figure is a reading since the floor opened, as of the entry that ended the day in that log. A day that is not closed has no rows.";
+    (
+        vec![
+            section("The cage", &cage, days, filter),
+            section("The tables", &columns, tables, filter),
+        ],
+        vec![note.into()],
+    )
+}

@@ -1,0 +1,98 @@
+//! Reports, charts and searches. Each reads the books' projections, and never a journal.
+
+mod activity;
+mod charts;
+mod lists;
+mod scope;
+mod sheet;
+mod summaries;
+
+use boxman_proto::v1::{self, get_report_request::Kind};
+use scope::Scope;
+use tonic::{Request, Response, Status};
+
+use crate::{AccountingService, service::Reply};
+
+impl AccountingService {
+    /// A report of a long period is too much work for the threads that take bets.
+    async fn over<T: Send + 'static>(
+        &self,
+        period: Option<v1::Period>,
+        table: &str,
+        work: impl FnOnce(&Scope) -> Result<T, Status> + Send + 'static,
+    ) -> Reply<T> {
+        let scope = Scope::new(self, period.unwrap_or_default(), table).await?;
+        let made = tokio::task::spawn_blocking(move || scope.shelf.vouch(work(&scope))?).await;
+        made.map_err(|error| Status::internal(error.to_string()))?.map(Response::new)
+    }
+}
+
+fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, Status> {
+    let filter = sheet::Filter::new(&request.search, request.skip);
+    let (title, (sections, notes)) = match request.kind() {
+        Kind::Unspecified => return Err(Status::invalid_argument("kind: choose a report")),
+        Kind::Performance => ("Performance", summaries::performance(scope)),
+        Kind::Meters => ("Meters", summaries::meters(scope, &filter)),
+        Kind::Bets => ("Bets", summaries::bets(scope)),
+        Kind::TrialBalance => ("Trial balance", summaries::trial_balance(scope)),
+        Kind::Drop => ("Drop", lists::drop(scope, &filter)),
+        Kind::Vouchers => ("Vouchers", lists::vouchers(scope, &filter)),
+        Kind::Handpays => ("Handpays", lists::handpays(scope, &filter)),
+        Kind::Cash => ("Cash transactions", lists::cash(scope, &filter)),
+        Kind::Sessions => ("Player sessions", lists::sessions(scope, &filter)),
+        Kind::Exceptions => ("Exceptions", lists::events(scope, &filter, true)),
+        Kind::Events => ("Significant events", lists::events(scope, &filter, false)),
+        Kind::Close => ("Day close", lists::closes(scope, &filter)),
+    };
+    Ok(v1::Report {
+        title: scope.table.as_ref().map_or(title.into(), |table| format!("{title}: {table}")),
+        property: scope.settings.property.clone(),
+        mode: v1::FloorMode::from(scope.mode).into(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        first_day: scope.first.to_string(),
+        last_day: scope.last.to_string(),
+        made: scope.time(scope.now.0),
+        is_closed: scope.is_closed(scope.last),
+        sections,
+        notes,
+    })
+}
+
+#[tonic::async_trait]
+impl v1::reports_server::Reports for AccountingService {
+    async fn get_report(&self, request: Request<v1::GetReportRequest>) -> Reply<v1::Report> {
+        let request = request.into_inner();
+        let (period, table) = (request.period.clone(), request.table.clone());
+        self.over(period, &table, move |scope| report(scope, &request)).await
+    }
+
+    async fn get_charts(&self, request: Request<v1::GetChartsRequest>) -> Reply<v1::Charts> {
+        let v1::GetChartsRequest { period, table } = request.into_inner();
+        self.over(period, &table, |scope| Ok(charts::charts(scope))).await
+    }
+
+    async fn find_sessions(
+        &self,
+        request: Request<v1::FindSessionsRequest>,
+    ) -> Reply<v1::FindSessionsResponse> {
+        let by = request.into_inner().by;
+        let by =
+            by.ok_or_else(|| Status::invalid_argument("give a seat, an account or a session"))?;
+        self.keeper.money_caught_up().await?;
+        let sessions = activity::sessions(&self.keeper.books.borrow(), &self.keeper.shelf, &by);
+        Ok(Response::new(v1::FindSessionsResponse { sessions: self.keeper.shelf.vouch(sessions)? }))
+    }
+
+    async fn get_activity(&self, _: Request<v1::GetActivityRequest>) -> Reply<v1::Activity> {
+        self.keeper.money_caught_up().await?;
+        let (day, open_from, now) =
+            self.keeper.cage.write(|cage| (cage.day, cage.open_from, cage.now())).await?;
+        let tables =
+            activity::tables(&self.keeper.books.borrow(), now, &self.keeper.registry.settings());
+        Ok(Response::new(v1::Activity {
+            day: day.to_string(),
+            open_from: open_from.to_string(),
+            tables,
+        }))
+    }
+}

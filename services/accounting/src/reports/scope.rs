@@ -1,0 +1,163 @@
+//! What a report covers, and each log's figures at the start and end of that.
+
+use std::collections::BTreeMap;
+
+use boxman_engine::{Day, LogName, Moment, cage::Counts, settings::Settings};
+use boxman_ledger::{Calendar, Mode};
+use boxman_proto::{
+    Wire,
+    cache::{Figures, OpenSession, Row, row},
+    read,
+    v1::{self, period::Span},
+};
+use tonic::Status;
+
+use crate::{
+    AccountingService,
+    shelf::{List, Shelf},
+};
+
+pub(super) struct Scope {
+    pub first: Day,
+    pub last: Day,
+    pub table: Option<LogName>,
+    pub now: Moment,
+    pub mode: Mode,
+    /// For a closed day, as its close recorded them.
+    pub settings: Settings,
+    pub calendar: Calendar,
+    pub shelf: Shelf,
+    /// The tables in scope as they are now, in counting order.
+    pub live: Vec<(LogName, Figures)>,
+    /// With the day of its table.
+    pub open_sessions: Vec<(u32, OpenSession)>,
+    cage: Figures,
+    counts: BTreeMap<LogName, Counts>,
+    open_from: Day,
+}
+
+/// One log's totals since it opened, just before a period and at its end.
+#[derive(Default)]
+pub(super) struct Ends {
+    pub before: Figures,
+    pub after: Figures,
+}
+
+impl Scope {
+    pub async fn new(
+        office: &AccountingService,
+        period: v1::Period,
+        table: &str,
+    ) -> Result<Self, Status> {
+        let table = match table {
+            "" => None,
+            name => Some(office.table(name.to_owned()).await?),
+        };
+        let keeper = &office.keeper;
+        let state =
+            keeper.cage.write(|cage| (cage.day, cage.open_from, cage.counts.clone(), cage.now()));
+        let (today, open_from, counts, now) = state.await?;
+        let last = if period.day.is_empty() { today } else { read("day", period.day.clone())? };
+        if last > today {
+            return Err(Status::invalid_argument(format!(
+                "day: {last} has not begun; the gaming day is {today}"
+            )));
+        }
+        let first = match period.span() {
+            Span::Unspecified | Span::Day => last,
+            Span::MonthToDate => last.first_of_month(),
+            Span::YearToDate => last.first_of_year(),
+        };
+        keeper.caught_up().await?;
+
+        let recorded =
+            keeper.shelf.rows(List::Closes, last, last).find_map(|row| match row.kind? {
+                row::Kind::Close(close) => Settings::from_wire(close.settings).ok(),
+                _ => None,
+            });
+        let books = keeper.books.borrow();
+        let wanted =
+            || books.figures().filter(|(name, _)| table.as_ref().is_none_or(|only| only == *name));
+        let mut live: Vec<_> =
+            wanted().map(|(name, figures)| (name.clone(), figures.clone())).collect();
+        live.sort_by(|(one, _), (other, _)| one.counting_order().cmp(&other.counting_order()));
+        let open = wanted().flat_map(|(name, figures)| {
+            books.tables[name].sessions.values().map(|open| (figures.day, open.clone()))
+        });
+        Ok(Self {
+            open_sessions: open
+                .filter(|(day, _)| (first.get()..=last.get()).contains(day))
+                .collect(),
+            settings: recorded.unwrap_or_else(|| keeper.registry.settings()),
+            calendar: office.calendar.clone(),
+            shelf: keeper.shelf.clone(),
+            mode: office.mode,
+            cage: books.cage(),
+            first,
+            last,
+            table,
+            now,
+            live,
+            counts,
+            open_from,
+        })
+    }
+
+    pub fn is_closed(&self, day: Day) -> bool {
+        day < self.open_from
+    }
+
+    /// `None` before the log's first day.
+    fn at_end_of(&self, log: &LogName, live: &Figures, day: Option<Day>) -> Option<Figures> {
+        let day = day?;
+        // A table that joined too late for a day's close must not change that day's reports.
+        let first_close = self.counts.get(log).and_then(|counts| counts.first_close);
+        if *log != LogName::accounting()
+            && self.is_closed(day)
+            && first_close.is_none_or(|first| first > day)
+        {
+            return None;
+        }
+        if day.get() >= live.day {
+            Some(live.clone())
+        } else {
+            self.shelf.day_end(log.as_str(), day)
+        }
+    }
+
+    fn ends(&self, log: &LogName, live: &Figures) -> Option<Ends> {
+        let after = self.at_end_of(log, live, Some(self.last))?;
+        Some(Ends {
+            before: self.at_end_of(log, live, self.first.previous()).unwrap_or_default(),
+            after,
+        })
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&LogName, Ends)> {
+        self.live.iter().filter_map(|(name, live)| Some((name, self.ends(name, live)?)))
+    }
+
+    pub fn cage(&self) -> Ends {
+        self.ends(&LogName::accounting(), &self.cage).unwrap_or_default()
+    }
+
+    pub fn has(&self, table: &str) -> bool {
+        self.table.as_ref().is_none_or(|only| only.as_str() == table)
+    }
+
+    pub fn rows(&self, list: List) -> impl Iterator<Item = (row::Kind, Row)> {
+        let rows = self.shelf.rows(list, self.first, self.last).filter(|row| self.has(&row.table));
+        rows.filter_map(|mut row| Some((row.kind.take()?, row)))
+    }
+
+    /// When a day began: at its hour, or earlier if the one before was closed early.
+    pub fn start_of(&self, day: Day) -> Moment {
+        let before = self.at_end_of(&LogName::accounting(), &self.cage, day.previous());
+        let turned = before.and_then(|figures| figures.end).map(|end| Moment(end.time));
+        turned.into_iter().fold(self.calendar.start_of(day), Moment::min)
+    }
+
+    pub fn time(&self, micros: i64) -> String {
+        self.calendar.local(Moment(micros)).strftime("%Y-%m-%d %H:%M:%S %Z").to_string()
+    }
+}

@@ -1,0 +1,210 @@
+//! The calls that the terminal makes for a seat: tickets out, and vouchers and accounts in.
+
+use boxman_engine::{
+    Account, Hash, LogName, Session,
+    cage::{Attempt, Cage, Command, Event, Objection, Pin, Rejection, Task, Transfer},
+    table::{Purpose, Refusal},
+};
+use boxman_ledger::{LedgerError, decode_decision};
+use boxman_proto::{
+    Wire, read,
+    v1::{self, entry::Body, redeemed::Result as Outcome, voucher_record::State},
+};
+use futures_util::TryStreamExt;
+use tonic::{Request, Response, Status};
+
+use crate::{
+    AccountingService,
+    books::trial_balance,
+    numbers::ValidationNumber,
+    service::{Reply, refused},
+    tries::Try,
+};
+
+fn bare(result: Outcome) -> v1::Redeemed {
+    v1::Redeemed { result: result.into(), amount: 0, refusal: None }
+}
+
+fn credited(amount: i64) -> v1::Redeemed {
+    v1::Redeemed { amount, ..bare(Outcome::Credited) }
+}
+
+impl AccountingService {
+    fn begin_try(&self, table: &LogName, seat: u32) -> Option<Try<'_>> {
+        self.tries.begin(format!("{table}/{seat}"), self.keeper.registry.settings().voucher_tries)
+    }
+
+    /// Reads accounting's log from `index` until it shows the table's decision, which is no refusal if it applied.
+    async fn decided(&self, reserved: &Transfer, index: u64) -> Result<Option<Refusal>, Status> {
+        let mut entries = self.keeper.cage.follow(index);
+        while let Some(entry) = entries.try_next().await? {
+            let Some(Body::Decision(decision)) = entry.body else { continue };
+            let decision = decode_decision::<Cage>(&decision);
+            for event in decision.map_err(|error| Status::data_loss(error.0))?.1 {
+                match event {
+                    Event::Paid { transfer } if transfer == *reserved => return Ok(None),
+                    Event::Released { transfer, reason } if transfer == *reserved => {
+                        return Ok(Some(reason));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Err(LedgerError::Closed.into())
+    }
+
+    async fn not_outstanding(&self, attempt: &Attempt, tag: Hash) -> Result<v1::Redeemed, Status> {
+        self.keeper.money_caught_up().await?;
+        let shelf = &self.keeper.shelf;
+        let Some(record) = shelf.vouch(shelf.voucher_tagged(tag))? else {
+            return Ok(bare(Outcome::NotFound));
+        };
+        Ok(match record.state() {
+            State::Redeemed if record.redeemed_at == attempt.to_wire() => credited(
+                record.voucher.and_then(|voucher| voucher.payout).map_or(0, |payout| payout.amount),
+            ),
+            State::Redeemed | State::Cashed => bare(Outcome::AlreadyPaid),
+            State::Expired => bare(Outcome::Expired),
+            State::Void => bare(Outcome::Void),
+            // It has been issued since it was asked for.
+            State::Outstanding | State::Unspecified => bare(Outcome::NotFound),
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl v1::accounting_server::Accounting for AccountingService {
+    async fn print_tickets(&self, request: Request<v1::PrintTicketsRequest>) -> Reply<v1::Tickets> {
+        let v1::PrintTicketsRequest { table, session, reprint } = request.into_inner();
+        let (table, session, secret) =
+            (self.table(table).await?, Session(session), &self.keeper.secret);
+        self.keeper.money_caught_up().await?;
+        let number = |purpose| ValidationNumber::derive(secret, &table, session, purpose);
+        let tickets = self.keeper.cage.write(|cage| {
+            let [voucher, claim] =
+                [(0, Purpose::CashOut), (1, Purpose::Claim)].map(|(nth, purpose)| {
+                    let tag = number(purpose).tag(secret);
+                    if let Some(request) = reprint.map(|request| request.wrapping_add(nth)) {
+                        // It is rejected if this is a retry, or there is no such voucher to print.
+                        let (task, now) = (Task::Reprint { tag }, cage.now());
+                        let _ = cage
+                            .execute("terminal", &Command::Serve { request, task, pin: None, now });
+                    }
+                    let own = cage.tagged(tag).find(|voucher| {
+                        let payout = &voucher.payout;
+                        (&payout.table, payout.session, payout.purpose)
+                            == (&table, session, purpose)
+                    });
+                    own.map(|voucher| self.print(voucher))
+                });
+            let property = self.keeper.registry.settings().property;
+            v1::Tickets {
+                voucher,
+                claim_number: Some(number(Purpose::Claim).reveal()),
+                claim,
+                property,
+            }
+        });
+        Ok(Response::new(tickets.await?))
+    }
+
+    async fn redeem(&self, request: Request<v1::RedeemRequest>) -> Reply<v1::Redeemed> {
+        let v1::RedeemRequest { table, session, validation_number, attempt, seat } =
+            request.into_inner();
+        let tag = ValidationNumber::parse(&validation_number)?.tag(&self.keeper.secret);
+        let attempt =
+            Attempt { table: self.table(table).await?, session: Session(session), number: attempt };
+        let Some(this_try) = self.begin_try(&attempt.table, seat) else {
+            return Ok(Response::new(bare(Outcome::TooManyTries)));
+        };
+        // A claim ticket is good from the roll that decides it, which accounting may not have booked yet.
+        self.keeper.money_caught_up().await?;
+
+        let tried = self.keeper.cage.write(|cage| {
+            let command = Command::Redeem { attempt: attempt.clone(), tag, now: cage.now() };
+            let objection =
+                Event::objection(&cage.execute("terminal", &command).unwrap_or_default());
+            let mut open = cage.open.values();
+            let reserved = open.find(|open| open.attempt == attempt && open.tag() == Some(tag));
+            (objection, reserved.cloned(), cage.size())
+        });
+        let redeemed = match tried.await? {
+            (_, Some(reserved), index) => match self.decided(&reserved, index).await? {
+                None => credited(reserved.amount.get()),
+                refusal => v1::Redeemed { refusal: refusal.to_wire(), ..bare(Outcome::Rejected) },
+            },
+            (Some(Objection::Expired), ..) => bare(Outcome::Expired),
+            (Some(Objection::InUse), ..) => bare(Outcome::InUse),
+            _ => self.not_outstanding(&attempt, tag).await?,
+        };
+        this_try.end(redeemed.result() == Outcome::NotFound);
+        Ok(Response::new(redeemed))
+    }
+
+    async fn draw(&self, request: Request<v1::DrawRequest>) -> Reply<v1::Drawn> {
+        let v1::DrawRequest { table, session, seat, account, pin, amount, attempt } =
+            request.into_inner();
+        let (account, amount) = (Account(account), read("amount", amount)?);
+        let attempt =
+            Attempt { table: self.table(table).await?, session: Session(session), number: attempt };
+        let Some(this_try) = self.begin_try(&attempt.table, seat) else {
+            let message = "Too many wrong numbers have been tried here. Wait a minute.".into();
+            return Ok(Response::new(v1::Drawn { message, ..Default::default() }));
+        };
+        let tries = self.keeper.registry.settings().pin_tries;
+        let pin = Pin { is_right: self.players.has_pin(account, &pin).await?, tries };
+        // The account may have left another seat a moment ago.
+        self.keeper.money_caught_up().await?;
+
+        let tried = self.keeper.cage.write(|cage| {
+            let command = Command::Draw { attempt: attempt.clone(), account, amount, pin };
+            let objection = match cage.execute("terminal", &command) {
+                Ok(events) => Event::objection(&events),
+                Err(Rejection::AlreadyDone) => None,
+                Err(rejection) => return Err(Status::invalid_argument(rejection.to_string())),
+            };
+            let is_own =
+                |open: &&Transfer| open.attempt == attempt && open.account() == Some(account);
+            let past = cage.accounts.get(&account).and_then(|holding| holding.drawn.clone());
+            Ok((objection, cage.open.values().find(is_own).cloned(), past, cage.size()))
+        });
+        let (objection, refusal) = match tried.await?? {
+            (objection @ Some(_), ..) => (objection, None),
+            (_, Some(open), _, index) if open.amount == amount => {
+                (None, self.decided(&open, index).await?)
+            }
+            (_, None, Some(past), _) if (&past.attempt, past.amount) == (&attempt, amount) => {
+                (None, past.rejected)
+            }
+            _ => {
+                return Err(refused(
+                    "attempt: this number has been used or passed; give a higher one",
+                ));
+            }
+        };
+        let is_unlocked = pin.is_right && objection != Some(Objection::Locked);
+        this_try.end(!is_unlocked);
+        let balance =
+            self.keeper.cage.read(|cage, _| Some(cage.accounts.get(&account)?.balance.get()));
+        let message =
+            objection.map(|why| why.to_string()).or(refusal.map(|why| why.sentence().into()));
+        Ok(Response::new(v1::Drawn {
+            credited: message.is_none(),
+            message: message.unwrap_or_default(),
+            objection: objection.to_wire(),
+            refusal: refusal.to_wire(),
+            balance: balance.await?.filter(|_| is_unlocked),
+        }))
+    }
+
+    async fn get_trial_balance(
+        &self,
+        _: Request<v1::GetTrialBalanceRequest>,
+    ) -> Reply<v1::TrialBalance> {
+        self.keeper.money_caught_up().await?;
+        let books = self.keeper.books.borrow();
+        Ok(Response::new(v1::TrialBalance {
+            balances: trial_balance(&books.cage(), books.figures()),
+        }))
+    }
+}

@@ -1,0 +1,67 @@
+//! What staff and peripherals ask of a table, as its engine's commands.
+
+use boxman_engine::table::{Command, Rejection, Table};
+use boxman_ledger::Log;
+use boxman_proto::{
+    Wire, read, staff,
+    v1::{self, attend_request::Deed, signal_request::Signal, table_command::Kind},
+};
+use tonic::Status;
+
+use crate::service::status;
+
+fn command(kind: Option<Kind>) -> Result<Command, Status> {
+    Ok(read("command", v1::TableCommand { kind })?)
+}
+
+pub(crate) async fn attend(
+    log: &Log<Table>,
+    actor: String,
+    deed: Option<Deed>,
+) -> Result<v1::AttendResponse, Status> {
+    let command = command(deed.map(|deed| match deed {
+        Deed::SetStatus(deed) => Kind::SetStatus(deed),
+        Deed::PayHandpay(deed) => Kind::PayHandpay(deed),
+        Deed::CashOutFor(deed) => Kind::CashOutFor(deed),
+        Deed::AnswerCall(deed) => Kind::AnswerCall(deed),
+        Deed::TiltSeat(deed) => Kind::TiltSeat(deed),
+        Deed::ClearSeatTilt(deed) => Kind::ClearSeatTilt(deed),
+        Deed::EndBill(deed) => Kind::EndBill(deed),
+        Deed::PullDrop(deed) => Kind::PullDrop(deed),
+    }))?;
+    match log.execute(&staff(actor)?, &command).await? {
+        Ok(events) => Ok(v1::AttendResponse { events: events.to_wire() }),
+        Err(Rejection::AlreadyDone) => Ok(v1::AttendResponse::default()),
+        Err(rejection) => Err(status(rejection)),
+    }
+}
+
+/// Gives the seat as the signal leaves it.
+pub(crate) async fn signal(
+    log: &Log<Table>,
+    signal: Option<Signal>,
+) -> Result<v1::Station, Status> {
+    let (seat, kind) = match signal {
+        Some(Signal::OfferBill(signal)) => (signal.seat, Kind::OfferBill(signal)),
+        Some(Signal::EndBill(signal)) => (signal.seat, Kind::EndBill(signal)),
+        Some(Signal::TiltSeat(signal)) => (signal.seat, Kind::TiltSeat(signal)),
+        None => return Err(Status::invalid_argument("signal: missing")),
+    };
+    let (seat, command) = (read("seat", seat)?, command(Some(kind))?);
+    let station = log.write(|table| match table.execute(&format!("seat-{seat}"), &command) {
+        Ok(_) | Err(Rejection::AlreadyDone) => Ok(table.stations[seat].to_wire()),
+        Err(rejection) => Err(status(rejection)),
+    });
+    station.await?
+}
+
+pub(crate) async fn obey(log: &Log<Table>, request: v1::ObeyRequest) -> Result<(), Status> {
+    let Some(v1::obey_request::Order::Table(order)) = request.order else {
+        return Err(Status::invalid_argument("order: a table takes only a table's order"));
+    };
+    let (approval, order) = (read("approval", request.approval)?, read("order", order)?);
+    match log.execute("floor", &Command::Obey { approval, order }).await? {
+        Ok(_) | Err(Rejection::AlreadyDone) => Ok(()),
+        Err(rejection) => Err(status(rejection)),
+    }
+}
