@@ -21,6 +21,9 @@ use super::{
     connection::{Audience, converse},
 };
 
+/// Anyone can connect to a public port, and must not be able to use up the process's files.
+const MOST_PUBLIC_CONNECTIONS: usize = 512;
+
 pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
 
@@ -108,6 +111,8 @@ impl Endpoint {
         };
         let router = routes.prepare().into_axum_router();
 
+        let is_public = matches!(audience, Audience::Browsers);
+        let most = if is_public { MOST_PUBLIC_CONNECTIONS } else { usize::MAX };
         let mut connections = JoinSet::new();
         alarms.mark_changed();
         loop {
@@ -120,7 +125,7 @@ impl Endpoint {
                     }
                 }
                 Some(_) = connections.join_next() => {}
-                accepted = self.listener.accept() => match accepted {
+                accepted = self.listener.accept(), if connections.len() < most => match accepted {
                     Ok((stream, from)) => {
                         let (credentials, audience) = (self.credentials.clone(), audience.clone());
                         connections.spawn(converse(stream, from, credentials, audience, router.clone()));

@@ -11,5 +11,6 @@ mod par;
 mod restart;
 mod scripts;
 mod seats;
+mod staff;
 mod support;
 mod vouchers;

@@ -46,7 +46,10 @@ impl fmt::Display for Event {
             Self::Stopped {} => "The floor stopped cleanly".into(),
             Self::ClockStepped { from, to } => {
                 let way = if to < from { "back" } else { "forward" };
-                format!("The clock stepped {way} {} s", from.0.abs_diff(to.0) / 1_000_000)
+                format!(
+                    "The clock stepped {way} {} s",
+                    from.0.abs_diff(to.0).saturating_add(500_000) / 1_000_000
+                )
             }
             Self::CabinetOrdered { by, table } => {
                 format!("{} asked for {table} to be added", who(by))

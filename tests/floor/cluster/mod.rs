@@ -3,5 +3,6 @@
 mod access;
 mod failover;
 mod install;
-mod rig;
+pub mod rig;
+mod staff;
 mod upkeep;

@@ -74,6 +74,8 @@ pub fn succeeds(ran: Ran) -> String {
 
 pub struct Rig {
     folder: TempDir,
+    /// What `init` printed.
+    pub founding: String,
     processes: BTreeMap<String, Child>,
     _turn: MutexGuard<'static, ()>,
 }
@@ -92,8 +94,8 @@ impl Rig {
             &"--rules",
             &"bubble,classic",
         ];
-        succeeds(boxman(&[&common, options].concat()));
-        Self { folder, processes: BTreeMap::new(), _turn }
+        let founding = succeeds(boxman(&[&common, options].concat()));
+        Self { folder, founding, processes: BTreeMap::new(), _turn }
     }
 
     pub async fn running() -> Self {

@@ -1,6 +1,7 @@
 //! A private store as a stream, with a subject for each value.
 //!
 //! The stream has no limit for each subject, because the server does not overwrite what a limit drops.
+//! A replicated stream's Raft log still has an old value until the server compacts it, within minutes.
 
 use std::{collections::BTreeMap, sync::Arc};
 
