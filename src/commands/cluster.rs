@@ -8,13 +8,13 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use boxman_audit::{Audit, Report, Signatures};
 use boxman_ledger::{
-    Folder, LedgerError, all_partitions, checkpoint, jetstream::Cluster, journal::Reader,
+    Cut, Folder, LedgerError, all_partitions, checkpoint, jetstream::Cluster, journal::Reader,
 };
 use clap::Subcommand;
 use futures_util::TryStreamExt;
 
-use super::{Bundle, Out, Verdict, audit};
-use crate::net::Role;
+use super::{Bundle, Out, Verdict, audit, evidence::Home};
+use crate::{install::Config, net::Role};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -56,13 +56,13 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
             writeln!(Out, "The streams are ready, with {replicas} replicas.")?;
             Ok(Verdict::Fine)
         }
-        Command::Import { data, .. } => import(&cluster, &data).await,
+        Command::Import { data, .. } => import(&cluster, config, &data).await,
         Command::Trim { archive, keep, .. } => trim(&cluster, &archive, keep).await,
     }
 }
 
 /// Prints the report of an audit that fails.
-async fn passed(audit: Audit) -> Result<Option<Report>> {
+pub(super) async fn passed(audit: Audit) -> Result<Option<Report>> {
     let report = audit::complete(audit, Signatures::Enough).await?;
     if !report.ok {
         audit::print(&report)?;
@@ -70,15 +70,13 @@ async fn passed(audit: Audit) -> Result<Option<Report>> {
     Ok(report.ok.then_some(report))
 }
 
-async fn import(cluster: &Cluster, data: &Path) -> Result<Verdict> {
-    Folder::existing(data)?;
-    let (folder, _claim) = Folder::claim(data)?;
-    let Some(before) = passed(Audit::of(data)?).await? else { return Ok(Verdict::Finding) };
-    for (partition, end) in folder.cut(&folder.partitions()?) {
+/// Publishes a folder's journals, as far as the cut.
+pub(super) async fn fill(cluster: &Cluster, folder: &Folder, cut: &Cut) -> Result<()> {
+    for (partition, end) in cut.iter().filter(|(_, end)| end.commits > 0) {
         let (journal, mut reader) =
-            (cluster.journal(&partition), Reader::open(&folder.journal(&partition), 0)?);
+            (cluster.journal(partition), Reader::open(&folder.journal(partition), 0)?);
         // A commit that is there already is accepted, so an import that broke off can be run again.
-        for sequence in 0..end?.commits {
+        for sequence in 0..end.commits {
             match journal.append(sequence, reader.expect_commit()?).await {
                 Err(LedgerError::Fenced(_)) => anyhow::bail!(
                     "the cluster's {partition} holds another history; import needs streams that no service has used"
@@ -86,8 +84,22 @@ async fn import(cluster: &Cluster, data: &Path) -> Result<Verdict> {
                 appended => appended?,
             }
         }
+    }
+    Ok(())
+}
+
+async fn import(cluster: &Cluster, config: Config, data: &Path) -> Result<Verdict> {
+    Folder::existing(data)?;
+    let (folder, _claim) = Folder::claim(data)?;
+    let Some(before) = passed(Audit::of(data)?).await? else { return Ok(Verdict::Finding) };
+    let cut = folder.cut(&folder.partitions()?).into_iter().map(|(name, end)| Ok((name, end?)));
+    let cut = cut.collect::<Result<Cut>>()?;
+    fill(cluster, &folder, &cut).await?;
+    // Only now, so that an import onto streams in use cannot overwrite their private store.
+    Home::Folder(data.to_owned()).copy_private(&Home::cluster(config)?).await?;
+    for partition in cut.keys() {
         cluster
-            .save_checkpoints(&partition, &checkpoint::load(&folder.checkpoints(&partition))?)
+            .save_checkpoints(partition, &checkpoint::load(&folder.checkpoints(partition))?)
             .await?;
     }
     let Some(after) = passed(Audit::of_cluster(cluster).await?).await? else {

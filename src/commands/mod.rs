@@ -5,6 +5,7 @@ mod check;
 mod cluster;
 mod demo;
 mod dome;
+mod evidence;
 mod init;
 mod login;
 mod maintain;
@@ -43,8 +44,10 @@ struct Cli {
 enum Command {
     /// Run a floor of cabinets with simulated players and play money
     Demo(demo::Args),
-    /// Replay a data folder through the engine and report every difference
+    /// Replay an export or a data folder through the engine and report every difference
     Audit(audit::Args),
+    #[command(flatten)]
+    Evidence(evidence::Command),
     /// Play a script of bets and rolls, and check what it expects
     Play(play::Args),
     /// Print each bet's exact house edge, hit rate and standard deviation
@@ -114,6 +117,7 @@ pub fn main() -> ExitCode {
     let verdict = match cli.command {
         Command::Demo(args) => on_runtime(demo::run(args)),
         Command::Audit(args) => on_runtime(audit::run(args)),
+        Command::Evidence(command) => on_runtime(evidence::run(command)),
         Command::Init(args) => init::run(args),
         Command::Serve(args) => on_runtime(serve::run(args)),
         Command::Check(bundle) => on_runtime(check::run(&bundle)),

@@ -161,6 +161,13 @@ fn totals(trial: &v1::TrialBalance) -> Result<Money> {
     };
     Ok(Money {
         drop: total(Account::Drop)?,
+        uncounted: total(Account::Uncounted)?,
+        cash: total(Account::Cash)?,
+        corrections: total(Account::Corrections)?,
+        handpays: -total(Account::Handpays)?,
+        accounts: -total(Account::Players)?,
+        lapsed: -total(Account::Lapsed)?,
+        over_short: -total(Account::OverShort)?,
         house_win: -total(Account::HouseWin)?,
         credits: -total(Account::Credits)?,
         stakes: -total(Account::Stakes)?,

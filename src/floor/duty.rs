@@ -2,7 +2,7 @@
 
 use std::{future::pending, sync::Arc};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use boxman_accounting::AccountingService;
 use boxman_console::Backends;
 use boxman_dice::DiceService;
@@ -64,6 +64,9 @@ impl Duty {
                 .await?;
         let services = Services::default()
             .with(RegistryServer::new(registrar))
+            .with(KeeperServer::new(
+                ledger.floor_logs().context("the ledger has no floor")?.clone(),
+            ))
             .with(StaffServer::new(staff.clone()))
             .with(InstallerServer::new(staff.clone()));
         let watching = staff.clone().run().err_into();

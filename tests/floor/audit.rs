@@ -18,7 +18,7 @@ use crate::support::{ledger::Partition, process::boxman, *};
 const ROUNDS: u64 = 40;
 
 /// One player's buy of the 4, through 40 rolls of it, and then a cash-out. The table's log has the
-/// opening, then sit, buy in, switch and bet, then a close and a roll for each round.
+/// opening, then sit, buy in, switch, bet and the handpay threshold, then a close and a roll for each round.
 async fn honest() -> Casino {
     let casino = Casino::new();
     let floor = casino.open().await;
@@ -35,7 +35,7 @@ async fn honest() -> Casino {
 }
 
 fn roll_index(round: u64) -> u64 {
-    4 + 2 * round
+    5 + 2 * round
 }
 
 fn first_finding(casino: &Casino) -> Finding {

@@ -3,7 +3,7 @@
 //! No secret is here. A link, code or token appears as its hash, and a password as a random number
 //! under which the private store has its hash.
 
-use super::{Change, Device, Permission, Registration, Role, Visit};
+use super::{Change, Device, Gap, Permission, Registration, Role, Visit};
 use crate::{Hash, LogName, Moment};
 
 /// Where `by` is optional, none is the administrator's bundle.
@@ -33,6 +33,7 @@ pub enum Command {
     Approve { by: LogName, proposal: u64, code: Hash, now: Moment },
     Reject { by: LogName, proposal: u64 },
     Deliver { proposal: u64, declined: Option<String> },
+    RecordGap { gap: Gap },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Change, Enrolment, Invitation, Registration, Role, Standing, Visit};
+use super::{Change, Enrolment, Gap, Invitation, Registration, Role, Standing, Visit};
 use crate::{Hash, LogName, Moment, orders::Approval};
 
 /// Where `by` is optional, none is whoever holds the installation's own keys.
@@ -33,6 +33,7 @@ pub enum Event {
     Approved { proposal: u64, approval: Approval, change: Change },
     Dropped { proposal: u64, by: Option<LogName>, standing: Standing },
     Delivered { proposal: u64, declined: Option<String> },
+    GapRecorded { gap: Gap },
 }
 
 impl fmt::Display for Event {
@@ -43,6 +44,7 @@ impl fmt::Display for Event {
             Self::Registered { registration } => format!("{} was listed", registration.log),
             Self::Started { after_failure: false } => "The floor started".into(),
             Self::Started { .. } => "The floor started, and had not stopped cleanly".into(),
+            Self::GapRecorded { gap } => gap.to_string(),
             Self::Stopped {} => "The floor stopped cleanly".into(),
             Self::ClockStepped { from, to } => {
                 let way = if to < from { "back" } else { "forward" };

@@ -19,6 +19,7 @@ impl Floor {
             Event::Enrolled { enrolment } => {
                 Arc::make_mut(&mut self.enrolments).insert(enrolment.device.clone(), enrolment);
             }
+            Event::GapRecorded { gap } => Arc::make_mut(&mut self.gaps).push(gap),
             Event::ClockStepped { .. }
             | Event::CabinetOrdered { .. }
             | Event::Renamed { .. }

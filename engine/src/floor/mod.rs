@@ -4,6 +4,7 @@
 mod command;
 mod event;
 mod evolve;
+mod gaps;
 mod logins;
 mod proposals;
 mod roles;
@@ -14,6 +15,7 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 pub use command::{Command, Rejection};
 pub use event::Event;
+pub use gaps::{Abandoned, Gap, Stump};
 pub use logins::{Invitation, Login, Visit};
 pub use proposals::{Change, Proposal, Standing};
 pub use roles::{Permission, Role};
@@ -36,6 +38,8 @@ pub struct Floor {
     pub approvals: u64,
     /// Shared, because every follower of the floor's log copies the floor for each entry.
     pub enrolments: Arc<BTreeMap<Device, Enrolment>>,
+    /// Oldest first. They stay for good, so that even an audit of one day shows them.
+    pub gaps: Arc<Vec<Gap>>,
 }
 
 /// When the casino's day turns.
@@ -91,8 +95,18 @@ impl fmt::Display for Device {
 
 impl Floor {
     pub fn new(gaming_day: GamingDay, settings: Settings) -> Self {
-        let (logs, is_running, logins, proposals, approvals, enrolments) = Default::default();
-        Self { gaming_day, settings, logs, is_running, logins, proposals, approvals, enrolments }
+        let (logs, is_running, logins, proposals, approvals, enrolments, gaps) = Default::default();
+        Self {
+            gaming_day,
+            settings,
+            logs,
+            is_running,
+            logins,
+            proposals,
+            approvals,
+            enrolments,
+            gaps,
+        }
     }
 
     pub fn logs_of(&self, kind: Kind) -> impl Iterator<Item = &Registration> {
@@ -185,6 +199,7 @@ impl Machine for Floor {
             Command::Approve { by, proposal, code, now } => self.approve(by, proposal, code, now),
             Command::Reject { by, proposal } => self.reject(by, proposal),
             Command::Deliver { proposal, declined } => self.deliver(proposal, declined),
+            Command::RecordGap { gap } => self.record_gap(gap),
         }
     }
 

@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::floor::{
-    Change, Command, Device, Enrolment, Event, Floor, GamingDay, Invitation, Kind, Login, Proposal,
-    Registration, Role, Standing, Visit,
+    Abandoned, Change, Command, Device, Enrolment, Event, Floor, GamingDay, Gap, Invitation, Kind,
+    Login, Proposal, Registration, Role, Standing, Stump, Visit,
 };
 
 use crate::{
@@ -17,6 +17,9 @@ message!(GamingDay = v1::GamingDay { time_zone, starting_hour });
 message!(Registration = v1::Registration { log, kind, partition, opening });
 message!(Device = v1::SeatDevice { table, seat, takes_bills });
 message!(Enrolment = v1::Enrolment { device, number, by, at });
+message!(Gap = v1::Gap { asked_by, approved_by, at, reason, logs });
+message!(Stump = v1::Stump { log, kept, abandoned });
+message!(Abandoned = v1::Abandoned { size, root });
 
 enumeration!(
     Role = v1::StaffRole { Administrator, Manager, Supervisor, Attendant, Cashier, Auditor }
@@ -68,6 +71,7 @@ oneof!(Command = v1::FloorCommand in floor_command {
     Approve { by, proposal, code, now },
     Reject { by, proposal },
     Deliver { proposal, declined },
+    RecordGap { gap },
 });
 
 oneof!(Event = v1::FloorEvent in floor_event {
@@ -91,6 +95,7 @@ oneof!(Event = v1::FloorEvent in floor_event {
     Approved { proposal, approval, change },
     Dropped { proposal, by, standing },
     Delivered { proposal, declined },
+    GapRecorded { gap },
 });
 
 impl Wire<v1::FloorState> for Floor {
@@ -104,6 +109,7 @@ impl Wire<v1::FloorState> for Floor {
             proposals: self.proposals.values().map(Wire::to_wire).collect(),
             approvals: self.approvals,
             enrolments: self.enrolments.values().map(Wire::to_wire).collect(),
+            gaps: self.gaps.iter().map(Wire::to_wire).collect(),
         }
     }
 
@@ -118,6 +124,7 @@ impl Wire<v1::FloorState> for Floor {
             proposals: by(read("proposals", wire.proposals)?, |made: &Proposal| made.number),
             approvals: wire.approvals,
             enrolments: Arc::new(by(enrolments, |made: &Enrolment| made.device.clone())),
+            gaps: Arc::new(read("gaps", wire.gaps)?),
         })
     }
 }

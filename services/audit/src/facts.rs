@@ -3,15 +3,16 @@
 use std::{collections::VecDeque, hash::Hash as _};
 
 use boxman_engine::{
-    Cents, Dice, Hash, LogName, Position, Round, Session, TransferNumber,
+    Cents, Dice, Hash, LogName, Moment, Position, Round, Session, TransferNumber,
     cage::{self, Cage, Payout, TableEnd, Transfer},
     dome::{self, Dome},
-    floor::{self, Change, Floor},
+    floor::{self, Change, Floor, Kind},
     orders::{Approval, CageOrder, TableOrder},
     table::{self, Patron, Refusal, Table},
 };
-use boxman_proto::Logged;
 use sha2::{Digest, Sha256};
+
+use crate::summary::Summarised;
 
 /// No floor stands shut for thirty years, and a forged date must not fill the memory.
 const MOST_DAYS_SKIPPED: usize = 11_000;
@@ -40,7 +41,32 @@ pub(crate) enum Topic {
     Days,
 }
 
+impl Topic {
+    /// The kind of log that states such a fact first.
+    pub fn first_speaker(self) -> Kind {
+        match self {
+            Self::Outcomes => Kind::Dome,
+            Self::Reservations => Kind::Accounting,
+            Self::Decisions | Self::Payouts | Self::Days => Kind::Table,
+            Self::Orders => Kind::Floor,
+        }
+    }
+}
+
 impl Fact {
+    /// It rises from each fact of a conversation to the next.
+    pub fn number(&self) -> u64 {
+        match self {
+            Self::Outcome { round, .. } => round.0,
+            Self::Reservation { number, .. }
+            | Self::Decision { number, .. }
+            | Self::Payout(Payout { number, .. })
+            | Self::Drop(cage::Drop { number, .. }) => number.0,
+            Self::TableOrder(approval, _) | Self::CageOrder(approval, _) => approval.number,
+            Self::DayEnd(end) => end.day.get().into(),
+        }
+    }
+
     pub fn topic(&self) -> Topic {
         match self {
             Self::Outcome { .. } => Topic::Outcomes,
@@ -54,14 +80,16 @@ impl Fact {
 }
 
 /// A fact, the table that it concerns, and the entry that states it.
+#[derive(Clone)]
 pub(crate) struct Said {
     pub table: LogName,
     pub index: u64,
+    pub time: Moment,
     pub fact: Fact,
 }
 
 /// A machine whose entries state facts.
-pub(crate) trait Witness: Logged {
+pub(crate) trait Witness: Summarised {
     /// Called with the state before the entry.
     fn facts(
         &self,
@@ -232,7 +260,7 @@ pub(crate) struct Trail {
     pub count: u64,
     /// How many of them are early enough that the other log must have their causes.
     pub settled: u64,
-    pub latest: VecDeque<Fact>,
+    pub latest: VecDeque<Said>,
     earlier: Digester,
 }
 
@@ -240,12 +268,15 @@ impl Trail {
     /// More than is ever in flight between two healthy logs.
     const LATEST: usize = 16;
 
-    pub fn push(&mut self, fact: Fact, is_settled: bool) {
+    pub fn push(&mut self, said: Said, is_settled: bool) {
         self.count += 1;
         self.settled += u64::from(is_settled);
-        self.latest.push_back(fact);
+        self.latest.push_back(said);
         if self.latest.len() > Self::LATEST {
-            self.latest.pop_front().into_iter().for_each(|oldest| oldest.hash(&mut self.earlier));
+            self.latest
+                .pop_front()
+                .into_iter()
+                .for_each(|oldest| oldest.fact.hash(&mut self.earlier));
         }
     }
 
@@ -264,7 +295,7 @@ impl Trail {
         self.latest
             .iter()
             .take(self.latest.len().checked_sub(left_out)?)
-            .for_each(|fact| fact.hash(&mut digest));
+            .for_each(|said| said.fact.hash(&mut digest));
         Some(Hash(digest.0.finalize().into()))
     }
 }

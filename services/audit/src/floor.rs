@@ -1,30 +1,48 @@
-//! All the logs together: the floor's list of them, and the totals.
+//! All the logs together: the floor's list of them, and what the report makes of them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
-    Cents, LogName, Meter,
-    cage::Balances,
-    floor::Registration,
-    table::{Standing, Table},
+    Hash, LogName, Meter, PublicKey,
+    floor::{Abandoned, Floor, Kind, Registration, Stump},
+    table::{Meters, Table},
 };
+use boxman_ledger::checkpoint::Checkpoint;
 
 use crate::{
-    Check, Finding, Money, Report, log::LogAudit, partition::PartitionAudit, replay::Replayed,
-    report::Findings,
+    Audit, Check, Finding, Money, Report, log::LogAudit, partition::PartitionAudit, printable,
+    replay::Replayed, report::Findings, summary::Summary, timestamp,
 };
 
+#[derive(Default)]
 pub(crate) struct Audited {
     pub logs: BTreeMap<LogName, LogAudit>,
     pub findings: Findings,
-    /// Partitions that could not be read to their end, so that a log's absence proves nothing new.
-    unread: BTreeSet<LogName>,
+    /// Sources that could not be read to their end, so that a log's absence proves nothing new.
+    pub unread: BTreeSet<LogName>,
+    /// Facts whose other side lies beyond what was read.
+    pub unconfirmed: u64,
+    /// Checkpoints that the auditor holds of logs which a partial export leaves out.
+    pub held_unlinked: u64,
+}
+
+/// What is kept of one log's audit.
+#[derive(Debug)]
+pub(crate) struct LogSummary {
+    pub name: LogName,
+    pub first: u64,
+    pub entries: u64,
+    pub root: Hash,
+    pub checkpoint: Option<(u64, Hash)>,
+    pub signer: Option<PublicKey>,
+    pub summary: Summary,
+    /// Each seat's, at the last entry.
+    pub meters: Vec<Meters>,
 }
 
 impl Audited {
     pub fn join(partitions: Vec<PartitionAudit>) -> Self {
-        let mut floor =
-            Self { logs: BTreeMap::new(), findings: Findings::default(), unread: BTreeSet::new() };
+        let mut floor = Self::default();
         for partition in partitions {
             floor.findings.append(partition.findings);
             floor.unread.extend((!partition.is_whole).then_some(partition.name));
@@ -39,67 +57,89 @@ impl Audited {
         floor
     }
 
-    pub fn check_registry(&mut self) {
+    fn floor(&self) -> Option<&Floor> {
+        match &self.logs.get(&LogName::floor())?.machine {
+            Some(Replayed::Floor(floor)) => Some(floor),
+            _ => None,
+        }
+    }
+
+    pub fn kind_of(&self, log: &LogName) -> Option<Kind> {
+        let own = self.logs.get(log).and_then(|log| Some(log.opening?.1.kind));
+        own.or_else(|| Some(self.floor()?.logs.get(log)?.kind))
+    }
+
+    /// Whether an export by table says that it does not have this log. A chosen table's dome is missed by that table.
+    pub fn is_left_out(&self, audit: &Audit, log: &LogName) -> bool {
+        let tables = &audit.scope.tables;
+        !(tables.is_empty()
+            || self.logs.contains_key(log)
+            || tables.iter().any(|table| table == log.as_str())
+            || [LogName::floor(), LogName::accounting()].contains(log))
+    }
+
+    /// Words to add to a finding about this checkpoint, if the floor has owned up to losing it.
+    pub fn admission(&self, held: &Checkpoint) -> String {
+        let gaps = self.floor().into_iter().flat_map(|floor| floor.gaps.iter());
+        let mut gaps =
+            gaps.filter(|gap| gap.stump(&held.log).is_some_and(|it| it.kept < held.size));
+        let gap = gaps.find(|gap| gap.abandons(&held.log, held.size, held.root));
+        gap.map(|gap| {
+            format!("; the gap recorded at {:.19}Z names this checkpoint", timestamp(gap.at))
+        })
+        .unwrap_or_default()
+    }
+
+    pub fn check_registry(&mut self, audit: &Audit) {
         let name = LogName::floor();
-        let (registry, charter) = match self.logs.get(&name) {
-            Some(LogAudit { is_whole: false, .. }) => return,
-            Some(LogAudit {
-                machine: Some(Replayed::Floor(floor)),
-                opening: Some((_, charter)),
-                ..
-            }) => (&floor.logs, charter),
-            _ => {
-                return self.findings.push(Finding::new(
-                    Check::Registry,
-                    &name,
-                    None,
-                    "the floor's own log is missing",
-                ));
-            }
+        let finding =
+            |log, index: Option<u64>, message| Finding::new(Check::Registry, log, index, message);
+        let own = self.logs.get(&name);
+        let (registry, charter) = match (self.floor(), own.and_then(|log| log.opening)) {
+            _ if own.is_some_and(|log| !log.is_whole) || self.unread.contains(&name) => return,
+            (Some(floor), Some((_, charter))) => (&floor.logs, charter),
+            _ => return self.findings.push(finding(&name, None, "the floor's own log is missing")),
         };
-        for listed in registry.values().filter(|listed| !self.unread.contains(&listed.partition)) {
+        let mut findings = Vec::new();
+        let is_excused = |listed: &Registration| {
+            [&listed.partition, &listed.log].iter().any(|source| self.unread.contains(*source))
+                || self.is_left_out(audit, &listed.log)
+        };
+        for listed in registry.values().filter(|listed| !is_excused(listed)) {
             let found = self.logs.get(&listed.log).and_then(|log| {
                 let (opening, charter) = log.opening?;
                 Some(Registration {
                     log: log.name.clone(),
                     kind: charter.kind,
                     partition: log.partition.clone(),
-                    opening,
+                    opening: if log.first == 0 { opening } else { listed.opening },
                 })
             });
             if found.as_ref() != Some(listed) {
-                let finding = Finding::new(
-                    Check::Registry,
-                    &listed.log,
-                    0,
-                    "the log is not as the floor listed it",
-                );
-                self.findings
-                    .push(finding.values(crate::report::or_nothing(found), format!("{listed:?}")));
+                let differs =
+                    finding(&listed.log, Some(0), "the log is not as the floor listed it");
+                findings
+                    .push(differs.values(crate::report::or_nothing(found), format!("{listed:?}")));
             }
         }
         for log in self.logs.values().filter(|log| log.name != name) {
             // A crash can leave a log that was created and not yet listed, but never one in use.
-            if !registry.contains_key(&log.name) && log.head.size() > 1 {
-                self.findings.push(Finding::new(
-                    Check::Registry,
-                    &log.name,
-                    None,
-                    "the floor does not list this log",
-                ));
+            if !registry.contains_key(&log.name) && log.entries() - log.unsettled > 1 {
+                findings.push(finding(&log.name, None, "the floor does not list this log"));
             }
             if let Some((_, own)) = log
                 .opening
                 .filter(|(_, own)| (own.floor, own.mode) != (charter.floor, charter.mode))
             {
-                let finding =
-                    Finding::new(Check::Registry, &log.name, 0, "the log belongs to another floor");
-                self.findings.push(finding.values(
-                    format!("{} {}", own.mode, own.floor),
-                    format!("{} {}", charter.mode, charter.floor),
-                ));
+                findings.push(
+                    finding(&log.name, Some(0), "the log belongs to another floor").values(
+                        format!("{} {}", own.mode, own.floor),
+                        format!("{} {}", charter.mode, charter.floor),
+                    ),
+                );
             }
         }
+        findings.into_iter().for_each(|finding| self.findings.push(finding));
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (&LogAudit, &Table)> {
@@ -109,7 +149,7 @@ impl Audited {
         })
     }
 
-    pub fn report(mut self) -> Report {
+    pub fn report(mut self, audit: &Audit) -> Report {
         // A difference spreads from dome to table to accounting, so this puts a cause before its effects.
         self.findings.kept.sort_by_cached_key(|finding| {
             let opening = self.logs.get(finding.log.as_str()).and_then(|log| log.opening);
@@ -120,60 +160,106 @@ impl Audited {
             )
         });
         let logs = || self.logs.values();
-        let charter = self
-            .logs
-            .get(&LogName::floor())
-            .and_then(|floor| floor.opening)
-            .map(|(_, charter)| charter);
-        let covered =
-            |log: &LogAudit| log.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.size);
-        Report {
+        let charter = self.logs.get(&LogName::floor()).and_then(|floor| Some(floor.opening?.1));
+        let meter =
+            |meter: fn(&Table) -> &Meter| Meter::dollars(self.tables().map(|it| meter(it.1)));
+        let unsigned =
+            |log: &LogAudit| log.head.size().saturating_sub(log.signed()).min(log.entries());
+        let held = audit.outside.held.checkpoints.values().map(Vec::len).sum();
+        let is_made = |check: &Check| match check {
+            Check::Trust => audit.outside.trusted.is_some(),
+            Check::History => held > 0,
+            _ => true,
+        };
+        let checks = Check::ALL.into_iter().map(|(check, _)| check).filter(is_made);
+        let gaps = self.floor().into_iter().flat_map(|floor| floor.gaps.iter());
+        let cage = self.logs.get(&LogName::accounting()).and_then(|log| match &log.machine {
+            Some(Replayed::Cage(cage)) if audit.scope.tables.is_empty() => Some(cage.balances()),
+            _ => None,
+        });
+        let report = Report {
             ok: self.findings.is_empty(),
-            entries: logs().map(|log| log.head.size()).sum(),
-            rolls: self.tables().fold(0, |rolls, (_, table)| table.rolls.saturating_add(rolls)),
+            entries: logs().map(LogAudit::entries).sum(),
+            rolls: logs().filter_map(|log| Some(log.summary.play.as_ref()?.rolls)).sum(),
+            complete: true,
+            not_checked: Vec::new(),
+            gaps: gaps
+                .map(|gap| printable(&format_args!("{:.19}Z: {gap}", timestamp(gap.at))))
+                .collect(),
+            checks: checks
+                .map(|it| (it, self.findings.counts.get(&it).copied().unwrap_or(0)))
+                .collect(),
+            source: audit.origin,
+            scope: audit.scope.clone(),
+            keys_pinned: audit.outside.trusted.is_some(),
+            checkpoints_held: held,
             floor: charter.map(|charter| charter.floor.to_string()),
             mode: charter.map(|charter| charter.mode.to_string()),
             logs: self.logs.len(),
             commands: logs().map(|log| log.commands).sum(),
             signatures_verified: logs().map(|log| log.signatures.verified).sum(),
-            entries_not_checkpointed: logs()
-                .map(|log| log.head.size().saturating_sub(covered(log)))
-                .sum(),
+            entries_not_checkpointed: logs().map(unsigned).sum(),
             entries_in_flight: logs().map(|log| log.unsettled).sum(),
-            money: self.money(),
-            commission_meter: Meter::dollars(
-                self.tables().map(|(_, table)| &table.bank.commission),
-            )
-            .to_string(),
-            rounding_meter: Meter::dollars(self.tables().map(|(_, table)| &table.bank.rounding))
-                .to_string(),
+            unconfirmed: self.unconfirmed,
+            money: Money::of(self.tables().map(|(_, table)| table), cage),
+            commission_meter: meter(|table| &table.bank.commission).to_string(),
+            rounding_meter: meter(|table| &table.bank.rounding).to_string(),
+            property: self.floor().map(|floor| printable(&floor.settings.property)),
+            stumps: self.stumps(audit),
             more_findings: self.findings.more,
             findings: self.findings.kept,
-        }
+            details: details(self.logs),
+        };
+        report.with_limits(self.held_unlinked)
     }
 
-    /// The books, from the replayed machines alone.
-    fn money(&self) -> Money {
-        let mut money = Money::default();
-        for (_, table) in self.tables() {
-            let Standing { totals, credits, stakes, .. } = table.standing();
-            let in_boxes: Cents = table.stations.0.iter().map(|station| station.in_box).sum();
-            money.drop += in_boxes;
-            money.house_win += table.bank.house_win;
-            money.credits += credits;
-            money.stakes += stakes;
-            // Bill boxes go to the cage as transfers do.
-            money.in_transit +=
-                totals.vouchers_out + totals.cashless_out + in_boxes - totals.drop();
-        }
-        if let Some(LogAudit { machine: Some(Replayed::Cage(cage)), .. }) =
-            self.logs.get(&LogName::accounting())
-        {
-            let Balances { vouchers, accounts, uncounted, till } = cage.balances();
-            money.vouchers = vouchers;
-            money.in_transit -= vouchers + accounts + till.lapsed + till.over_short;
-            money.in_transit += uncounted + till.cash + till.corrections;
-        }
-        money
+    /// What is left of each log, if any has lost a checkpoint that no gap accounts for yet.
+    fn stumps(&self, audit: &Audit) -> Option<Vec<Stump>> {
+        let (gaps, held) = (&self.floor()?.gaps, &audit.outside.held);
+        let floor = self.logs.get(&LogName::floor())?.opening?.1.floor;
+        let mut is_behind = false;
+        let stump = |name: &LogName| {
+            let log = self.logs.get(name);
+            let (kept, own) =
+                log.map_or((0, None), |log| (log.head.size(), log.checkpoint.as_ref()));
+            let is_lost = |it: &&Checkpoint| {
+                it.floor == floor
+                    && log.and_then(|log| log.roots.get(&it.size)) != Some(&it.root)
+                    && !gaps.iter().any(|gap| gap.abandons(name, it.size, it.root))
+            };
+            let lost = held.checkpoints_of(name).iter().chain(own).filter(is_lost);
+            let mut abandoned: Vec<_> =
+                lost.map(|it| Abandoned { size: it.size, root: it.root }).collect();
+            abandoned.sort_by_key(|it| (it.size, it.root));
+            abandoned.dedup();
+            let is_recorded =
+                gaps.last().and_then(|gap| gap.stump(name)).is_some_and(|it| it.kept == kept);
+            is_behind |= !abandoned.is_empty() || (own.is_none() && kept > 1 && !is_recorded);
+            Stump { log: name.clone(), kept, abandoned }
+        };
+        let names: BTreeSet<_> = self.logs.keys().chain(held.checkpoints.keys()).collect();
+        let stumps = names.into_iter().map(stump).collect();
+        is_behind.then_some(stumps)
     }
+}
+
+fn details(logs: BTreeMap<LogName, LogAudit>) -> Vec<LogSummary> {
+    let mut logs: Vec<_> = logs.into_values().collect();
+    logs.sort_by_cached_key(|log| (log.opening.map(|it| it.1.kind), log.name.as_str().len()));
+    let summary = |log: LogAudit| LogSummary {
+        entries: log.entries(),
+        first: log.first,
+        root: log.head.tree.root(),
+        checkpoint: log.checkpoint.map(|checkpoint| (checkpoint.size, checkpoint.root)),
+        signer: log.signer,
+        meters: match log.machine {
+            Some(Replayed::Table(table)) => {
+                table.stations.0.iter().map(|it| it.meters.clone()).collect()
+            }
+            _ => Vec::new(),
+        },
+        summary: log.summary,
+        name: log.name,
+    };
+    logs.into_iter().map(summary).collect()
 }

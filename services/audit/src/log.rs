@@ -2,23 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use boxman_engine::{Handover, Hash, LogName, PublicKey};
-use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
+use boxman_engine::{Handover, Hash, LogName, Moment, PublicKey};
+use boxman_ledger::{
+    Charter, Head, STATE_INTERVAL, Stored,
+    checkpoint::{Checkpoint, Verifier},
+    key_after,
+};
 use boxman_proto::{
     Wire, read,
     v1::{self, entry::Body},
 };
 
 use crate::{
-    Check, Finding, Signatures,
+    Audit, Check, Finding, Signatures,
+    export::Exported,
     facts::{Said, Topic, Trail},
     replay::{DomeSignatures, Replayed, Step},
     report::Findings,
+    source::Source,
+    summary::Summary,
 };
+
+/// An export of a running floor takes seconds. One that claims more is avoiding the comparison of logs.
+const MOST_IN_FLIGHT_MICROS: i64 = 600_000_000;
 
 pub(crate) struct LogAudit {
     pub name: LogName,
     pub partition: LogName,
+    pub source: LogName,
+    /// The index of the first entry at hand. It is 0, except in an export by gaming day.
+    pub first: u64,
+    /// The state that it starts from, unless that is entry 0.
+    pub start: Option<Replayed>,
     pub opening: Option<(Hash, Charter)>,
     pub head: Head,
     /// `None` from a break in the log until its next state entry.
@@ -28,45 +43,101 @@ pub(crate) struct LogAudit {
     pub commands: u64,
     /// Entries so recent that another log may not show their causes within the cut.
     pub unsettled: u64,
+    pub unsettled_since: Option<Moment>,
+    pub summary: Summary,
+    pub handovers: Vec<Handover>,
     /// Every key that the log has had, the present one last.
     pub keys: Vec<PublicKey>,
     pub signatures: DomeSignatures,
     pub trails: BTreeMap<(LogName, Topic), Trail>,
     pub checkpoint: Option<Checkpoint>,
-    /// The root and the key when the log had the size of its checkpoint.
-    at_checkpoint: Option<(Hash, Option<PublicKey>)>,
+    /// The key that signed the checkpoint, once that is known to cover these entries.
+    pub signer: Option<PublicKey>,
+    /// The root at the size of each checkpoint, the log's own or one that the auditor holds.
+    pub roots: BTreeMap<u64, Hash>,
+    /// The sizes that are still to come, largest first.
+    marks: Vec<u64>,
+    key_at_checkpoint: Option<PublicKey>,
     next_index: u64,
     last_state: u64,
 }
 
 impl LogAudit {
-    pub fn new(
-        name: LogName,
-        partition: LogName,
-        checkpoint: Option<Checkpoint>,
-        signatures: Signatures,
-    ) -> Self {
-        Self {
+    pub fn new(name: LogName, source: &Source, signatures: Signatures) -> Self {
+        let checkpoint = source.checkpoints.as_ref().ok().and_then(|all| all.get(&name)).cloned();
+        let tree = source.exported().map(|exported| exported.before.clone()).unwrap_or_default();
+        let first = tree.size();
+        let mut log = Self {
             name,
-            partition,
+            partition: source.partition().clone(),
+            source: source.name.clone(),
+            first,
+            start: None,
             opening: None,
-            head: Head::default(),
+            head: Head { tree, last: None },
             machine: None,
             is_whole: true,
             commands: 0,
             unsettled: 0,
+            unsettled_since: None,
+            summary: Summary::default(),
+            handovers: Vec::new(),
             keys: Vec::new(),
             signatures: DomeSignatures::new(signatures),
             trails: BTreeMap::new(),
-            checkpoint,
-            at_checkpoint: None,
-            next_index: 0,
-            last_state: 0,
+            checkpoint: checkpoint.clone(),
+            signer: None,
+            roots: BTreeMap::new(),
+            marks: Vec::new(),
+            key_at_checkpoint: None,
+            next_index: first,
+            last_state: first,
+        };
+        log.mark(checkpoint.as_slice());
+        log
+    }
+
+    /// Has the root noted at each of these checkpoints' sizes.
+    pub fn mark(&mut self, checkpoints: &[Checkpoint]) {
+        let sizes = checkpoints.iter().map(|checkpoint| checkpoint.size);
+        self.marks.extend(sizes.filter(|&size| size >= self.first));
+        self.marks.sort_by(|one, other| other.cmp(one));
+        self.marks.dedup();
+        self.note_root();
+    }
+
+    fn note_root(&mut self) {
+        let size = self.head.size();
+        if self.marks.pop_if(|mark| *mark == size).is_some() {
+            self.roots.insert(size, self.head.tree.root());
+            if self.signed() == size {
+                self.key_at_checkpoint = self.keys.last().copied();
+            }
         }
+    }
+
+    pub fn entries(&self) -> u64 {
+        self.head.size() - self.first
+    }
+
+    /// The size of its checkpoint.
+    pub fn signed(&self) -> u64 {
+        self.checkpoint.as_ref().map_or(0, |checkpoint| checkpoint.size)
+    }
+
+    /// Whether the log is known to go on beyond the entries at hand.
+    pub fn goes_on(&self) -> bool {
+        self.signer.is_some() && self.signed() > self.head.size()
     }
 
     /// Checks the next entry, and adds the facts that it states to `said`.
     pub fn take(&mut self, stored: &Stored, findings: &mut Findings, said: &mut Vec<Said>) {
+        let time = Moment(stored.entry.time);
+        self.summary.times.get_or_insert((time, time)).1 = time;
+        if self.first > 0 && self.entries() == 0 {
+            // The checkpoint vouches for this entry, and so for the link that it states.
+            self.head.last = stored.entry.previous[..].try_into().ok().map(Hash);
+        }
         if let Err(finding) = self.check_link(&stored.entry) {
             self.break_off(finding, findings);
         }
@@ -74,10 +145,19 @@ impl LogAudit {
             (Some(Body::State(state)), ..) => self.check_state(stored, state, findings),
             (Some(Body::Decision(decision)), Some(machine), Some((_, charter))) => {
                 self.commands += 1;
+                let actor = stored.entry.actor.as_str();
+                if let Some(login) =
+                    actor.strip_prefix("staff:").or((actor == "installer").then_some(actor))
+                {
+                    let at = (stored.entry.index, time);
+                    self.summary.note_staff(charter.kind, at, login, decision);
+                }
                 let mut step = Step {
                     log: &self.name,
                     at: stored.position(),
+                    time,
                     mode: charter.mode,
+                    summary: &mut self.summary,
                     findings,
                     said,
                 };
@@ -106,9 +186,7 @@ impl LogAudit {
 
         self.head.push(stored.hash);
         self.next_index = stored.entry.index.saturating_add(1);
-        if self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.size == self.head.size()) {
-            self.at_checkpoint = Some((self.head.tree.root(), self.keys.last().copied()));
-        }
+        self.note_root();
     }
 
     fn break_off(&mut self, finding: Finding, findings: &mut Findings) {
@@ -151,11 +229,14 @@ impl LogAudit {
 
         let handovers: Vec<Handover> =
             read("handovers", state.handovers.clone()).map_err(unreadable)?;
-        if key_after(*self.keys.last().unwrap_or(&first.key), &handovers) != Some(charter.key) {
+        // A partial export may start at a change of key.
+        let earlier = handovers.first().filter(|_| self.first > 0).map_or(first.key, |it| it.old);
+        if key_after(*self.keys.last().unwrap_or(&earlier), &handovers) != Some(charter.key) {
             findings
                 .push(finding("the key has changed without the signatures of the old and the new"));
         } else if self.keys.last() != Some(&charter.key) {
             self.keys.extend(handovers.iter().map(|handover| handover.old).chain([charter.key]));
+            self.handovers.extend(handovers);
         }
         if (Charter { key: first.key, ..charter }) != first {
             findings.push(
@@ -180,44 +261,102 @@ impl LogAudit {
             }
             _ => {}
         }
+        if self.entries() == 0 {
+            self.start = (self.first > 0).then(|| recorded.clone());
+            self.summary.open(&recorded, (index, Moment(stored.entry.time)));
+        }
         (self.machine, self.last_state) = (Some(recorded), index);
         Ok(())
     }
 
     /// The checks that need the whole log.
-    pub fn finish(&mut self, findings: &mut Findings) {
+    pub fn finish(&mut self, audit: &Audit, exported: Option<&Exported>, findings: &mut Findings) {
         self.signatures.verify_latest(&self.name, findings);
-        if let Err(finding) = self.check_checkpoint() {
+        let heirs = audit.attached.heirs(self.keys.last().copied());
+        match self.check_checkpoint(audit, &heirs) {
+            Ok(signer) => self.signer = signer,
+            Err(finding) => findings.push(finding),
+        }
+        if let Some(Err(finding)) = exported.map(|exported| self.check_files(exported, &heirs)) {
             findings.push(finding);
         }
     }
 
-    fn check_checkpoint(&self) -> Result<(), Finding> {
+    /// Gives the key that signed it.
+    fn check_checkpoint(
+        &self,
+        audit: &Audit,
+        heirs: &[PublicKey],
+    ) -> Result<Option<PublicKey>, Finding> {
         let finding = |index: Option<u64>, message: &str| {
             Finding::new(Check::Checkpoint, &self.name, index, message)
         };
         let size = self.head.size();
         let Some(checkpoint) = &self.checkpoint else {
             // A log is checkpointed before it takes its first command.
-            return if size > 1 { Err(finding(None, "the log has no checkpoint")) } else { Ok(()) };
+            return if size > 1 {
+                Err(finding(None, "the log has no checkpoint"))
+            } else {
+                Ok(None)
+            };
         };
-        let key = self.at_checkpoint.map_or(self.keys.last().copied(), |(_, key)| key);
-        if self.opening.zip(key).is_some_and(|((_, charter), key)| {
-            !checkpoint.is_signed_for(&Charter { key, ..charter })
+        let keys = if self.key_at_checkpoint.is_some() {
+            self.key_at_checkpoint.as_slice()
+        } else {
+            heirs
+        };
+        let signer = self.opening.map(|(_, charter)| {
+            let is_signer =
+                |&key: &PublicKey| checkpoint.is_signed_for(&Charter { key, ..charter });
+            let signer = keys.iter().copied().find(is_signer);
+            signer.ok_or_else(|| finding(None, "the checkpoint is not signed by the log's key"))
+        });
+        let signer = signer.transpose()?;
+
+        let (end, signed) = ((size, self.head.tree.root()), (checkpoint.size, checkpoint.root));
+        let differs = "the entries up to here are not those that were signed";
+        let proven = || audit.attached.links(&self.name, end, signed);
+        match self.roots.get(&checkpoint.size).filter(|_| checkpoint.size > self.first) {
+            Some(&root) if root == checkpoint.root => Ok(signer),
+            Some(root) => {
+                Err(finding(checkpoint.size.checked_sub(1), differs).values(root, signed.1))
+            }
+            None if checkpoint.size <= self.first => {
+                Err(finding(Some(self.first), "the checkpoint does not reach the first entry here"))
+            }
+            None => match audit.scope.days.and_then(|_| proven()) {
+                Some(true) => Ok(signer),
+                Some(false) => Err(finding(size.checked_sub(1), differs)),
+                None => Err(finding(Some(size), "the log ends before its checkpoint does").values(
+                    format!("{size} entries"),
+                    format!("at least {} entries", checkpoint.size),
+                )),
+            },
+        }
+    }
+
+    /// What an export says of this log, beside its entries.
+    fn check_files(&self, exported: &Exported, heirs: &[PublicKey]) -> Result<(), Finding> {
+        let finding =
+            |check, message: &dyn std::fmt::Display| Finding::new(check, &self.name, None, message);
+        let Some((_, charter)) = self.opening else { return Ok(()) };
+        let declared = exported.key.as_ref().map_err(|error| finding(Check::Checkpoint, error))?;
+        let own = |&key: &PublicKey| Verifier::of(&Charter { key, ..charter }, &self.name);
+        if heirs.iter().map(own).all(|own| own != *declared) {
+            let expected = own(self.keys.last().unwrap_or(&charter.key));
+            let message = "the key file does not hold the log's key";
+            return Err(finding(Check::Checkpoint, &message).values(declared, expected));
+        } else if exported.floor != charter.floor.to_string() {
+            let message = "the manifest names another floor";
+            return Err(finding(Check::Registry, &message).values(&exported.floor, charter.floor));
+        }
+        let span = self.unsettled_since.zip(self.summary.times);
+        if span.is_some_and(|(since, (_, last))| {
+            last.0.saturating_sub(since.0) > MOST_IN_FLIGHT_MICROS
         }) {
-            return Err(finding(None, "the checkpoint is not signed by the log's key"));
+            let message = "the manifest says that over ten minutes of entries were in flight";
+            return Err(finding(Check::Journal, &message));
         }
-        match self.at_checkpoint.map(|(root, _)| root) {
-            Some(root) if root == checkpoint.root => Ok(()),
-            Some(root) => Err(finding(
-                checkpoint.size.checked_sub(1),
-                "the entries up to here are not those that were signed",
-            )
-            .values(root, checkpoint.root)),
-            None => Err(finding(Some(size), "the log ends before its checkpoint does").values(
-                format!("{size} entries"),
-                format!("at least {} entries", checkpoint.size),
-            )),
-        }
+        Ok(())
     }
 }

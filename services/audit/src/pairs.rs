@@ -4,29 +4,31 @@
 //! The trails settle nearly every comparison. Only where they do not are the two logs read again,
 //! side by side, to find the first entry that differs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use boxman_engine::{LogName, table::Table};
 
 use crate::{
-    Check, Finding,
-    facts::{Fact, Topic, Trail},
+    Audit, Check, Finding,
+    facts::{Said, Topic, Trail},
     floor::Audited,
     log::LogAudit,
-    partition::Source,
     replay::Replayed,
     report::or_nothing,
 };
 
-pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
-    let mut findings = Vec::new();
+/// Where a partial export ends, a fact this near the end of one log may have its cause just beyond it.
+const EDGE_MICROS: i64 = 60_000_000;
+
+pub(crate) fn check(floor: &mut Audited, audit: &Audit) {
+    let (mut findings, mut unconfirmed) = (Vec::new(), 0);
     let accounting = floor.logs.get(&LogName::accounting());
     let (office, cage) = (floor.logs.get(&LogName::floor()), LogName::accounting());
     let mut conversations = BTreeSet::new();
     conversations.extend(
         [office, accounting].into_iter().flatten().map(|log| (&log.name, &cage, Topic::Orders)),
     );
-    findings.extend(compare(&cage, Topic::Orders, office, accounting, sources));
+    findings.extend(compare(&cage, Topic::Orders, office, accounting, audit, &mut unconfirmed));
     for (log, table) in floor.tables() {
         let dome = floor.logs.get(&table.dome);
         for (topic, peer, first, second) in [
@@ -39,14 +41,14 @@ pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
         ] {
             conversations.insert((&log.name, &log.name, topic));
             conversations.extend(peer.map(|peer| (&peer.name, &log.name, topic)));
-            findings.extend(compare(&log.name, topic, first, second, sources));
+            findings.extend(compare(&log.name, topic, first, second, audit, &mut unconfirmed));
         }
         if log.is_whole
             && findings
                 .iter()
                 .all(|finding| finding.log != log.name.as_str() || finding.check != Check::Dice)
         {
-            findings.extend(check_ends(log, table, dome));
+            findings.extend(check_ends(log, table, dome, audit));
         }
     }
 
@@ -54,6 +56,7 @@ pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
         let is_unanswered = |(table, topic): &&(LogName, Topic)| {
             !conversations.contains(&(&log.name, table, *topic))
                 && floor.logs.get(table).is_none_or(|table| table.is_whole)
+                && !(floor.is_left_out(audit, table) || floor.unread.contains(table))
         };
         for (table, topic) in log.trails.keys().filter(is_unanswered) {
             findings.push(Finding::new(
@@ -64,15 +67,36 @@ pub(crate) fn check(floor: &mut Audited, sources: &BTreeMap<LogName, Source>) {
             ));
         }
     }
+    floor.unconfirmed = unconfirmed;
     findings.into_iter().for_each(|finding| floor.findings.push(finding));
 }
 
 fn check_for(topic: Topic) -> Check {
-    if topic == Topic::Outcomes { Check::Dice } else { Check::Transfer }
+    match topic {
+        Topic::Outcomes => Check::Dice,
+        Topic::Reservations | Topic::Decisions | Topic::Payouts => Check::Transfer,
+        Topic::Orders => Check::Order,
+        Topic::Days => Check::Day,
+    }
 }
 
 fn trail<'a>(log: &'a LogAudit, table: &LogName, topic: Topic) -> Option<&'a Trail> {
     log.trails.get(&(table.clone(), topic))
+}
+
+/// All that a log says on one topic: from its trail if that has it all, and else by reading it again.
+fn said<'a>(
+    log: &'a LogAudit,
+    table: &'a LogName,
+    topic: Topic,
+    audit: &'a Audit,
+) -> Box<dyn Iterator<Item = Said> + 'a> {
+    match (trail(log, table, topic), audit.sources.get(&log.source)) {
+        (Some(trail), Some(source)) if trail.count > trail.latest.len() as u64 => {
+            Box::new(source.facts(&log.name, table, topic))
+        }
+        (trail, _) => Box::new(trail.into_iter().flat_map(|trail| trail.latest.iter().cloned())),
+    }
 }
 
 /// `second` must repeat what `first` said, in order. It may not have got to the end yet.
@@ -81,43 +105,59 @@ fn compare(
     topic: Topic,
     first: Option<&LogAudit>,
     second: Option<&LogAudit>,
-    sources: &BTreeMap<LogName, Source>,
+    audit: &Audit,
+    unconfirmed: &mut u64,
 ) -> Option<Finding> {
     let second =
         second.filter(|second| second.is_whole && first.is_none_or(|first| first.is_whole))?;
     let repeated = trail(second, table, topic)?;
-    if first.and_then(|first| trail(first, table, topic)).is_some_and(|said| repeated.repeats(said))
-    {
+    let original = first.and_then(|first| trail(first, table, topic));
+    if let Some(original) = original.filter(|original| repeated.repeats(original)) {
+        *unconfirmed += repeated.count.saturating_sub(original.count);
         return None;
     }
 
-    let mut originals = first
-        .and_then(|first| Some(sources.get(&first.partition)?.facts(&first.name, table, topic)))
-        .into_iter()
-        .flatten();
-    (0..).zip(sources.get(&second.partition)?.facts(&second.name, table, topic)).find_map(
-        |(count, repeat)| {
-            let original = originals.next();
-            let message = match (&original, first) {
-                (None, _) if count >= repeated.settled => return None,
-                (Some(original), _) if original.fact == repeat.fact => return None,
-                (Some(original), Some(first)) => {
-                    format!("this differs from entry {} of {}", original.index, first.name)
-                }
-                (_, Some(first)) => format!("{} has no record of this", first.name),
-                (_, None) => "the log that should have recorded this first is missing".to_owned(),
-            };
-            let finding = Finding::new(check_for(topic), &second.name, repeat.index, message);
-            Some(finding.values(
-                format!("{:?}", repeat.fact),
-                or_nothing(original.map(|original| original.fact)),
-            ))
-        },
-    )
+    // In an export by gaming day, the two logs start and end at slightly different moments.
+    let start = first.and_then(|first| first.start.as_ref());
+    let said_before = start.map(|start| start.has_said(table, topic));
+    let end = first.filter(|first| first.goes_on()).and_then(|first| first.summary.times);
+    let is_at_edge =
+        |it: &Said| end.is_some_and(|(_, end)| it.time.0 >= end.0.saturating_sub(EDGE_MICROS));
+    let originals = first.into_iter().flat_map(|first| said(first, table, topic, audit));
+    let mut originals = originals.peekable();
+    for (count, repeat) in (0..).zip(said(second, table, topic, audit)) {
+        let number = repeat.fact.number();
+        if count == 0 && second.first > 0 {
+            while originals.next_if(|original| original.fact.number() < number).is_some() {}
+        }
+        let is_early = said_before.is_some_and(|before| number <= before);
+        let original = if is_early { None } else { originals.next() };
+        let message = match (&original, first) {
+            (None, _) if is_early || count >= repeated.settled || is_at_edge(&repeat) => {
+                *unconfirmed += 1;
+                continue;
+            }
+            (Some(original), _) if original.fact == repeat.fact => continue,
+            (Some(original), Some(first)) => {
+                format!("this differs from entry {} of {}", original.index, first.name)
+            }
+            (_, Some(first)) => format!("{} has no record of this", first.name),
+            (_, None) => "the log that should have recorded this first is missing".to_owned(),
+        };
+        let finding = Finding::new(check_for(topic), &second.name, repeat.index, message);
+        let expected = or_nothing(original.map(|original| original.fact));
+        return Some(finding.values(format!("{:?}", repeat.fact), expected));
+    }
+    None
 }
 
 /// A dome can be ahead of its table only by the round that the table is waiting on.
-fn check_ends(log: &LogAudit, table: &Table, dome_log: Option<&LogAudit>) -> Option<Finding> {
+fn check_ends(
+    log: &LogAudit,
+    table: &Table,
+    dome_log: Option<&LogAudit>,
+    audit: &Audit,
+) -> Option<Finding> {
     let finding =
         |index: Option<u64>, message: String| Finding::new(Check::Dice, &log.name, index, message);
     let (dome_log, dome) = match dome_log {
@@ -125,24 +165,24 @@ fn check_ends(log: &LogAudit, table: &Table, dome_log: Option<&LogAudit>) -> Opt
         Some(found @ LogAudit { machine: Some(Replayed::Dome(dome)), .. }) => (found, dome),
         _ => return Some(finding(None, format!("its dome, {}, has no log", table.dome))),
     };
-    let is_exact = log.unsettled + dome_log.unsettled == 0;
-    if (is_exact && !dome_log.keys.contains(&table.dome_key)) || dome.table != log.name {
+    let is_cut = log.goes_on() || dome_log.goes_on();
+    let is_exact = log.unsettled + dome_log.unsettled == 0 && !is_cut;
+    let keys = audit.attached.forebears(dome_log.keys.iter().copied());
+    if (is_exact && !keys.contains(&table.dome_key)) || dome.table != log.name {
         return Some(finding(Some(0), format!("{} has another key or another table", table.dome)));
     }
 
     let open = table.close.map(|close| close.hash);
-    let settled = trail(log, &log.name, Topic::Outcomes).map_or(0, |trail| trail.count);
+    let settled = table.round.0.saturating_sub(1);
     let outcomes = trail(dome_log, &log.name, Topic::Outcomes);
-    let thrown = outcomes.map_or(0, |trail| trail.count);
-    let is_in_step = match (
-        thrown.saturating_sub(settled),
-        &dome.pending,
-        outcomes.and_then(|trail| trail.latest.back()),
-    ) {
-        _ if !is_exact => outcomes.is_none_or(|trail| trail.settled <= settled + 1),
+    let thrown = dome.last.as_ref().map_or(0, |last| last.close.round.0);
+    let in_flight = outcomes.map_or(0, |trail| trail.count - trail.settled);
+    let is_in_step = match (thrown.saturating_sub(settled), &dome.pending, &dome.last) {
+        _ if is_cut => true,
+        (ahead, ..) if !is_exact => ahead.saturating_sub(in_flight) <= 1,
         (0, None, _) => true,
         (0, Some(pending), _) => Some(pending.entry) == open,
-        (1, None, Some(Fact::Outcome { close, .. })) => Some(*close) == open,
+        (1, None, Some(last)) => Some(last.close.entry) == open,
         _ => false,
     };
     (!is_in_step).then(|| {

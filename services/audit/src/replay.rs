@@ -1,7 +1,7 @@
 //! One machine, run again over its log.
 
 use boxman_engine::{
-    LogName, Position, PublicKey,
+    Day, LogName, Machine, Moment, Position, PublicKey,
     cage::Cage,
     dome::{self, Dome, Outcome},
     floor::{Floor, Kind},
@@ -12,8 +12,9 @@ use boxman_proto::{Malformed, Record, v1};
 
 use crate::{
     Check, Finding, Signatures,
-    facts::{Said, Witness},
+    facts::{Said, Topic, Witness},
     report::{Findings, or_nothing},
+    summary::Summary,
 };
 
 /// With [`Signatures::Enough`], one in this many is verified on the way.
@@ -23,7 +24,9 @@ const SIGNATURE_SAMPLE: u64 = 256;
 pub(crate) struct Step<'a> {
     pub log: &'a LogName,
     pub at: Position,
+    pub time: Moment,
     pub mode: Mode,
+    pub summary: &'a mut Summary,
     pub findings: &'a mut Findings,
     pub said: &'a mut Vec<Said>,
 }
@@ -34,7 +37,7 @@ impl Step<'_> {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Replayed {
     Floor(Floor),
     Dome(Box<Dome>),
@@ -54,12 +57,31 @@ impl Replayed {
     }
 
     pub fn is_new(&self) -> bool {
-        use boxman_engine::Machine;
         match self {
             Self::Floor(floor) => floor.is_new(),
             Self::Dome(dome) => dome.is_new(),
             Self::Table(table) => table.is_new(),
             Self::Cage(cage) => cage.is_new(),
+        }
+    }
+
+    pub fn day(&self) -> Option<Day> {
+        match self {
+            Self::Table(table) => table.day(),
+            Self::Cage(cage) => cage.day(),
+            Self::Floor(_) | Self::Dome(_) => None,
+        }
+    }
+
+    /// The [number](crate::facts::Fact::number) up to which its log has spoken on a topic that it speaks first on.
+    pub fn has_said(&self, table: &LogName, topic: Topic) -> u64 {
+        match (self, topic) {
+            (Self::Floor(floor), _) => floor.approvals,
+            (Self::Dome(dome), _) => dome.last.as_ref().map_or(0, |last| last.close.round.0),
+            (Self::Cage(cage), _) => cage.counts(table).to_table.0,
+            (Self::Table(table), Topic::Decisions) => table.transfers_in.0,
+            (Self::Table(table), Topic::Payouts) => table.transfers_out.0,
+            (Self::Table(table), _) => table.day.get().saturating_sub(1).into(),
         }
     }
 
@@ -163,8 +185,10 @@ fn replay<M: Witness>(
     step.said.extend(facts.into_iter().map(|(table, fact)| Said {
         table,
         index: step.at.index,
+        time: step.time,
         fact,
     }));
+    M::summarise(&recorded, (step.at.index, step.time), step.summary);
     machine
         .apply(&command, &recorded, step.at)
         .map_err(|breach| step.finding(Check::Replay, breach))?;

@@ -1,9 +1,17 @@
 //! What an audit found.
 
-use std::fmt::{self, Display};
+use std::{
+    collections::BTreeMap,
+    fmt::{self, Display},
+};
 
-use boxman_engine::{Cents, LogName};
+use boxman_engine::{Hash, LogName, floor::Stump};
 use serde::Serialize;
+
+use crate::{Money, Scope, floor::LogSummary};
+
+/// No message or value is longer, whatever the ledger holds.
+const MOST_LETTERS: usize = 2000;
 
 #[derive(Debug, Serialize)]
 pub struct Report {
@@ -14,6 +22,19 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Findings beyond the first thousand are only counted.
     pub more_findings: u64,
+    /// Whether nothing is `not_checked` but for want of keys or checkpoints to hold it against.
+    pub complete: bool,
+    /// What this audit could not check, a sentence each.
+    pub not_checked: Vec<String>,
+    /// Each time that the floor went on without some of its history.
+    pub gaps: Vec<String>,
+    /// How many findings each check that was made has.
+    pub checks: BTreeMap<Check, u64>,
+    pub source: Origin,
+    pub scope: Scope,
+    /// If not, the ledger's keys are self-declared.
+    pub keys_pinned: bool,
+    pub checkpoints_held: usize,
     pub floor: Option<String>,
     pub mode: Option<String>,
     pub logs: usize,
@@ -23,24 +44,84 @@ pub struct Report {
     pub entries_not_checkpointed: u64,
     /// Entries written while a cluster's ends were being read. They are replayed, but another log need not confirm them yet.
     pub entries_in_flight: u64,
+    /// Rolls and transfers at the edge of what was read, whose other side lies beyond it.
+    pub unconfirmed: u64,
+    /// At the last entry. An export by table leaves the cage out of it.
     pub money: Money,
     /// Dollars to four decimals, since both count parts of a cent. They are part of the house win.
     pub commission_meter: String,
     pub rounding_meter: String,
-}
-
-/// The floor's money as the replay has it. `drop` equals the next five together.
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Money {
-    pub drop: Cents,
-    pub house_win: Cents,
-    pub credits: Cents,
-    pub stakes: Cents,
-    pub vouchers: Cents,
-    pub in_transit: Cents,
+    #[serde(skip)]
+    pub(crate) details: Vec<LogSummary>,
+    #[serde(skip)]
+    pub(crate) property: Option<String>,
+    /// What is left of each log, if history is missing and no gap accounts for it.
+    #[serde(skip)]
+    pub stumps: Option<Vec<Stump>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Folder,
+    Cluster,
+    Export,
+}
+
+impl Report {
+    pub(crate) fn with_limits(mut self, held_unlinked: u64) -> Self {
+        let (unsigned, unconfirmed) = (self.entries_not_checkpointed, self.unconfirmed);
+        let within = [
+            (self.scope.days.is_some(), "Other gaming days. Each log starts from a state that it recorded and signed, and how it came to that state is not replayed.".into()),
+            (!self.scope.tables.is_empty(), "Other tables and their domes, their side of accounting's transfers, and the floor's total money.".into()),
+            (unsigned > 0, format!("That the last {unsigned} entries are genuine: they were replayed, but no checkpoint covers them yet.")),
+            (unconfirmed > 0, format!("The other side of {unconfirmed} rolls, transfers or day closes, which lies beyond what was read.")),
+            (held_unlinked > 0, format!("{held_unlinked} checkpoints that you hold of logs left out; an export made with --since has proofs for them.")),
+            (!self.gaps.is_empty(), "Whatever happened in the history that was lost in a gap.".into()),
+        ];
+        let without = [
+            (
+                !self.keys_pinned,
+                "Whose keys these are. They are self-declared; pin them with --trust.".to_owned(),
+            ),
+            (
+                self.checkpoints_held == 0,
+                "That history seen before is unchanged; give earlier checkpoints with --since."
+                    .into(),
+            ),
+        ];
+        self.complete = !within.iter().any(|&(applies, _)| applies);
+        let limits = within.into_iter().chain(without).filter(|&(applies, _)| applies);
+        self.not_checked = limits.map(|(_, limit)| limit).collect();
+        self
+    }
+
+    /// Whether the logs agree with the engine and with each other, however much of them is missing.
+    pub fn is_sound_but_for_checkpoints(&self) -> bool {
+        let mut failed = self.checks.iter().filter(|&(_, &count)| count > 0);
+        failed.all(|(check, _)| matches!(check, Check::Checkpoint | Check::History))
+    }
+
+    /// The Merkle root of each log that has entries.
+    pub fn heads(&self) -> Vec<(&LogName, Hash)> {
+        self.details.iter().filter(|log| log.entries > 0).map(|log| (&log.name, log.root)).collect()
+    }
+
+    pub fn count_findings(&self) -> u64 {
+        self.findings.len() as u64 + self.more_findings
+    }
+
+    pub fn verdict(&self) -> String {
+        match (self.count_findings(), self.complete) {
+            (0, true) => "PASSED: no findings.".into(),
+            (0, false) => "PASSED: no findings in what could be checked.".into(),
+            (1, _) => "FAILED: 1 finding.".into(),
+            (count, _) => format!("FAILED: {count} findings."),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     /// The files: checksums, commits and epochs.
@@ -55,8 +136,51 @@ pub enum Check {
     /// A dome's outcomes against its table's rolls.
     Dice,
     Transfer,
+    /// What a table or the cage obeyed against what two people approved.
+    Order,
+    /// A day close against its tables.
+    Day,
     /// The logs against the floor's list of them.
     Registry,
+    /// The logs' keys against those that the auditor pinned.
+    Trust,
+    /// The logs against checkpoints that the auditor holds.
+    History,
+}
+
+impl Check {
+    pub(crate) const ALL: [(Self, &str); 13] = [
+        (Self::Journal, "Every entry that should be there can be read, and none is damaged."),
+        (Self::Chain, "Each entry has its index, and the hash of the one before."),
+        (Self::Checkpoint, "Each log has the size and Merkle root that its key signed."),
+        (
+            Self::Replay,
+            "Each command, decided again under the rules then in force, gives the recorded events, and the money adds up after every event.",
+        ),
+        (Self::State, "Each recorded state is the replayed one, and a log starts from nothing."),
+        (Self::Signature, "The dome signed the outcomes that its table used, each for its close."),
+        (Self::Dice, "A dome's throws and its table's rolls are the same list."),
+        (Self::Transfer, "Each transfer is the same in its table's log and in accounting's."),
+        (Self::Order, "Each change of rules, void and correction is one that two people approved."),
+        (Self::Day, "Each day close has its tables' meters as they were when the day turned."),
+        (Self::Registry, "The logs are just those which the floor lists."),
+        (Self::Trust, "Each log is signed by a key that you pinned, or by its signed successor."),
+        (Self::History, "Each log extends the checkpoints that you hold."),
+    ];
+}
+
+/// Text from a ledger, cut short and with nothing in it that a terminal would obey.
+pub fn printable(text: &impl Display) -> String {
+    let text = text.to_string();
+    let mut safe = String::new();
+    for letter in text.chars().take(MOST_LETTERS) {
+        match letter.is_control() {
+            true => safe.extend(letter.escape_default()),
+            false => safe.push(letter),
+        }
+    }
+    safe.extend(text.chars().nth(MOST_LETTERS).map(|_| '…'));
+    safe
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -81,14 +205,14 @@ impl Finding {
             check,
             log: log.to_string(),
             index: index.into(),
-            message: message.to_string(),
+            message: printable(&message),
             recorded: None,
             expected: None,
         }
     }
 
     pub(crate) fn values(self, recorded: impl Display, expected: impl Display) -> Self {
-        Self { recorded: Some(recorded.to_string()), expected: Some(expected.to_string()), ..self }
+        Self { recorded: Some(printable(&recorded)), expected: Some(printable(&expected)), ..self }
     }
 }
 
@@ -111,12 +235,18 @@ impl Display for Finding {
 pub(crate) struct Findings {
     pub kept: Vec<Finding>,
     pub more: u64,
+    pub counts: BTreeMap<Check, u64>,
 }
 
 impl Findings {
     const KEPT: usize = 1000;
 
     pub fn push(&mut self, finding: Finding) {
+        *self.counts.entry(finding.check).or_default() += 1;
+        self.keep(finding);
+    }
+
+    fn keep(&mut self, finding: Finding) {
         if self.kept.len() < Self::KEPT {
             self.kept.push(finding);
         } else {
@@ -125,7 +255,10 @@ impl Findings {
     }
 
     pub fn append(&mut self, other: Self) {
-        other.kept.into_iter().for_each(|finding| self.push(finding));
+        other.kept.into_iter().for_each(|finding| self.keep(finding));
+        for (check, count) in other.counts {
+            *self.counts.entry(check).or_default() += count;
+        }
         self.more += other.more;
     }
 

@@ -16,7 +16,7 @@ pub enum LedgerError {
     Newer { what: String, found: u32, known: u32 },
     /// Serving from a shortened log could bring back known dice and spent vouchers.
     #[error(
-        "{log} stays shut, because history is missing: {why}; put the whole data folder back as it was"
+        "{log} stays shut, because history is missing: {why}; put it back as it was, or have two people record the gap with `boxman record-gap`"
     )]
     Behind { log: LogName, why: String },
     #[error("{0}")]

@@ -13,7 +13,7 @@ use boxman_engine::{LogName, floor::Kind};
 use crate::{
     Cut, End, Keys, LedgerError, Result, cut,
     disk::{self, Access, At},
-    journal::{Synced, count_commits},
+    journal::{Reader, Synced, count_commits, write_all},
 };
 
 pub(crate) const KINDS: [Kind; 4] = [Kind::Floor, Kind::Dome, Kind::Table, Kind::Accounting];
@@ -43,6 +43,8 @@ pub fn all_partitions() -> Vec<LogName> {
 
 /// Present in a folder whose floor has moved to a cluster.
 const MOVED: &str = "moved";
+/// Present in a backup from its start. It is complete once it has its cut.
+const BACKUP: &str = "backup";
 
 #[derive(Debug, Clone)]
 pub struct Folder(PathBuf);
@@ -65,7 +67,9 @@ impl Folder {
         disk::create_folder(path, Access::Anyone)?;
         let names = disk::list(path)?;
         let has = |name: &str| names.iter().any(|other| other == name);
-        let problem = if has(MOVED) || has("cut") {
+        let problem = if has(BACKUP) {
+            "is a backup, and serving it would fork its floor's history; use `boxman restore`"
+        } else if has(MOVED) || has("cut") {
             "is a copy of a floor that runs on a cluster, and serving it would fork that floor's history"
         } else if !has("journal") && names.iter().any(|name| name != "lost+found" && name != "keys")
         {
@@ -110,6 +114,36 @@ impl Folder {
         folder.lock().map(|lock| (folder, lock))
     }
 
+    /// Lays out a backup in an empty folder.
+    pub fn start_backup(path: &Path) -> Result<Self> {
+        let words = b"This is a backup. `boxman restore` makes a floor of it.\n";
+        disk::replace(&path.join(BACKUP), words, Access::Anyone)?;
+        Ok(Self::claim_with(path, &[("journal", Access::Anyone), ("private", Access::OwnerOnly)])?
+            .0)
+    }
+
+    pub fn finish_backup(&self, cut: &Cut) -> Result<()> {
+        cut::save(&self.cut_file(), cut)
+    }
+
+    pub fn is_backup(&self) -> bool {
+        self.0.join(BACKUP).exists()
+    }
+
+    /// False for a backup that broke off.
+    pub fn is_complete(&self) -> bool {
+        !self.is_backup() || self.cut_file().exists()
+    }
+
+    /// Copies each journal as far as the cut, and no checkpoint: without those, no log will open.
+    pub fn copy_to(&self, cut: &Cut, other: &Self) -> Result<()> {
+        for (partition, end) in cut.iter().filter(|(_, end)| end.commits > 0) {
+            let mut reader = Reader::open(&self.journal(partition), 0)?;
+            write_all(&other.journal(partition), (0..end.commits).map(|_| reader.expect_commit()))?;
+        }
+        Ok(())
+    }
+
     /// From now on the folder can be audited, and never served.
     pub fn mark_moved(&self) -> Result<()> {
         disk::replace(&self.0.join(MOVED), b"This floor has moved to a cluster.\n", Access::Anyone)
@@ -131,6 +165,11 @@ impl Folder {
             "{} is in use by another Boxman; stop that one first",
             self.0.display()
         )))
+    }
+
+    /// Whether a floor or an archive is writing it just now.
+    pub fn is_in_use(&self) -> bool {
+        File::open(self.0.join("lock")).as_ref().is_ok_and(is_held)
     }
 
     pub fn path(&self) -> &Path {
@@ -182,9 +221,7 @@ impl Folder {
             return partitions.iter().map(|name| (name.clone(), end(name))).collect();
         }
         let lock = File::open(self.0.join("lock"));
-        let is_running = lock
-            .as_ref()
-            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)));
+        let is_running = lock.as_ref().is_ok_and(is_held);
         let ends: Vec<_> = if is_running {
             self.synced_at_once(partitions).into_iter().map(|end| Ok(end.unwrap_or(0))).collect()
         } else {
@@ -204,4 +241,9 @@ impl Folder {
             }
         }
     }
+}
+
+/// If it is not, no writer can start until the file is dropped.
+fn is_held(lock: &File) -> bool {
+    matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
 }

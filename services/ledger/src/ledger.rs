@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use boxman_engine::{
     LogName,
-    floor::{Floor, GamingDay, Registration},
+    floor::{self, Floor, GamingDay, Gap, Registration},
     settings::Settings,
 };
 use boxman_proto::Logged;
@@ -53,6 +53,8 @@ pub struct Options {
     pub clock: Arc<dyn Clock>,
     /// At most [`STATE_INTERVAL`].
     pub state_interval: u64,
+    /// Opens the floor's log though it is behind, only so as to [record](Ledger::record_gap) this.
+    pub gap: Option<Gap>,
 }
 
 impl Options {
@@ -66,6 +68,7 @@ impl Options {
             backend: Backend::Files,
             clock: Arc::new(SystemClock),
             state_interval: STATE_INTERVAL,
+            gap: None,
         }
     }
 }
@@ -86,6 +89,8 @@ pub struct Ledger {
     store: Store,
     /// Present if this ledger writes the floor's own log.
     floor: Option<Log<Floor>>,
+    /// The same, as a keeper.
+    floor_logs: Option<Logs<Floor>>,
     registry: Registry,
     calendar: Calendar,
 }
@@ -94,12 +99,19 @@ impl Ledger {
     /// Opens a data folder. If the floor's log is in its share and is empty, it founds the floor.
     pub async fn open(options: Options) -> Result<Self> {
         let store = Store::open(options).await?;
-        let floor =
+        let floor_logs =
             if store.has(&LogName::floor()) { Some(store.take_over_floor().await?) } else { None };
+        let floor = floor_logs.as_ref().and_then(|logs| logs.get(LogName::floor().as_str()));
         let registry = Registry::follow(store.journal(&LogName::floor()).await?);
         let (charter, listing) = registry.current().await?;
         store.check_mode(charter)?;
-        Ok(Self { calendar: Calendar::new(&listing.gaming_day)?, store, floor, registry })
+        Ok(Self {
+            calendar: Calendar::new(&listing.gaming_day)?,
+            store,
+            floor,
+            floor_logs,
+            registry,
+        })
     }
 
     /// For a standby: brings a partition's snapshots up to date, and writes nothing else.
@@ -161,6 +173,26 @@ impl Ledger {
     /// The floor's own log, if this ledger writes it.
     pub fn floor(&self) -> Option<&Log<Floor>> {
         self.floor.as_ref()
+    }
+
+    pub fn floor_logs(&self) -> Option<&Logs<Floor>> {
+        self.floor_logs.as_ref()
+    }
+
+    /// Records the gap that this ledger was opened for. Its checkpoints are signed again from then on.
+    pub async fn record_gap(&self) -> Result<Result<(), floor::Rejection>> {
+        let (Some(gap), Some(floor), Some(logs)) =
+            (&self.store.options.gap, &self.floor, &self.floor_logs)
+        else {
+            return Err(LedgerError::Setup("this ledger was not opened to record a gap".into()));
+        };
+        let actor = format!("staff:{}", gap.approved_by);
+        let recorded =
+            floor.execute(&actor, &floor::Command::RecordGap { gap: gap.clone() }).await?;
+        for partition in logs.partitions.iter() {
+            partition.saved.lock().await.is_withheld = recorded.is_err();
+        }
+        Ok(recorded.map(drop))
     }
 
     pub fn registry(&self) -> &Registry {

@@ -10,12 +10,14 @@ pub mod journal;
 pub mod proof;
 
 mod archive;
+mod attestation;
 mod cache;
 mod chain;
 mod clock;
 mod cut;
 mod disk;
 mod error;
+mod excerpt;
 mod folder;
 mod follow;
 mod keys;
@@ -33,6 +35,7 @@ mod tree;
 mod writer;
 
 pub use archive::Archive;
+pub use attestation::{Attestation, AttestationError};
 pub use cache::{Cache, Order};
 pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};

@@ -13,6 +13,7 @@ use crate::{
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
+    excerpt::{FOOTHOLD_INTERVAL, foothold},
     jetstream::Cluster,
     ledger::Alarms,
     recovery::partition_key,
@@ -48,6 +49,8 @@ pub(crate) struct Saved {
     pub checkpoints: Checkpoints,
     /// Each log's size in its snapshot.
     pub snapshots: BTreeMap<String, u64>,
+    /// While a gap is being recorded. A new checkpoint would open the log whether or not it was.
+    pub is_withheld: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -98,13 +101,21 @@ impl<M: Logged> Partition<M> {
 
     pub async fn save(&self, what: Save) -> Result<()> {
         let mut saved = self.saved.lock().await;
+        if saved.is_withheld {
+            return Ok(());
+        }
         let resume_from = self.site.writer.commits();
         let (mut trees, mut batch, mut sizes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let mut footholds = Vec::new();
         let mut can_snapshot = what == Save::SnapshotsToo;
         for log in self.all() {
             let (name, mut tip) = (log.name(), log.0.tip.lock());
             let size = tip.now.head.size();
-            if saved.checkpoints.get(name).is_none_or(|checkpoint| checkpoint.size < size) {
+            let signed = saved.checkpoints.get(name).map_or(0, |checkpoint| checkpoint.size);
+            if signed / FOOTHOLD_INTERVAL < size / FOOTHOLD_INTERVAL {
+                footholds.push(foothold(name, &tip.now.head, resume_from));
+            }
+            if signed < size {
                 trees.push((name.clone(), tip.now.charter.floor, tip.now.head.tree.clone()));
             }
             // A halted log's machine is half way through an entry that was never recorded.
@@ -132,6 +143,7 @@ impl<M: Logged> Partition<M> {
                 checkpoints.insert(log.clone(), Checkpoint::sign(floor, &log, &tree, &key));
             }
             checkpoint::save(&file, &checkpoints)?;
+            cache.put(footholds);
             if can_snapshot {
                 cache.put(batch);
                 cache.flush();

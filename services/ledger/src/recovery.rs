@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use boxman_engine::{Hash, LogName, Moment};
+use boxman_engine::{Hash, LogName, Moment, floor::Gap};
 use boxman_proto::{
     Logged, Malformed,
     cache::{LogSnapshot, PartitionSnapshot},
@@ -59,10 +59,12 @@ pub(crate) async fn recover<M: Logged>(
     journal: Arc<dyn Journal>,
     cache: &Cache,
     checkpoints: Checkpoints,
+    gap: Option<&Gap>,
 ) -> Result<Recovered<M>> {
     let replay = || Replay {
         name: &name,
         checkpoints: &checkpoints,
+        gap,
         logs: BTreeMap::new(),
         commits: 0,
         epoch: 0,
@@ -80,6 +82,8 @@ pub(crate) async fn recover<M: Logged>(
 struct Replay<'a, M> {
     name: &'a LogName,
     checkpoints: &'a Checkpoints,
+    /// The latest. A log that is just as it left it needs no checkpoint.
+    gap: Option<&'a Gap>,
     logs: BTreeMap<LogName, Rebuilding<M>>,
     commits: u64,
     epoch: u64,
@@ -199,12 +203,17 @@ impl<M: Logged> Replay<'_, M> {
             }
         }
         // A log is checkpointed before it takes its first command.
-        match self
-            .logs
-            .iter()
-            .find(|(name, log)| log.head.size() > 1 && !self.checkpoints.contains_key(*name))
-        {
-            Some((name, _)) => behind(name, "it has no checkpoint to be checked against".into()),
+        let is_unchecked = |&(name, log): &(&LogName, &Rebuilding<M>)| {
+            let kept = self.gap.and_then(|gap| Some(gap.stump(name)?.kept));
+            log.head.size() > 1
+                && !self.checkpoints.contains_key(name)
+                && kept != Some(log.head.size())
+        };
+        match self.logs.iter().find(is_unchecked) {
+            Some((name, _)) => behind(
+                name,
+                "it has no checkpoint to be checked against, as after a restore".into(),
+            ),
             None => Ok(()),
         }
     }

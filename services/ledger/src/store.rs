@@ -2,14 +2,18 @@
 
 use std::{collections::BTreeMap, fs::File, sync::Arc};
 
-use boxman_engine::{ENGINE_VERSION, LogName, floor::Floor};
+use boxman_engine::{
+    ENGINE_VERSION, LogName,
+    floor::{Floor, Gap},
+};
 use boxman_proto::Logged;
 use parking_lot::{Mutex, RwLock};
 use tokio::task::JoinHandle;
 
 use crate::{
-    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Mode, Private,
-    Result, STATE_INTERVAL, checkpoint,
+    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Logs, Mode,
+    Private, Registry, Result, STATE_INTERVAL,
+    checkpoint::{self, Checkpoint},
     clock::Calendar,
     disk,
     jetstream::Cluster,
@@ -89,7 +93,7 @@ impl Store {
         }
     }
 
-    pub async fn take_over_floor(&self) -> Result<Log<Floor>> {
+    pub async fn take_over_floor(&self) -> Result<Logs<Floor>> {
         let name = LogName::floor();
         let recovered = self.recover::<Floor>(name.clone()).await?;
         let (floor, id) = match recovered.logs.get(&name) {
@@ -107,10 +111,11 @@ impl Store {
         let (calendar, key) = (Calendar::new(&floor.gaming_day)?, self.keys().key(Floor::KIND)?);
         let charter = new_charter::<Floor>(id, self.options.mode, &key);
         self.check_charters(&recovered, charter, &key)?;
-        let partition = self.start(recovered, key, &calendar).await?;
-        let floor = partition.create(&name, charter, floor);
+        let partition = self.start(recovered, key.clone(), &calendar).await?;
+        partition.create(&name, charter, floor);
         partition.save(Save::Checkpoints).await?;
-        Ok(floor)
+        let added = tokio::sync::watch::Sender::new(());
+        Ok(Logs { partitions: [partition].into(), floor: None, charter, key, added })
     }
 
     pub async fn journal(&self, partition: &LogName) -> Result<Arc<dyn Journal>> {
@@ -138,18 +143,43 @@ impl Store {
         self.private.lock().entry(owner.clone()).or_insert_with(open).clone()
     }
 
+    /// A log that is behind opens only if the floor's log has recorded that very gap.
     pub async fn recover<M: Logged>(&self, partition: LogName) -> Result<Recovered<M>> {
+        let behind = match self.recover_past(partition.clone(), &[]).await {
+            Err(behind @ LedgerError::Behind { .. }) => behind,
+            recovered => return recovered,
+        };
+        let journal = self.journal(&LogName::floor()).await?;
+        let mut gaps = match journal.end().await? {
+            0 => Vec::new(),
+            _ => Registry::follow(journal).current().await?.1.gaps.to_vec(),
+        };
+        gaps.extend(self.options.gap.clone());
+        if gaps.is_empty() { Err(behind) } else { self.recover_past(partition, &gaps).await }
+    }
+
+    async fn recover_past<M: Logged>(
+        &self,
+        partition: LogName,
+        gaps: &[Gap],
+    ) -> Result<Recovered<M>> {
+        let stands = |log: &LogName, checkpoint: &mut Checkpoint| {
+            !gaps.iter().any(|gap| gap.abandons(log, checkpoint.size, checkpoint.root))
+        };
         // This node's own copy outlives a loss of the whole cluster, and the cluster's covers other nodes' turns.
         let mut checkpoints = checkpoint::load(&self.folder.checkpoints(&partition))?;
+        checkpoints.retain(stands);
         if let Some(cluster) = self.cluster() {
-            for (log, shared) in cluster.checkpoints(&partition).await? {
-                if checkpoints.get(&log).is_none_or(|own| own.size < shared.size) {
+            for (log, mut shared) in cluster.checkpoints(&partition).await? {
+                if stands(&log, &mut shared)
+                    && checkpoints.get(&log).is_none_or(|own| own.size < shared.size)
+                {
                     checkpoints.insert(log, shared);
                 }
             }
         }
         let journal = self.journal(&partition).await?;
-        recover(partition, journal, &self.cache, checkpoints).await
+        recover(partition, journal, &self.cache, checkpoints, gaps.last()).await
     }
 
     pub fn check_mode(&self, found: Charter) -> Result<()> {
@@ -217,7 +247,12 @@ impl Store {
             logs: RwLock::new(logs.collect()),
             checkpoint_file: self.folder.checkpoints(&name),
             cluster: self.cluster().cloned(),
-            saved: Saved { checkpoints, snapshots: BTreeMap::new() }.into(),
+            saved: Saved {
+                checkpoints,
+                snapshots: BTreeMap::new(),
+                is_withheld: self.options.gap.is_some(),
+            }
+            .into(),
             name,
             site,
             key,

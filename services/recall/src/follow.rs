@@ -30,9 +30,20 @@ impl Recall {
     ///
     /// It learns the point from the first roll that it is fed, and until then takes it to be off.
     pub fn new(session: Session) -> Self {
-        let (seat, credit, layout, has_ended, hands, movements) = Default::default();
+        let (seat, account, credit, layout, unpaid_handpays, has_ended, hands, movements) =
+            Default::default();
         Self {
-            history: History { session, seat, credit, layout, has_ended, hands, movements },
+            history: History {
+                session,
+                seat,
+                account,
+                credit,
+                layout,
+                unpaid_handpays,
+                has_ended,
+                hands,
+                movements,
+            },
             stacks: BTreeMap::new(),
             point: None,
             roll: Roll::opening_with(Cents::ZERO),
@@ -44,8 +55,11 @@ impl Recall {
     /// To be fed the entries that follow this state, in which the session may be under way.
     pub fn within(table: &Table, session: Session) -> Self {
         let mut recall = Self { point: table.point, ..Self::new(session) };
+        let handpays = table.handpays.iter().filter(|handpay| handpay.session == session);
+        recall.history.unpaid_handpays = handpays.map(|handpay| handpay.amount).sum();
         if let Some(player) = table.players.get(&session) {
             (recall.history.seat, recall.history.credit) = (Some(player.seat), player.credit);
+            recall.history.account = player.account().map(|account| account.0);
             (recall.stacks, recall.roll) =
                 (player.stacks.clone(), Roll::opening_with(player.credit));
         }
@@ -60,7 +74,7 @@ impl Recall {
 
     /// Whether later entries can add nothing.
     pub fn has_ended(&self) -> bool {
-        self.history.has_ended
+        self.history.has_ended && self.history.unpaid_handpays == Cents::ZERO
     }
 
     pub fn take(&mut self, entry: Entry<'_>) {
@@ -103,7 +117,12 @@ impl Recall {
                 }
                 _ => continue,
             };
-            self.end_round(Outcome { at, dice, point, payouts: std::mem::take(&mut payouts) });
+            let handpay = own().find_map(|event| match event {
+                Event::HandpayLocked { handpay } => Some(handpay.amount),
+                _ => None,
+            });
+            let payouts = std::mem::take(&mut payouts);
+            self.end_round(Outcome { at, dice, point, payouts, handpay });
         }
     }
 
@@ -123,7 +142,18 @@ impl Recall {
             Event::BoughtIn { amount, .. } | Event::TransferApplied { amount, .. } => {
                 *credit += amount
             }
-            Event::TransferredOut { amount, .. } => *credit -= amount,
+            Event::TransferredOut { amount, .. } | Event::CreditCancelled { amount, .. } => {
+                *credit -= amount
+            }
+            Event::Identified { patron, .. } => self.history.account = Some(patron.account.0),
+            Event::HandpayLocked { handpay } => {
+                *credit -= handpay.amount;
+                self.history.unpaid_handpays += handpay.amount;
+            }
+            Event::HandpayPaid { handpay, to_credit } => {
+                *credit += if to_credit { handpay.amount } else { Cents::ZERO };
+                self.history.unpaid_handpays -= handpay.amount;
+            }
             Event::Placed { spot, amount, commission, .. } => self.grow(spot, amount, commission),
             Event::Taken { spot, amount, commission, .. } => self.grow(spot, -amount, -commission),
             Event::ModeSet { spot, mode, .. } => {
@@ -137,7 +167,8 @@ impl Recall {
                 self.stacks.remove(&spot);
             }
             Event::Lost { spot, .. } => drop(self.stacks.remove(&spot)),
-            Event::Returned { spot, stake, commission, .. } => {
+            Event::Returned { spot, stake, commission, .. }
+            | Event::Refunded { spot, stake, commission, .. } => {
                 *credit += stake + commission;
                 self.stacks.remove(&spot);
             }
@@ -183,6 +214,10 @@ impl Recall {
                     _ => effects.extend(moved),
                 }
                 words::asked(request.action)
+            }
+            (Command::CashOutFor { session, .. }, _) if *session == self.history.session => {
+                effects.extend(moved);
+                "Cash out for the player".into()
             }
             (_, [Event::Sat { seat, .. }, ..]) => format!("Sit down at seat {seat}"),
             _ => {

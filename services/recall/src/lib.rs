@@ -16,7 +16,7 @@ use boxman_engine::{
 };
 pub use follow::Recall;
 use serde::{Serialize, Serializer};
-pub use words::{arithmetic, asked};
+pub use words::{arithmetic, asked, effect};
 
 /// One decision of a table's log.
 #[derive(Debug, Clone, Copy)]
@@ -36,8 +36,12 @@ pub struct History {
     /// `None` until the session has been seen at the table.
     #[serde(serialize_with = "seat")]
     pub seat: Option<Seat>,
+    /// If the player has signed in.
+    pub account: Option<u64>,
     pub credit: Cents,
     pub layout: Vec<Bet>,
+    /// Won, and waiting for an attendant.
+    pub unpaid_handpays: Cents,
     pub has_ended: bool,
     /// The latest, oldest first.
     pub hands: VecDeque<Hand>,
@@ -121,6 +125,8 @@ pub struct Outcome {
     #[serde(serialize_with = "number")]
     pub point: Option<Number>,
     pub payouts: Vec<Payout>,
+    /// What locked up, to be paid by an attendant.
+    pub handpay: Option<Cents>,
 }
 
 /// What a throw did to one stack.

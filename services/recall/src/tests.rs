@@ -118,3 +118,23 @@ fn rolls_sat_out_are_left_out_and_only_the_latest_hands_are_kept() {
     let dice = hands[0].rolls.iter().map(|roll| roll.outcome.as_ref().unwrap().dice);
     assert_eq!(format!("{:?}", dice.collect::<Vec<_>>()), "[Some(2-2), None, Some(1-6)]");
 }
+
+#[test]
+fn a_handpay_and_what_staff_do_are_in_the_history() {
+    let mut game = Game::new("bubble");
+    game.run(Command::SetLockup { lockup: boxman_engine::settings::Settings::default().lockup });
+    game.bet(PLAYER, "two", 100);
+    game.roll(1, 1);
+    assert_eq!(game.history().unpaid_handpays, Cents::dollars(3100));
+    game.run(Command::PayHandpay { number: 1, to_credit: true });
+    game.run(Command::CashOutFor { session: PLAYER, by_hand: true });
+
+    let History { hands, movements, .. } = game.history();
+    assert_eq!(hands[0].rolls[0].outcome.as_ref().unwrap().handpay, Some(Cents::dollars(3100)));
+    let moved: Vec<_> = movements.iter().map(|moved| moved.what.as_str()).collect();
+    assert_eq!(
+        moved[1..],
+        ["Handpay 1 locked up", "Handpay 1 keyed to credit", "Credit paid by hand"]
+    );
+    assert!(game.recall.has_ended());
+}

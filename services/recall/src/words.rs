@@ -35,7 +35,7 @@ fn on_or_off(on: bool) -> &'static str {
 }
 
 /// What an event did to a stack between rolls.
-pub(crate) fn effect(event: &Event) -> Option<String> {
+pub fn effect(event: &Event) -> Option<String> {
     let with = |commission: Cents| {
         let said = format!(", with {} commission", commission.pretty());
         if commission == Cents::ZERO { String::new() } else { said }
@@ -48,6 +48,7 @@ pub(crate) fn effect(event: &Event) -> Option<String> {
             format!("{} comes off {spot}{}", amount.pretty(), with(commission))
         }
         Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({reason})"),
+        Event::Identified { patron, .. } => format!("Signed in to account {}", patron.account),
         Event::Left { riding: true, .. } => "locked bets stay on the layout".into(),
         _ => return payout(event).map(|payout| format!("{} {}", payout.spot, payout.story)),
     })
@@ -57,14 +58,26 @@ pub(crate) fn effect(event: &Event) -> Option<String> {
 pub(crate) fn movement(event: &Event) -> Option<(String, Cents)> {
     let (what, amount) = match *event {
         Event::BoughtIn { amount, .. } => ("Cash in".into(), amount),
-        Event::TransferApplied { number, amount, .. } => (format!("Transfer {number} in"), amount),
+        Event::TransferApplied { amount: Cents::ZERO, .. } => return None,
+        Event::TransferApplied { amount, account: None, .. } => ("Voucher in".into(), amount),
+        Event::TransferApplied { amount, account: Some(account), .. } => {
+            (format!("From account {account}"), amount)
+        }
+        Event::CreditCancelled { amount, .. } => ("Credit paid by hand".into(), amount),
+        Event::HandpayLocked { handpay } => {
+            (format!("Handpay {} locked up", handpay.number), handpay.amount)
+        }
+        Event::HandpayPaid { handpay, to_credit } => {
+            let how = if to_credit { "keyed to credit" } else { "paid in cash" };
+            (format!("Handpay {} {how}", handpay.number), handpay.amount)
+        }
         Event::TransferRejected { number, amount, reason, .. } => {
             (format!("Transfer {number} in, rejected ({reason})"), amount)
         }
-        Event::TransferredOut { number, purpose: Purpose::Claim, amount, .. } => {
-            (format!("Transfer {number} out, for bets left riding"), amount)
+        Event::TransferredOut { purpose, amount, patron, .. } => {
+            let to = patron.map_or("Voucher out".into(), |it| format!("To account {}", it.account));
+            (to + if purpose == Purpose::Claim { ", for bets left riding" } else { "" }, amount)
         }
-        Event::TransferredOut { number, amount, .. } => (format!("Transfer {number} out"), amount),
         _ => return None,
     };
     Some((what, amount))
@@ -95,6 +108,11 @@ fn payout(event: &Event) -> Option<Payout> {
         Event::Returned { spot, stake, commission, working, .. } => {
             let why = if working { "is a stand-off" } else { "was off" };
             let story = format!("{why}, and {} comes back", (stake + commission).pretty());
+            (spot, stake, Fate::Returned, Cents::ZERO, story)
+        }
+        Event::Refunded { spot, stake, commission, .. } => {
+            let story =
+                format!("is refunded undecided, and {} comes back", (stake + commission).pretty());
             (spot, stake, Fate::Returned, Cents::ZERO, story)
         }
         Event::Travelled { from, to, .. } => {

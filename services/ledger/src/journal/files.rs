@@ -33,7 +33,7 @@ pub struct FileJournal {
 }
 
 impl FileJournal {
-    const SEGMENT_BYTES: u64 = 32 << 20;
+    pub(super) const SEGMENT_BYTES: u64 = 32 << 20;
 
     /// Checks every commit, and makes durable whatever a killed writer left whole but unsynced.
     pub fn open(folder: &Path) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 #[cfg(test)]
 pub(crate) mod conformance;
+mod copy;
 mod files;
 mod memory;
 mod segment;
@@ -9,6 +10,7 @@ mod synced;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+pub use copy::write_all;
 pub use files::FileJournal;
 use futures_util::{StreamExt, stream::BoxStream};
 pub use memory::MemoryJournal;

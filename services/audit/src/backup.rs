@@ -1,0 +1,116 @@
+//! Copying a ledger's journals, and finding how much of them can be served again.
+
+use std::{collections::BTreeMap, path::Path};
+
+use boxman_engine::{LogName, floor::Kind};
+use boxman_ledger::{Access, Cut, End, Folder, checkpoint, journal};
+
+use crate::{
+    Audit, Result, Signatures,
+    facts::{Said, Topic},
+    log::LogAudit,
+    replay::Replayed,
+    report::Findings,
+    source::{Source, each_at_once},
+};
+
+/// For each table and topic, the latest thing that its first speaker has said. With no topic, the
+/// latest round that the table has closed.
+type Heard = BTreeMap<(LogName, Option<Topic>), u64>;
+
+impl Audit {
+    /// Starts a backup in `out`, which must be new or empty. [`seal_copy`](Self::seal_copy) ends it.
+    pub fn copy_journals(&self, out: &Path) -> Result<()> {
+        let readable =
+            |source: &Source| source.end.clone().and(source.checkpoints.clone()).map(drop);
+        self.need_journals()?;
+        self.sources.values().try_for_each(readable)?;
+        crate::create_empty(out, Access::OwnerOnly)?;
+        let folder = Folder::start_backup(out)?;
+        let copy = |source: &Source| {
+            let commits = (0..source.end().commits).zip(source.stored()).map(|(_, commit)| commit);
+            journal::write_all(&folder.journal(&source.name), commits)?;
+            checkpoint::save(&folder.checkpoints(&source.name), &source.checkpoints.clone()?)
+        };
+        each_at_once(self.sources.values(), copy).map(drop)
+    }
+
+    pub fn seal_copy(&self, out: &Path) -> Result<()> {
+        Folder::existing(out)?.finish_backup(&self.cut())
+    }
+
+    fn cut(&self) -> Cut {
+        self.sources.values().map(|source| (source.name.clone(), source.end())).collect()
+    }
+
+    /// Cuts each journal back to the last commit that is readable and whose causes are all at hand.
+    ///
+    /// A cluster is not copied at one instant, and a damaged folder may have lost the end of only
+    /// one journal. Either way, no floor could have stopped like that.
+    pub fn levelled(mut self) -> Result<(Self, Cut)> {
+        let mut heard = None::<Heard>;
+        loop {
+            let passes =
+                each_at_once(self.sources.values(), |source| source.level(heard.as_ref()))?;
+            let (before, mut now) = (self.cut(), Heard::new());
+            for (source, (commits, said)) in self.sources.values_mut().zip(passes) {
+                source.end = Ok(End::exactly(commits));
+                now.extend(said);
+            }
+            if heard.replace(now).is_some() && self.cut() == before {
+                return Ok((self, before));
+            }
+        }
+    }
+}
+
+impl Source {
+    /// How many commits repeat only what has been `heard`, and what those commits say first.
+    fn level(&self, heard: Option<&Heard>) -> Result<(u64, Heard)> {
+        let (mut logs, mut own, mut count) = (BTreeMap::new(), Heard::new(), 0);
+        for commit in self.commits() {
+            let commit = match commit {
+                Err(error @ boxman_ledger::LedgerError::Newer { .. }) => return Err(error),
+                Err(_) => break,
+                Ok(commit) => commit,
+            };
+            let mut spoken = Vec::new();
+            for (name, stored) in commit {
+                let new = |name: &LogName| LogAudit::new(name.clone(), self, Signatures::Enough);
+                let (log, mut said) = (logs.entry(name).or_insert_with_key(new), Vec::new());
+                log.take(&stored, &mut Findings::default(), &mut said);
+                spoken.extend(speech(log, said));
+            }
+            let is_early = |(subject, number, is_first): &Speech| {
+                !is_first && heard.is_some_and(|heard| heard.get(subject).unwrap_or(&0) < number)
+            };
+            if spoken.iter().any(is_early) {
+                break;
+            }
+            own.extend(
+                spoken.into_iter().filter(|it| it.2).map(|(subject, number, _)| (subject, number)),
+            );
+            count += 1;
+        }
+        Ok((count, own))
+    }
+}
+
+/// A subject, a number on it, and whether this log is the first to say it.
+type Speech = ((LogName, Option<Topic>), u64, bool);
+
+fn speech(log: &LogAudit, said: Vec<Said>) -> impl Iterator<Item = Speech> {
+    let kind = log.opening.map_or(Kind::Floor, |(_, charter)| charter.kind);
+    let closes = match &log.machine {
+        Some(Replayed::Table(table)) => table.close.map(|_| (log.name.clone(), table.round, true)),
+        Some(Replayed::Dome(dome)) => {
+            let close = dome.pending.as_ref().or(dome.last.as_ref().map(|last| &last.close));
+            close.map(|close| (dome.table.clone(), close.round, false))
+        }
+        _ => None,
+    };
+    let facts = said.into_iter().map(move |Said { table, fact, .. }| {
+        ((table, Some(fact.topic())), fact.number(), fact.topic().first_speaker() == kind)
+    });
+    facts.chain(closes.map(|(table, round, is_first)| ((table, None), round.0, is_first)))
+}

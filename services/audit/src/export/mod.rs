@@ -1,0 +1,102 @@
+//! An export: each log's stored entries with its checkpoint and key. docs/ledger.md gives the layout.
+
+mod read;
+mod write;
+
+use std::{fmt, str::FromStr};
+
+use boxman_engine::{Day, Unreadable};
+pub(crate) use read::{Exported, open};
+use serde::{Deserialize, Serialize};
+pub use write::Written;
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+/// In a partial export, what ties it to the rest of the ledger.
+const ATTESTATION: &str = "checkpoints.txt";
+
+/// How much of a floor an export holds. The default is all of it.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scope {
+    /// These with their domes, accounting and the floor's own log. None means every table.
+    pub tables: Vec<String>,
+    pub days: Option<Days>,
+}
+
+/// Gaming days, from the first to the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Days {
+    pub first: Day,
+    pub last: Day,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    format: u32,
+    floor: String,
+    scope: Scope,
+    logs: Vec<Listed>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Listed {
+    log: String,
+    partition: String,
+    first_index: u64,
+    /// Of the entries before the first, in base64.
+    frontier: Vec<String>,
+    entries: u64,
+    /// How many of the last were written while the export was being made.
+    in_flight: u64,
+}
+
+impl Scope {
+    pub fn is_whole(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.tables[..] {
+            [] => f.write_str("every table")?,
+            few @ ([_] | [_, _] | [_, _, _]) => f.write_str(&few.join(", "))?,
+            many => write!(f, "{} tables", many.len())?,
+        }
+        match self.days {
+            Some(Days { first, last }) if first == last => write!(f, ", on gaming day {first}"),
+            Some(Days { first, last }) => write!(f, ", on gaming days {first} to {last}"),
+            None => f.write_str(", from the first entry"),
+        }
+    }
+}
+
+impl FromStr for Days {
+    type Err = Unreadable;
+
+    fn from_str(text: &str) -> Result<Self, Unreadable> {
+        let (first, last) = text.split_once("..").unwrap_or((text, text));
+        let days = Self { first: first.parse()?, last: last.parse()? };
+        if days.first > days.last {
+            return Err(Unreadable(format!("{first} is after {last}; put the earlier day first")));
+        }
+        Ok(days)
+    }
+}
+
+impl TryFrom<String> for Days {
+    type Error = Unreadable;
+
+    fn try_from(text: String) -> Result<Self, Unreadable> {
+        text.parse()
+    }
+}
+
+impl From<Days> for String {
+    fn from(Days { first, last }: Days) -> Self {
+        format!("{first}..{last}")
+    }
+}
