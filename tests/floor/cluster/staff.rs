@@ -12,7 +12,10 @@ use tonic::{Code, transport::Channel};
 
 use super::rig::*;
 use crate::{
-    staff::{PASSWORD, Person, code, lines, occurrences},
+    staff::{
+        PASSWORD, Person, code, lines, occurrences,
+        proposals::{new_rules, raised},
+    },
     support::process::boxman,
 };
 
@@ -162,18 +165,33 @@ async fn a_live_floor_is_staffed_from_the_links_that_init_prints() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn logins_sessions_and_names_survive_a_failover_and_no_other_role_can_read_them() {
+async fn logins_and_orders_survive_a_failover_and_no_other_role_can_read_a_name() {
     let mut rig = Rig::running().await;
     let floor = floor(&rig, "terminal").await;
     let admin = first_person(&rig, &floor, "administrator").await;
     let invited = admin.invite("books", Role::Auditor, "A Private Name").await.unwrap();
     let auditor = Person::accept(floor.clone(), &invited.link, "").await.unwrap();
+    let first = first_person(&rig, &floor, "manager-1").await;
+    let second = first_person(&rig, &floor, "manager-2").await;
+    ["wagering-a", "wagering-b"].iter().for_each(|host| rig.kill(host));
+    for most in [6000, 7000] {
+        first.propose(new_rules("table-1", raised(most))).await.unwrap();
+    }
+    for proposal in [2, 1] {
+        second.approve(proposal).await.unwrap();
+    }
 
     let owner = rig.owner("floor").await;
     rig.kill(&owner);
+    rig.start("wagering-a");
     let member = until("the standby", async || auditor.look(false).await.ok()).await;
     assert_eq!(member.name, "A Private Name");
     Person::log_in(floor, "books", PASSWORD).await.unwrap();
+    assert_eq!(first.outcomes().await, [v1::ProposalStanding::Done; 2]);
+    let mut terminal = terminal(&rig.config("admin"), "admin");
+    let asked = v1::GetRulesRequest { table: "table-1".into() };
+    let rules = until("the rules", async || terminal.get_rules(asked.clone()).await.ok()).await;
+    assert_eq!(rules.into_inner().toml, raised(6000), "the last to be approved is in force");
 
     let (config, scratch) = (rig.config("admin"), tempfile::TempDir::new().unwrap());
     let store = config.private(&LogName::floor(), scratch.path()).await.unwrap();

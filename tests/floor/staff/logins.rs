@@ -11,10 +11,7 @@ use futures_util::future::join_all;
 use tonic::Code;
 
 use super::*;
-use crate::{
-    cluster::rig::until,
-    support::{Casino, process::Running},
-};
+use crate::support::{Casino, process::Running};
 
 #[derive(Default)]
 struct MinutesAhead(AtomicI64);

@@ -14,7 +14,7 @@ use boxman_proto::{
 };
 use tonic::{Response, Status, transport::Channel};
 
-use crate::support::ledger::Partition;
+use crate::{cluster::rig::until, support::ledger::Partition};
 
 pub const PASSWORD: &str = "three dice and a stick";
 pub const ADDRESS: &str = "192.0.2.7";
@@ -72,6 +72,16 @@ impl Person {
 
     pub async fn proposals(&self) -> Result<v1::ListProposalsResponse, Status> {
         self.staff.clone().list_proposals(self.request()).await.map(Response::into_inner)
+    }
+
+    /// Waits until every approved order has been answered.
+    pub async fn outcomes(&self) -> Vec<v1::ProposalStanding> {
+        let answered = async || {
+            let proposals = self.proposals().await.ok()?.proposals;
+            let standings = Vec::from_iter(proposals.iter().rev().map(v1::Proposal::standing));
+            Some(standings).filter(|all| !all.contains(&v1::ProposalStanding::Approved))
+        };
+        until("the orders to be answered", answered).await
     }
 
     pub fn request(&self) -> v1::StaffRequest {

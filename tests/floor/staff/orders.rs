@@ -18,7 +18,7 @@ use super::{
     proposals::{new_rules, raised},
     *,
 };
-use crate::{cluster::rig::until, support::Casino};
+use crate::support::Casino;
 
 /// Hears every order. It never answers for `table-2`, and for `table-1` only the second time.
 #[derive(Clone, Default)]

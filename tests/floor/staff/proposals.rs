@@ -1,6 +1,6 @@
 //! What takes two people, and what each role may ask for.
 
-use boxman_engine::{rules::Rules, settings::Settings};
+use boxman_engine::{Cents, orders::CageOrder, rules::Rules, settings::Settings};
 use boxman_proto::v1::{
     proposed_change::{self, Kind},
     table_order,
@@ -57,6 +57,28 @@ async fn settings_change_only_once_a_second_manager_approves() {
     casino.close(floor).await;
     let approval = "manager-2 approved proposal 1 of manager-1: change the settings";
     assert!(lines(casino.folder.path()).iter().any(|line| line == approval));
+}
+
+#[tokio::test]
+async fn the_table_and_the_cage_get_their_orders_and_the_floor_records_their_answers() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let [_, first, second] = first_people(&floor).await;
+    let cage = |order: CageOrder| Kind::Cage(proposed_change::Cage { order: order.to_wire() });
+    let reason = || "a bill was not credited".to_owned();
+    for change in [
+        new_rules(TABLE, raised(6000)),
+        cage(CageOrder::VoidVoucher { serial: 77, reason: reason() }),
+        cage(CageOrder::Correct { account: None, amount: Cents::dollars(20), reason: reason() }),
+    ] {
+        second.approve(first.propose(change).await.unwrap()).await.unwrap();
+    }
+    use v1::ProposalStanding::{Declined, Done};
+    assert_eq!(first.outcomes().await, [Done, Declined, Done]);
+    let asked = v1::GetRulesRequest { table: TABLE.into() };
+    let rules = floor.wagering.clone().get_rules(asked).await.unwrap().into_inner();
+    assert_eq!(rules.toml, raised(6000));
+    casino.close(floor).await;
 }
 
 #[tokio::test]
