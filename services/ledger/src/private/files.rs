@@ -73,8 +73,16 @@ impl Shelf for Files {
     }
 }
 
+/// A backup runs in another process, and can open a file just before it is replaced and overwritten.
+/// That file has lost its name by then, so a second reading shows it up.
 fn read(path: &Path) -> Result<Option<Bytes>> {
-    Ok(if_present(fs::read(path)).at(path)?.map(Bytes::from))
+    let once = || if_present(fs::read(path)).at(path);
+    loop {
+        let first = once()?;
+        if first == once()? {
+            return Ok(first.map(Bytes::from));
+        }
+    }
 }
 
 /// The old file is overwritten only once it has lost its name, so a crash never leaves half a value.
