@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use boxman_engine::{
-    Seat,
-    table::{Action, Refusal},
+    Cents, Seat,
+    table::{Action, Bill, BillStage, Refusal},
 };
 use boxman_proto::{Wire, is_transient, read, v1, v1::terminal_client::TerminalClient};
 use tonic::{Response, Status, transport::Channel};
@@ -88,6 +88,9 @@ impl SeatClient {
         let (token, sequence, round) = (self.token.clone(), self.next_sequence, self.table.round);
         self.next_sequence += 1;
         match action {
+            Action::BuyIn { amount } if self.table.mode() == v1::FloorMode::Live => {
+                self.stack_bill(amount).await
+            }
             Action::BuyIn { amount } => {
                 let request = &v1::BuyInRequest { token, sequence, amount: amount.get() };
                 retried(&self.terminal, |mut terminal| async move {
@@ -112,6 +115,38 @@ impl SeatClient {
                 .await
             }
         }
+    }
+
+    /// Stands in for the seat's acceptor, for one bill.
+    async fn stack_bill(&self, amount: Cents) -> Result<v1::Reply, Status> {
+        let (table, seat, amount) = (&self.table.table, self.player.seat, amount.get());
+        let poll = &v1::PollRequest { table: table.clone(), seat, fault: None, signing_off: true };
+        let polled =
+            retried(
+                &self.terminal,
+                |mut terminal| async move { terminal.poll(poll.clone()).await },
+            );
+        let number = polled.await?.bill.map_or(0, |bill| bill.number).saturating_add(1);
+
+        let offer = &v1::OfferBillRequest { table: table.clone(), seat, number, amount };
+        let offered = retried(&self.terminal, |mut terminal| async move {
+            terminal.offer_bill(offer.clone()).await
+        });
+        if let BillStage::Refused { reason } = read::<Bill, _>("bill", offered.await?)?.stage {
+            let message = reason.sentence().to_owned();
+            return Ok(v1::Reply {
+                refusal: Some(reason).to_wire(),
+                message,
+                ..Default::default()
+            });
+        }
+        let end = &v1::EndBillRequest { table: table.clone(), seat, number, stacked: true };
+        let ended =
+            retried(
+                &self.terminal,
+                |mut terminal| async move { terminal.end_bill(end.clone()).await },
+            );
+        ended.await.map(|_| v1::Reply::default())
     }
 
     pub async fn insert_voucher(&self, validation_number: &str) -> Result<v1::Redeemed, Status> {

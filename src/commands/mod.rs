@@ -10,6 +10,7 @@ mod init;
 mod login;
 mod maintain;
 mod par;
+mod peripherals;
 mod play;
 mod seat;
 mod serve;
@@ -76,6 +77,8 @@ enum Command {
     /// Renew certificates
     #[command(subcommand)]
     Certificate(maintain::Certificate),
+    /// Stand in for a seat's bill acceptor and ticket printer, with faults to order
+    PeripheralEmulator(peripherals::Args),
     #[command(flatten)]
     Dome(dome::Command),
 }
@@ -128,6 +131,7 @@ pub fn main() -> ExitCode {
         Command::Key(command) => maintain::key(command),
         Command::Certificate(command) => maintain::certificate(command),
         Command::Play(args) => on_runtime(play::run(args)),
+        Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),
     };

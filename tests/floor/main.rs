@@ -8,6 +8,7 @@ mod dice;
 mod dome;
 mod kill;
 mod par;
+mod peripherals;
 mod restart;
 mod scripts;
 mod seats;

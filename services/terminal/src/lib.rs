@@ -1,6 +1,10 @@
 //! The terminal service: the seat API. It knows who is calling, and decides nothing.
 
+mod departure;
+pub mod emulator;
+mod links;
 mod page;
+mod peripherals;
 mod service;
 mod tables;
 mod tokens;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boxman_engine::{
-    Round, Seat, Session,
+    LogName, Round, Seat, Session,
     table::{self, Action, Answer, Event},
 };
 use boxman_ledger::{Mode, Secret};
@@ -18,6 +18,8 @@ use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
 use tonic::{Extensions, Request, Response, Status, transport::Channel};
 
 use crate::{
+    departure::Departure,
+    links::Links,
     tables::Tables,
     tokens::{Holder, Tokens},
 };
@@ -30,7 +32,8 @@ pub struct TerminalService {
     /// In the handle that serves one browser: the seat that it is enrolled to.
     browser: Option<EnrolledSeat>,
     tokens: Tokens,
-    tables: Tables,
+    pub(crate) tables: Tables,
+    pub(crate) links: Links,
     accounting: AccountingClient<Channel>,
 }
 
@@ -46,6 +49,7 @@ impl TerminalService {
             browser: None,
             tokens: Tokens(secret),
             tables: Tables(tables),
+            links: Links::default(),
             accounting: AccountingClient::new(accounting),
         }
     }
@@ -56,7 +60,12 @@ impl TerminalService {
     }
 
     /// A demo floor's seats are open. On a live one, a caller acts only for the seat that it was enrolled to.
-    fn check_enrolled(&self, caller: &Extensions, table: &str, seat: Seat) -> Result<(), Status> {
+    pub(crate) fn check_enrolled(
+        &self,
+        caller: &Extensions,
+        table: &str,
+        seat: Seat,
+    ) -> Result<(), Status> {
         let is_enrolled = caller
             .get::<EnrolledSeat>()
             .or(self.browser.as_ref())
@@ -69,20 +78,22 @@ impl TerminalService {
         )))
     }
 
-    fn holder(&self, caller: &Extensions, token: &str) -> Result<Holder, Status> {
+    pub(crate) async fn holder(&self, caller: &Extensions, token: &str) -> Result<Holder, Status> {
         let holder = self.tokens.check(token)?;
-        self.check_enrolled(caller, holder.table.as_str(), holder.seat).map(|()| holder)
+        self.check_enrolled(caller, holder.table.as_str(), holder.seat)?;
+        self.check_link(&holder.place()).await.map(|()| holder)
     }
 
-    async fn view(&self, Holder { table, session, .. }: &Holder) -> Result<v1::SeatView, Status> {
-        let request = v1::GetTableRequest { table: table.to_wire(), session: Some(session.0) };
-        let mut detail = self
-            .tables
-            .call(table.as_str(), request, |mut client, request| async move {
-                client.get_table(request).await
-            })
-            .await?;
-        Ok(v1::SeatView { table: detail.table, player: detail.players.pop() })
+    async fn view(&self, holder: &Holder) -> Result<v1::SeatView, Status> {
+        let (table, session) = (holder.table.as_str(), holder.session);
+        let mut detail = self.tables.detail(table, Some(session)).await?;
+        let player = detail.players.pop();
+        let handpays = match &player {
+            Some(player) => player.handpays.clone(),
+            None => self.tables.handpays(table, session).await?,
+        };
+        let has_peripherals = self.links.has(&holder.place());
+        Ok(v1::SeatView { table: detail.table, player, handpays, has_peripherals })
     }
 
     async fn submit(
@@ -108,19 +119,24 @@ impl TerminalService {
         Answer::from_wire(answer).map_err(|error| Status::data_loss(error.0))
     }
 
-    async fn tickets(&self, holder: &Holder) -> Reply<v1::Tickets> {
-        let request = v1::PrintTicketsRequest {
-            table: holder.table.to_wire(),
-            session: holder.session.0,
-            reprint: None,
-        };
-        self.accounting.clone().print_tickets(traced(request)).await.map_err(accounting_failed)
+    pub(crate) async fn tickets(
+        &self,
+        table: &LogName,
+        session: Session,
+        reprint: Option<u64>,
+    ) -> Result<v1::Tickets, Status> {
+        let request =
+            v1::PrintTicketsRequest { table: table.to_wire(), session: session.0, reprint };
+        let tickets = self.accounting.clone().print_tickets(traced(request)).await;
+        tickets.map(Response::into_inner).map_err(accounting_failed)
     }
 }
 
 fn accounting_failed(status: Status) -> Status {
     if is_transient(&status) {
-        Status::unavailable("Vouchers cannot be handled just now. No money is at risk; try again.")
+        Status::unavailable(
+            "Vouchers and accounts cannot be handled just now. No money is at risk; try again.",
+        )
     } else {
         status
     }
@@ -207,9 +223,8 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn look(&self, request: Request<v1::LookRequest>) -> Reply<v1::SeatView> {
-        self.view(&self.holder(request.extensions(), &request.get_ref().token)?)
-            .await
-            .map(Response::new)
+        let holder = self.holder(request.extensions(), &request.get_ref().token).await?;
+        self.view(&holder).await.map(Response::new)
     }
 
     type WatchStream = BoxStream<'static, Result<v1::Update, Status>>;
@@ -219,6 +234,7 @@ impl v1::terminal_server::Terminal for TerminalService {
         let (table, session) = match watcher {
             Some(Watcher::Token(token)) => self
                 .holder(&caller, &token)
+                .await
                 .map(|holder| (holder.table.to_wire(), Some(holder.session)))?,
             Some(Watcher::Table(table)) => (table, None),
             None => return Err(Status::invalid_argument("give a token or a table")),
@@ -233,12 +249,10 @@ impl v1::terminal_server::Terminal for TerminalService {
 
     async fn buy_in(&self, request: Request<v1::BuyInRequest>) -> Reply<v1::Reply> {
         let (_, caller, v1::BuyInRequest { token, sequence, amount }) = request.into_parts();
-        let holder = self.holder(&caller, &token)?;
-        if self.mode == Mode::Live
-            && !caller.get::<EnrolledSeat>().is_some_and(|seat| seat.takes_bills)
-        {
+        let holder = self.holder(&caller, &token).await?;
+        if self.mode == Mode::Live {
             return Err(Status::permission_denied(
-                "on a live floor, bills come only from the seat's bill acceptor",
+                "on a live floor, bills come only from the seat's bill acceptor, by OfferBill",
             ));
         }
         let answer = self
@@ -253,7 +267,7 @@ impl v1::terminal_server::Terminal for TerminalService {
     ) -> Reply<v1::Redeemed> {
         let (_, caller, v1::InsertVoucherRequest { token, validation_number, attempt }) =
             request.into_parts();
-        let Holder { table, session, seat } = self.holder(&caller, &token)?;
+        let Holder { table, session, seat } = self.holder(&caller, &token).await?;
         let request = v1::RedeemRequest {
             seat: seat.to_wire(),
             table: table.to_wire(),
@@ -264,12 +278,24 @@ impl v1::terminal_server::Terminal for TerminalService {
         self.accounting.clone().redeem(traced(request)).await.map_err(accounting_failed)
     }
 
+    async fn draw_from_account(
+        &self,
+        request: Request<v1::DrawFromAccountRequest>,
+    ) -> Reply<v1::Drawn> {
+        let (_, caller, v1::DrawFromAccountRequest { token, account, pin, amount, attempt }) =
+            request.into_parts();
+        let Holder { table, session, seat } = self.holder(&caller, &token).await?;
+        let (table, session, seat) = (table.to_wire(), session.0, seat.to_wire());
+        let request = v1::DrawRequest { table, session, seat, account, pin, amount, attempt };
+        self.accounting.clone().draw(traced(request)).await.map_err(accounting_failed)
+    }
+
     async fn play(&self, request: Request<v1::PlayRequest>) -> Reply<v1::Reply> {
         let (_, caller, v1::PlayRequest { token, sequence, round, action }) = request.into_parts();
-        let holder = self.holder(&caller, &token)?;
+        let holder = self.holder(&caller, &token).await?;
         match read("action", action)? {
             Action::BuyIn { .. } | Action::CashOut => Err(Status::invalid_argument(
-                "action: money moves by BuyIn, InsertVoucher and CashOut",
+                "action: money moves by calls of its own, such as InsertVoucher and CashOut",
             )),
             action => {
                 Ok(Response::new(reply(&self.submit(&holder, sequence, round, action).await?)))
@@ -279,29 +305,51 @@ impl v1::terminal_server::Terminal for TerminalService {
 
     async fn cash_out(&self, request: Request<v1::CashOutRequest>) -> Reply<v1::CashOutResponse> {
         let (_, caller, v1::CashOutRequest { token, sequence, round }) = request.into_parts();
-        let holder = self.holder(&caller, &token)?;
+        let holder = self.holder(&caller, &token).await?;
         let answer = self.submit(&holder, sequence, round, Action::CashOut).await?;
         let mut response =
-            v1::CashOutResponse { reply: Some(reply(&answer)), amount: 0, tickets: None };
-        for event in answer.notices {
-            match event {
-                Event::TransferredOut { amount, .. } => response.amount = amount.get(),
-                Event::Left { riding, .. } => {
-                    response.tickets =
-                        self.tickets(&holder).await.ok().map(Response::into_inner).map(|tickets| {
-                            v1::Tickets {
-                                claim_number: tickets.claim_number.clone().filter(|_| riding),
-                                ..tickets
-                            }
-                        });
-                }
-                _ => {}
-            }
+            v1::CashOutResponse { reply: Some(reply(&answer)), ..Default::default() };
+        if let Some(departure) = Departure::among(&answer.notices) {
+            let tickets = self.tickets(&holder.table, holder.session, None).await;
+            response.amount = departure.amount.get();
+            response.account = departure.account.map(|account| account.0);
+            response.tickets = tickets.ok().map(|tickets| departure.due(tickets));
         }
         Ok(Response::new(response))
     }
 
     async fn reprint(&self, request: Request<v1::ReprintRequest>) -> Reply<v1::Tickets> {
-        self.tickets(&self.holder(request.extensions(), &request.get_ref().token)?).await
+        let (_, caller, v1::ReprintRequest { token }) = request.into_parts();
+        let Holder { table, session, .. } = self.holder(&caller, &token).await?;
+        self.tickets(&table, session, None).await.map(Response::new)
+    }
+
+    async fn poll(&self, request: Request<v1::PollRequest>) -> Reply<v1::PollResponse> {
+        let (_, caller, v1::PollRequest { table, seat, fault, signing_off }) = request.into_parts();
+        let peripherals = self.peripherals(&caller, table, seat)?;
+        peripherals.poll(fault, signing_off).await.map(Response::new)
+    }
+
+    async fn offer_bill(&self, request: Request<v1::OfferBillRequest>) -> Reply<v1::Bill> {
+        let (_, caller, v1::OfferBillRequest { table, seat, number, amount }) =
+            request.into_parts();
+        self.peripherals(&caller, table, seat)?.offer_bill(number, amount).await.map(Response::new)
+    }
+
+    async fn end_bill(&self, request: Request<v1::EndBillRequest>) -> Reply<v1::Bill> {
+        let (_, caller, v1::EndBillRequest { table, seat, number, stacked }) = request.into_parts();
+        self.peripherals(&caller, table, seat)?.end_bill(number, stacked).await.map(Response::new)
+    }
+
+    type WatchPrintJobsStream = BoxStream<'static, Result<v1::PrintJob, Status>>;
+
+    async fn watch_print_jobs(
+        &self,
+        request: Request<v1::WatchPrintJobsRequest>,
+    ) -> Reply<Self::WatchPrintJobsStream> {
+        let (_, caller, v1::WatchPrintJobsRequest { table, seat, from_index, reprint }) =
+            request.into_parts();
+        let peripherals = self.peripherals(&caller, table, seat)?;
+        peripherals.print_jobs(from_index, reprint).await.map(Response::new)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use boxman_engine::Session;
 use boxman_proto::{
     Directory, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
@@ -44,6 +45,35 @@ impl Tables {
                 answer => return answer.map(Response::into_inner),
             }
         }
+    }
+
+    /// With a session, only that player; with none, every player, station and handpay.
+    pub async fn detail(
+        &self,
+        table: &str,
+        session: Option<Session>,
+    ) -> Result<v1::TableDetail, Status> {
+        let request = v1::GetTableRequest {
+            table: table.to_owned(),
+            session: session.map(|session| session.0),
+        };
+        self.call(
+            table,
+            request,
+            |mut client, request| async move { client.get_table(request).await },
+        )
+        .await
+    }
+
+    /// Those of a session that are unpaid, whether or not it has ended.
+    pub async fn handpays(
+        &self,
+        table: &str,
+        session: Session,
+    ) -> Result<Vec<v1::Handpay>, Status> {
+        let mut handpays = self.detail(table, None).await?.handpays;
+        handpays.retain(|handpay| handpay.session == session.0);
+        Ok(handpays)
     }
 
     /// A table that does not answer is listed all the same, as stopped.

@@ -4,11 +4,19 @@ use boxman_engine::{LogName, Seat, Session};
 use boxman_ledger::Secret;
 use tonic::Status;
 
+use crate::links::Place;
+
 /// The session that a caller has shown to be theirs.
 pub(crate) struct Holder {
     pub table: LogName,
     pub seat: Seat,
     pub session: Session,
+}
+
+impl Holder {
+    pub fn place(&self) -> Place {
+        Place { table: self.table.clone(), seat: self.seat }
+    }
 }
 
 #[derive(Clone)]

@@ -32,6 +32,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Accounting", "GetTrialBalance", "console admin observer"),
     ("Terminal", "ListTables GetRules", "seat admin observer"),
     ("Terminal", "Sit Look Watch BuyIn InsertVoucher Play CashOut Reprint", "seat"),
+    ("Terminal", "DrawFromAccount Poll OfferBill EndBill WatchPrintJobs", "seat"),
     ("Registry", "AddCabinet", "admin"),
     ("Staff", "LogIn Authenticate LogOut ChangePassword GetInvitation AcceptInvitation", "console"),
     ("Staff", "ListStaff Invite Disable Unlock Rename AddCabinet EnrolSeat", "console"),
@@ -150,7 +151,27 @@ async fn a_seat_acts_only_for_itself(rig: &Rig) {
     let token =
         until("a seat", async || own.sit(sit("table-1", 1)).await.ok()).await.into_inner().token;
     let bill = v1::BuyInRequest { token: token.clone(), sequence: 1, amount: 100 };
+    let (table, seat) = (|| "table-1".to_owned(), 1);
+    let poll = v1::PollRequest { table: table(), seat, ..Default::default() };
+    let offer = v1::OfferBillRequest { table: table(), seat, number: 1, amount: 100 };
+    let end = v1::EndBillRequest { table: table(), seat, number: 1, stacked: true };
+    let jobs = v1::WatchPrintJobsRequest { table: table(), seat, ..Default::default() };
+    // A screen is not its seat's acceptor, and an acceptor is not its neighbour's.
+    for caller in [&mut own, &mut neighbour] {
+        for status in [
+            caller.poll(poll.clone()).await.unwrap_err(),
+            caller.offer_bill(offer.clone()).await.unwrap_err(),
+            caller.end_bill(end.clone()).await.unwrap_err(),
+            caller.watch_print_jobs(jobs.clone()).await.unwrap_err(),
+        ] {
+            assert_eq!(status.code(), Code::PermissionDenied, "{status}");
+        }
+    }
+    let draw = v1::DrawFromAccountRequest { token: token.clone(), ..Default::default() };
+    let mut acceptor = rig.seat("table-1", 1, true);
     for status in [
+        acceptor.buy_in(bill.clone()).await.unwrap_err(),
+        neighbour.draw_from_account(draw).await.unwrap_err(),
         own.sit(sit("table-1", 2)).await.unwrap_err(),
         own.sit(sit("table-2", 1)).await.unwrap_err(),
         own.buy_in(bill.clone()).await.unwrap_err(),

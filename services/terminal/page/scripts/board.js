@@ -63,7 +63,7 @@ function pastRoll(dice) {
  * @param {number} own
  * @param {number | null} shooter
  */
-function light({ seat, taken, pressed, calling }, own, shooter) {
+function light({ seat, taken, pressed, calling, tilt, lockedUp }, own, shooter) {
   const states = {
     free: !taken,
     taken,
@@ -71,6 +71,8 @@ function light({ seat, taken, pressed, calling }, own, shooter) {
     ready: pressed,
     shooting: seat === shooter,
     calling,
+    stopped: tilt !== null,
+    handpay: lockedUp,
   };
   const looks = Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
   const label = `Seat ${seat}: ${looks.join(", ")}`;

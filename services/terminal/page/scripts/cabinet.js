@@ -2,10 +2,12 @@
 
 /** @import { Seat } from "./seat.js" */
 /** @import { Game, Push, Roll, View } from "./types.js" */
+import { showAccount } from "./account.js";
 import { showBoard } from "./board.js";
-import { hasNothing, say, showKeys, showMeters, showNotice } from "./console.js";
+import { hasNothing, say, showKeys, showMeters, showNotice, tiltOf } from "./console.js";
 import { byId, isAnimated } from "./dom.js";
 import { Dome } from "./dome.js";
+import { bidFarewell } from "./farewell.js";
 import { Felt } from "./felt.js";
 import { Menu } from "./menu.js";
 import { sum } from "./money.js";
@@ -14,7 +16,9 @@ import { outcome, winningsOf } from "./outcome.js";
 import { settle } from "./settle.js";
 import { refreshSheet } from "./sheet.js";
 import { sound } from "./sound.js";
-import { handOverTickets } from "./tickets.js";
+import { holdupOf, sentenceFor, showBanner, showHandpays } from "./states.js";
+
+const NOTICES_SAID = 2;
 
 export class Cabinet {
   /**
@@ -23,7 +27,8 @@ export class Cabinet {
    */
   shown;
   #isRolling = false;
-  #hasLeft = false;
+  /** Once the player has left, or the page is about to load again. */
+  #isOver = false;
   #wasOffline = false;
   #dome = new Dome();
   #seat;
@@ -48,14 +53,15 @@ export class Cabinet {
   /** Why no bet can be made just now, if none can. */
   obstacle() {
     if (!this.#seat.isOnline || !this.shown) return "The seat is offline.";
-    if (this.shown.table.tilt !== null) return "The table is stopped.";
+    const tilt = tiltOf(this.shown);
+    if (tilt) return `The ${tilt.of} is stopped.`;
     return this.#isRolling || this.shown.table.betsClosed ? "No more bets." : null;
   }
 
   async #catchUp() {
     if (this.#wasOffline && this.#seat.isOnline) say("Back online.");
     this.#wasOffline = this.shown !== undefined && !this.#seat.isOnline;
-    while (!this.#isRolling && !this.#hasLeft) {
+    while (!this.#isRolling && !this.#isOver) {
       const news = this.#seat.takeNews();
       if (!news) break;
       await this.#present(news);
@@ -64,26 +70,46 @@ export class Cabinet {
   }
 
   /** @param {Push} news */
-  async #present({ table, player, rolls }) {
-    const { lastWin } = this.#seat.held;
+  async #present(news) {
+    const { table, player, rolls, handpays, hasPeripherals } = news;
+    const { lastWin, greeting } = this.#seat.held;
     const before = this.shown;
     if (!player?.seated) {
-      this.#hasLeft = true;
-      const stacks = player?.stacks ?? [];
-      if (before) this.#show({ table, player: { ...before.player, credit: 0, stacks } }, lastWin);
-      return handOverTickets(this.#seat, stacks);
+      this.#isOver = true;
+      const left = { credit: 0, stacks: player?.stacks ?? [], patron: null };
+      if (before) this.#show({ ...before, table, player: { ...before.player, ...left } }, lastWin);
+      return bidFarewell(this.#seat, news);
     }
 
     const roll = rolls.at(-1);
     if (!before) {
-      say(hasNothing(player) ? "Welcome. Insert money to play." : "Welcome back.");
+      say(greeting ?? (hasNothing(player) ? "Welcome. Insert money to play." : "Welcome back."));
+      this.#seat.keep({ greeting: undefined });
     } else if (roll) {
       const { point } = rolls.at(-2) ?? before.table;
       await this.#playOut(roll, point, sum(table.tally), rolls.length === 1 && isAnimated());
     } else if (table.round > before.table.round && sum(table.tally) === sum(before.table.tally)) {
       say("No roll. Every bet stands.");
     }
-    this.#show({ table, player }, lastWin);
+    this.#show({ table, player, handpays, hasPeripherals }, lastWin);
+    showHandpays(handpays, before?.handpays ?? []);
+    this.#announce(news, Boolean(before && roll));
+  }
+
+  /**
+   * Everything on the screen is drawn from the rules, so new ones load the page again.
+   * @param {Push} news
+   * @param {boolean} hasRolled Whether the message line has this news's roll on it.
+   */
+  #announce({ notices, hasPeripherals }, hasRolled) {
+    const sentences = notices.slice(-NOTICES_SAID).map((notice) => sentenceFor(notice, hasPeripherals));
+    const text = sentences.filter(Boolean).join(" ");
+    if (text) say(hasRolled ? `${byId("message").textContent} ${text}` : text);
+    if (notices.some(({ kind }) => kind === "rulesChanged")) {
+      this.#isOver = true;
+      this.#seat.keep({ greeting: text });
+      location.reload();
+    }
   }
 
   /**
@@ -120,6 +146,7 @@ export class Cabinet {
     this.#dome.show(view.table);
     showBoard(view, this.#game);
     showMeters(view.player, lastWin);
+    showAccount(view.player);
     if (isNewRound) refreshSheet();
     byId("cabinet").dataset.round = String(view.table.round);
     this.#showState();
@@ -127,11 +154,13 @@ export class Cabinet {
 
   #showState() {
     const { isOnline, hasBroken, unfinished } = this.#seat;
-    const [tilt, obstacle] = [this.shown?.table.tilt ?? null, this.obstacle()];
+    const [tilt, obstacle] = [tiltOf(this.shown), this.obstacle()];
+    const holdup = this.shown ? holdupOf(this.shown) : null;
     byId("cabinet").dataset.busy = String(unfinished > 0 || this.#isRolling || !this.shown);
     if (obstacle) this.menu.close();
     if (this.shown) showKeys(this.shown, obstacle);
     showNotice(isOnline || !hasBroken, tilt);
-    this.#dome.stop(!isOnline || tilt !== null);
+    showBanner(holdup);
+    this.#dome.stop(!isOnline || tilt !== null, holdup);
   }
 }

@@ -1,9 +1,11 @@
-// Money in, by bill or voucher, and the question before a cash-out.
+// Money in, by bill, voucher or account, and the question before a cash-out.
 
 /** @import { Seat } from "./seat.js" */
 /** @import { Call, View } from "./types.js" */
+import { accountName, openAccount } from "./account.js";
 import { say } from "./console.js";
 import { button, grid, html } from "./dom.js";
+import { digitField, keypad } from "./keypad.js";
 import { dollars, money, sum } from "./money.js";
 import { spotName } from "./names.js";
 import { openSheet } from "./sheet.js";
@@ -12,8 +14,11 @@ import { isDemo, pocket, takeFromPocket } from "./store.js";
 
 const BILLS = [500, 1000, 2000, 5000, 10000];
 
-/** @param {Seat} seat */
-export function openAcceptor(seat) {
+/**
+ * @param {Seat} seat
+ * @param {() => View} view
+ */
+export function openAcceptor(seat, view) {
   const status = html("p", { role: "status" });
 
   /** @param {Call} call */
@@ -62,14 +67,8 @@ export function openAcceptor(seat) {
     ),
   );
   const tickets = html("div", "stubs", ...kept);
-  const field = html("input", {
-    id: "number",
-    inputmode: "numeric",
-    autocomplete: "off",
-    maxlength: 40,
-  });
-  const label = html("label", { for: "number" }, "Validation number");
-  const form = html("form", "", label, field, html("button", "key", "Redeem"));
+  const { input: field, row } = digitField("Validation number", { maxlength: 40 });
+  const form = html("form", "", row, html("button", "key", "Redeem"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void redeem(field.value);
@@ -77,12 +76,17 @@ export function openAcceptor(seat) {
 
   const body = () => [
     ...(isDemo ? [html("h3", "", "Simulated bill acceptor"), html("div", "bills", ...bills)] : []),
+    ...(!isDemo && view().hasPeripherals
+      ? [html("h3", "", "Bills"), html("p", "", "Put them in this seat’s bill acceptor.")]
+      : []),
     html("h3", "", "Voucher or claim ticket"),
     tickets,
     form,
+    keypad(field),
     status,
   ];
-  openSheet({ title: "Insert money", look: "acceptor", body, closeLabel: "Done" });
+  const keys = [button("key", () => openAccount(seat, view), "Player Account")];
+  openSheet({ title: "Insert money", look: "acceptor", body, keys, closeLabel: "Done" });
 }
 
 /**
@@ -92,14 +96,15 @@ export function openAcceptor(seat) {
 export function confirmCashOut(view, cashOut) {
   const status = html("p", { class: "refusal", role: "status" });
   const body = () => {
-    const { credit, stacks } = view().player;
+    const { credit, stacks, patron } = view().player;
+    const collects = patron ? "Whatever they win goes to your account." : "A claim ticket collects whatever they win.";
     const locked = stacks.filter((stack) => stack.locked);
     const freed = sum(stacks.map((stack) => (stack.locked ? 0 : stack.stake + stack.commission)));
     const rows = locked.map(({ spot, stake }) => [spotName(spot), money(stake)]);
     const riding = [
       html("h3", "", "These bets are locked"),
       grid(["Bet", "Stake"], rows),
-      html("p", "", "They stay up and are still yours. A claim ticket collects whatever they win."),
+      html("p", "", `They stay up and are still yours. ${collects}`),
     ];
     return [
       html("p", "amount", money(credit + freed)),
@@ -108,7 +113,9 @@ export function confirmCashOut(view, cashOut) {
         "",
         freed ? `Your credit, with ${money(freed)} of bets that come down.` : "Your credit.",
       ),
+      patron && html("p", "", `It goes to your ${accountName(patron.account)}.`),
       ...(locked.length ? riding : []),
+      view().handpays.length > 0 && html("p", "", "Your handpay is still to be paid. You get a slip to claim it with."),
       status,
     ];
   };
@@ -117,7 +124,7 @@ export function confirmCashOut(view, cashOut) {
     status.textContent = await cashOut(view().table.round);
     key.disabled = !status.textContent;
   };
-  const key = button("key lit", confirm, "Print Voucher");
+  const key = button("key lit", confirm, view().player.patron ? "Send to Account" : "Print Voucher");
   openSheet({
     title: "Cash out",
     look: "cash-out",

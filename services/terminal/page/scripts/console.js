@@ -4,6 +4,7 @@
 import { byId, write } from "./dom.js";
 import { money, sum } from "./money.js";
 import { BONUSES } from "./names.js";
+import { holdupOf } from "./states.js";
 
 /** @param {Player} player */
 export function hasNothing({ credit, stacks }) {
@@ -35,8 +36,11 @@ export function showMeters({ credit, stacks }, lastWin) {
 export function whyNotRoll(view) {
   const { stacks } = view.player;
   const chair = chairOf(view);
+  const holdup = holdupOf(view);
+  if (holdup?.noRoll) return holdup.noRoll;
   if (chair?.pressed) return "Waiting for the other players.";
   if (chair?.hasAction) return null;
+  if (holdup) return "No new bets for now.";
   if (hasNothing(view.player)) return "Insert money to play.";
   if (stacks.length === 0) return "Make a bet first.";
   const isAllBonus = stacks.every(({ spot }) => spot in BONUSES);
@@ -55,8 +59,8 @@ export function showKeys(view, obstacle) {
     roll: !why,
     undo: player.canUndo,
     clear: player.stacks.some(({ locked }) => !locked),
-    repeat: player.credit > 0,
-    double: player.stacks.length > 0,
+    repeat: player.credit > 0 && !holdupOf(view),
+    double: player.stacks.length > 0 && !holdupOf(view),
     "cash-out": true,
   };
   for (const [id, isUsable] of Object.entries(usable)) {
@@ -68,25 +72,35 @@ export function showKeys(view, obstacle) {
   write("cash-out", hasNothing(player) ? "Leave Seat" : "Cash Out");
   write("attendant", isCalling ? "Cancel Call" : "Call Attendant");
   byId("attendant").classList.toggle("lit", isCalling);
-  byId("insert").classList.toggle("lit", hasNothing(player));
+  byId("insert").classList.toggle("lit", hasNothing(player) && !holdupOf(view));
 }
 
 /**
- * Covers the felt while the seat is offline or the table has tilted.
- * @param {boolean} isOnline
- * @param {string | null} tilt
+ * The tilt that stops this player: the table's, or their own seat's.
+ * @param {View | undefined} view
  */
-export function showNotice(isOnline, tilt) {
+export function tiltOf(view) {
+  const [table, seat] = [view?.table.tilt ?? null, (view && chairOf(view)?.tilt) ?? null];
+  if (table !== null) return { of: "table", reason: table };
+  return seat === null ? null : { of: "seat", reason: seat };
+}
+
+/**
+ * Covers the felt while the seat is offline or tilted.
+ * @param {boolean} isOnline
+ * @param {ReturnType<typeof tiltOf>} tilt
+ */
+export function showNotice(isOnline, tilt = null) {
   const isShown = !isOnline || tilt !== null;
   byId("notice").hidden = !isShown;
   byId("felt").inert = isShown;
   if (!isShown) return;
   const [title, text] = isOnline
-    ? ["Tilt", "This table is stopped until an attendant clears it."]
+    ? [tilt?.of === "seat" ? "Seat tilt" : "Tilt", `This ${tilt?.of} is stopped until an attendant clears it.`]
     : ["Offline", "This seat takes no bets until it has reconnected."];
   write("notice-title", title);
   write("notice-text", `${text} Your credit and your bets are on record.`);
-  write("notice-detail", (isOnline && tilt) || "");
+  write("notice-detail", (isOnline && tilt?.reason) || "");
 }
 
 /**

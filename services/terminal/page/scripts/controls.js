@@ -62,13 +62,13 @@ export class Controls {
     }
     on("roll", (view) => this.#roll(view()));
     on("attendant", (view) => this.#callAttendant(view()));
-    on("insert", () => openAcceptor(this.#seat));
+    on("insert", (view) => openAcceptor(this.#seat, view));
     on("cash-out", (view) =>
       hasNothing(view().player)
         ? this.#play(() => ({ kind: "leave" }))
         : confirmCashOut(view, (round) => this.#send(() => ({ kind: "cashOut", round }))),
     );
-    on("help", () => openHelp(this.#game));
+    on("help", (view) => openHelp(this.#game, view().table.handpayFrom));
     on("statistics", openStatistics);
     on("payouts", (view) => openPayouts(this.#seat.held, view));
   }

@@ -1,5 +1,6 @@
 // The dome: two dice that pop and land on the recorded faces, and the sign under them.
 
+/** @import { Holdup } from "./states.js" */
 /** @import { Pair, Table } from "./types.js" */
 import { dieFace } from "./dice.js";
 import { byId, html, write } from "./dom.js";
@@ -39,6 +40,8 @@ export class Dome {
   #closesAt = null;
   #isClosed = false;
   #isStopped = false;
+  /** @type {Holdup | null} */
+  #holdup = null;
 
   constructor() {
     byId("dice").append(...this.#dice.map(({ body }) => body));
@@ -58,9 +61,13 @@ export class Dome {
     this.#showPhase();
   }
 
-  /** @param {boolean} isStopped Whether the seat is offline or the table has tilted. */
-  stop(isStopped) {
+  /**
+   * @param {boolean} isStopped Whether the seat is offline or tilted.
+   * @param {Holdup | null} holdup
+   */
+  stop(isStopped, holdup) {
     this.#isStopped = isStopped;
+    this.#holdup = holdup;
     this.#showPhase();
   }
 
@@ -119,7 +126,7 @@ export class Dome {
 
   #showPhase() {
     const left = this.#closesAt === null ? null : (this.#closesAt - performance.now()) / 1000;
-    let [phase, text] = ["open", "Place your bets"];
+    let [phase, text] = [this.#holdup?.noRoll ? "stopped" : "open", this.#holdup?.sign ?? "Place your bets"];
     if (this.#isStopped) [phase, text] = ["stopped", "Please wait"];
     else if (this.#isClosed) [phase, text] = ["closed", "No more bets"];
     else if (left !== null) {

@@ -44,14 +44,17 @@ const FAMILIES = [
   ],
 ];
 
-/** @param {Game} game */
-export function openHelp(game) {
+/**
+ * @param {Game} game
+ * @param {number | null} handpayFrom
+ */
+export function openHelp(game, handpayFrom) {
   const page = html("div");
-  const pages = { "How to play": howToPlay, "Pay tables": payTables };
+  const pages = { "How to play": () => [...howToPlay(game), ...aboutMoney(handpayFrom)], "Pay tables": () => payTables(game) };
   const tabs = Object.entries(pages).map(([name, draw]) => {
     const turnTo = () => {
       for (const other of tabs) other.ariaPressed = String(other === tab);
-      fill(page, ...draw(game));
+      fill(page, ...draw());
       page.parentElement?.scrollTo(0, 0);
     };
     const tab = button("key quiet", turnTo, name);
@@ -128,14 +131,31 @@ function howToPlay(game) {
       "Both do nothing unless your credit covers it all. Undo steps back through this round’s bets.",
     ),
     topic(
+      "Keyboard",
+      "Tab or the arrows move, and Enter presses. 1 to 6 choose a chip, R rolls and U undoes.",
+    ),
+  ];
+}
+
+/** @param {number | null} handpayFrom */
+function aboutMoney(handpayFrom) {
+  return [
+    topic(
       "Cashing out",
       "A voucher pays your credit and every bet that can come down. Locked bets ride on without",
       "you, and a claim ticket collects whatever they win.",
     ),
     topic(
-      "Keyboard",
-      "Tab or the arrows move, and Enter presses. 1 to 6 choose a chip, R rolls and U undoes.",
+      "Accounts",
+      "Sign in under Insert Money to play from your account. Cash Out, and any later win, then goes to it.",
+      "A bet is refused if losing all that you have up would pass your daily loss limit.",
     ),
+    handpayFrom !== null &&
+      topic(
+        "Handpays",
+        `A win of ${dollars(handpayFrom)} or more, counting its stake, comes down and is paid by an attendant.`,
+        "Until then you can take bets down, but not make them.",
+      ),
   ];
 }
 

@@ -63,12 +63,12 @@ async function sit(link, table, seat) {
   if (!held.token) {
     // The key is kept before it is used: if the answer is lost, it still opens the same session.
     if (!hold(held)) throw new Error("Let this site store data, or a reload would lose your seat.");
-    const { refusal, token } = await link.ask({ kind: "sit", table, seat, key: held.key });
+    const { refusal, token, bookmark } = await link.ask({ kind: "sit", table, seat, key: held.key });
     if (refusal) {
       release(held);
       throw new Error(refusal);
     }
-    hold({ ...held, token });
+    hold({ ...held, token, bookmark });
   }
   location.assign(`/?${new URLSearchParams({ table, seat: String(seat) })}`);
 }
@@ -110,6 +110,8 @@ function addCard(first, take) {
     pace.textContent = playing ? `${playing} playing` : "Self-paced";
     pace.classList.toggle("alone", !playing);
     state.textContent = playing ? point : "The dice wait for you";
+    if (table.changingPays) state.textContent = "The pays are changing";
+    if (table.status !== "open") state.textContent = `This table is ${table.status}`;
     if (table.tilt) state.textContent = "Stopped for an attendant";
     stools.forEach((stool, at) => showStool(stool, table.seats[at], own));
   };
@@ -122,8 +124,8 @@ function addCard(first, take) {
  */
 function showStool(stool, chair, own) {
   const isOwn = chair !== undefined && own.includes(chair.seat);
-  stool.disabled = !chair || (chair.taken && !isOwn);
+  stool.disabled = !chair || ((chair.taken || chair.tilt !== null) && !isOwn);
   stool.classList.toggle("own", isOwn);
-  const state = isOwn ? "yours" : stool.disabled ? "taken" : "free";
+  const state = isOwn ? "yours" : chair?.tilt ? "stopped" : stool.disabled ? "taken" : "free";
   stool.ariaLabel = `Seat ${stool.textContent}, ${state}`;
 }

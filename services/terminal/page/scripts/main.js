@@ -22,7 +22,7 @@ async function openSeat(held) {
   byId("cabinet").hidden = false;
 
   const seat = new Seat(held);
-  seat.onChange = () => showNotice(seat.isOnline || !seat.hasBroken, null);
+  seat.onChange = () => showNotice(seat.isOnline || !seat.hasBroken);
   const game = await seat.game().catch(() => location.replace("/"));
   if (!game) return;
   document.title = `${title(game.name)} craps · ${place}`;

@@ -42,7 +42,7 @@ export class Seat {
     });
   }
 
-  /** The latest view, if it has not been taken yet, with every roll since one last was. */
+  /** The latest view, if it has not been taken yet, with every roll and notice since one last was. */
   takeNews() {
     const news = this.#news;
     this.#news = undefined;
@@ -70,9 +70,28 @@ export class Seat {
     });
   }
 
-  /** @returns {Promise<Tickets>} */
-  tickets() {
-    return this.#link.ask({ kind: "tickets", token: this.held.token });
+  /**
+   * Unlike a command it is never stored, because it has the PIN. After a reload the credit tells.
+   * @param {number} account
+   * @param {string} pin
+   * @param {number} amount
+   * @returns {Promise<Reply>}
+   */
+  draw(account, pin, amount) {
+    if (!this.isOnline) return Promise.resolve(OFFLINE);
+    return this.#inTurn(() => {
+      const attempt = Math.max(Date.now(), (this.held.lastDraw ?? 0) + 1);
+      this.keep({ lastDraw: attempt });
+      return this.#ask({ kind: "draw", token: this.held.token, attempt, account, pin, amount });
+    });
+  }
+
+  /**
+   * @param {number} [reprint] An id, to record that they are being printed again.
+   * @returns {Promise<Tickets>}
+   */
+  tickets(reprint) {
+    return this.#link.ask({ kind: "tickets", token: this.held.token, reprint });
   }
 
   /** @returns {Promise<Game>} */
@@ -101,14 +120,23 @@ export class Seat {
 
   /** @param {Call} call */
   async #deliver(call) {
-    this.#keep({ pending: call });
-    /** @type {Reply} */
-    const reply = await this.#link.ask(call).catch((error) => ({ refusal: sentenceOf(error) }));
-    this.#keep({ pending: null });
+    const action = /** @type {Call | undefined} */ (call.action);
+    const isLeaving = call.kind === "cashOut" || action?.kind === "leave";
+    this.keep(isLeaving ? { pending: call, isLeaving } : { pending: call });
+    const reply = await this.#ask(call);
+    this.keep(isLeaving ? { pending: null, isLeaving: !reply.refusal } : { pending: null });
     while ((this.#latest?.table.nextIndex ?? 0) <= (reply.index ?? -1)) {
       await new Promise((resolve) => (this.#onPush = () => resolve(null)));
     }
     return reply;
+  }
+
+  /**
+   * @param {Call} call
+   * @returns {Promise<Reply>}
+   */
+  #ask(call) {
+    return this.#link.ask(call).catch((error) => ({ refusal: sentenceOf(error) }));
   }
 
   /** @param {Push} push */
@@ -117,12 +145,14 @@ export class Seat {
     this.#news = {
       ...push,
       rolls: [...(this.#news?.rolls ?? []), ...push.rolls].slice(-ROLLS_KEPT),
+      notices: [...(this.#news?.notices ?? []), ...push.notices],
     };
     this.isOnline = true;
     if (push.bookmark.index !== this.held.bookmark?.index) {
       const own = push.rolls.filter(({ results }) => results.length > 0);
-      this.#keep({
+      this.keep({
         bookmark: push.bookmark,
+        parting: push.notices.find((notice) => notice.kind === "left") ?? this.held.parting,
         rolls: [...this.held.rolls, ...own].slice(-ROLLS_KEPT),
         lastWin: own.map(winningsOf).findLast((won) => won > 0) ?? this.held.lastWin,
       });
@@ -132,7 +162,7 @@ export class Seat {
   }
 
   /** @param {Partial<Held>} changes */
-  #keep(changes) {
+  keep(changes) {
     Object.assign(this.held, changes);
     if (!this.#isGivenUp) hold(this.held);
   }

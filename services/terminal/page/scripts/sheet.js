@@ -34,7 +34,7 @@ export function openSheet({ title, look, body, followsDice, keys = [], closeLabe
     dialog,
     html("h2", { id: "sheet-title" }, title),
     content,
-    html("div", "keys", ...keys, button("key", closeSheet, closeLabel)),
+    html("div", "keys", ...keys, button("key", () => dialog.close(), closeLabel)),
   );
   if (dialog.open) content.focus();
   else dialog.showModal();
@@ -45,8 +45,9 @@ export function refreshSheet() {
   if (dialog.open) redraw?.();
 }
 
-function closeSheet() {
-  dialog.close();
+/** @param {string} look Any other sheet stays open. */
+export function closeSheet(look) {
+  if (dialog.className === look) dialog.close();
 }
 
 /**

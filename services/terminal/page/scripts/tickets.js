@@ -1,98 +1,84 @@
-// The voucher and the claim ticket that a player leaves with.
+// The papers that a player can leave with: a voucher, a claim ticket and a handpay slip.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Seat } from "./seat.js" */
-/** @import { Held, Stack, Voucher } from "./types.js" */
+/** @import { Handpay, Held, Stack, Voucher } from "./types.js" */
 import { barcode } from "./barcode.js";
-import { button, html } from "./dom.js";
+import { html } from "./dom.js";
 import { dollars, inWords, money } from "./money.js";
 import { spotName, title } from "./names.js";
-import { openSheet } from "./sheet.js";
-import { isDemo, putInPocket } from "./store.js";
-
-/**
- * The browser holds on to the seat until the player has seen these, so a reload shows them again.
- * @param {Seat} seat
- * @param {Stack[]} riding The locked bets that the player left behind.
- */
-export async function handOverTickets(seat, riding) {
-  const { held } = seat;
-  const { vouchers, claimNumber } = await seat.tickets();
-  const papers = vouchers.map((voucher) => printVoucher(voucher, held));
-  for (const { number, amount } of vouchers)
-    putInPocket({ number, label: `Voucher ${money(amount)}` });
-  if (claimNumber && riding.length) {
-    papers.push(printClaim(claimNumber, riding, held));
-    putInPocket({ number: claimNumber, label: `Claim ticket, ${title(held.table)}` });
-  }
-
-  const leave = () => seat.giveUp();
-  if (papers.length === 0) return leave();
-  const advice = isDemo
-    ? "This browser keeps a copy under Insert Money, at any seat."
-    : "Print these before you press Done. This seat keeps no copy.";
-  const note = html("p", "", advice);
-  const keys = [button("key lit", () => print(), "Print")];
-  const body = () => [...papers, note];
-  const sheet = openSheet({
-    title: "Thank you for playing",
-    look: "tickets",
-    body,
-    keys,
-    closeLabel: "Done",
-  });
-  sheet.addEventListener("close", leave);
-}
+import { isDemo } from "./store.js";
 
 /**
  * @param {Voucher} voucher
  * @param {Held} held
+ * @param {string} property
  */
-function printVoucher({ number, serial, amount, issuedMs, expiresMs }, held) {
+export function printVoucher({ number, serial, amount, issuedMs, expiresMs, reprints }, held, property) {
   const facts = { Voucher: `No. ${serial}`, Issued: moment(issuedMs), Expires: moment(expiresMs) };
-  const value = [html("p", "amount", money(amount)), html("p", "words", inWords(amount))];
-  return paper("Cash-out voucher", number, held, value, facts);
+  const value = [
+    reprints > 0 && html("p", "reprint", `Reprint ${reprints} · only one copy pays`),
+    ...validation(number),
+    html("p", "amount", money(amount)),
+    html("p", "words", inWords(amount)),
+  ];
+  return paper("Cash-out voucher", property, held, value, facts);
 }
 
 /**
  * @param {string} number
  * @param {Stack[]} riding
  * @param {Held} held
+ * @param {string} property
  */
-function printClaim(number, riding, held) {
+export function printClaim(number, riding, held, property) {
   const bets = riding.map(({ spot, stake }) => `${spotName(spot)} ${dollars(stake)}`).join(" · ");
   const promise = "Redeem it for what these bets win, once the last is decided";
-  return paper(
-    "Claim ticket",
-    number,
-    held,
-    [html("p", "bets", bets), html("p", "words", promise)],
-    {},
-  );
+  const value = [...validation(number), html("p", "bets", bets), html("p", "words", promise)];
+  return paper("Claim ticket", property, held, value, sessionOf(held));
+}
+
+/**
+ * @param {Handpay} handpay
+ * @param {Held} held
+ * @param {string} property
+ */
+export function printSlip({ number, amount, round }, held, property) {
+  const advice = "Give this to an attendant. No machine takes it";
+  const value = [html("p", "amount", money(amount)), html("p", "words", advice)];
+  const facts = { Handpay: `No. ${number}`, ...sessionOf(held), Round: String(round) };
+  return paper("Handpay slip", property, held, value, facts);
+}
+
+/**
+ * Staff match it to a handpay's, which locked bets can win after their player has gone.
+ * @param {Held} held
+ * @returns {Record<string, string>}
+ */
+function sessionOf({ parting }) {
+  return parting ? { Session: String(parting.session) } : {};
+}
+
+/** @param {string} number */
+function validation(number) {
+  return [barcode(number), html("p", "number", number.replace(/\B(?=(\d{4})+$)/g, "-"))];
 }
 
 /**
  * @param {string} kind
- * @param {string} number
+ * @param {string} property
  * @param {Held} held
  * @param {Child[]} value
  * @param {Record<string, Child>} facts
  */
-function paper(kind, number, { table, seat }, value, facts) {
+function paper(kind, property, { table, seat }, value, facts) {
   const rows = Object.entries({ Seat: `${title(table)}, seat ${seat}`, ...facts }).map(
     ([name, fact]) => html("div", "", html("dt", "", name), html("dd", "", fact)),
   );
   return html(
     "article",
     { class: "ticket", "aria-label": kind },
-    html(
-      "p",
-      "property",
-      isDemo ? "Boxman demo floor · play money, no cash value" : "Boxman floor",
-    ),
+    html("p", "property", isDemo ? `${property} · demo play money, no cash value` : property),
     html("h3", "", kind),
-    barcode(number),
-    html("p", "number", number.replace(/\B(?=(\d{4})+$)/g, "-")),
     ...value,
     html("dl", "", ...rows),
   );

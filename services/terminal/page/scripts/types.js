@@ -39,6 +39,8 @@
  * @property {boolean} hasAction
  * @property {boolean} pressed
  * @property {boolean} calling
+ * @property {string | null} tilt
+ * @property {boolean} lockedUp Whether its player is waiting for a handpay.
  */
 
 /**
@@ -56,6 +58,9 @@
  * @property {number[]} tally How often each throw has come: 1-1, 1-2 and so on to 6-6.
  * @property {Chair[]} seats
  * @property {number | null} closesInMs
+ * @property {"open" | "paused" | "closing" | "closed"} status
+ * @property {boolean} changingPays
+ * @property {number | null} handpayFrom
  */
 
 /**
@@ -76,6 +81,27 @@
  * @property {Switches} switches
  * @property {number} nextSequence
  * @property {boolean} canUndo
+ * @property {Patron | null} patron
+ */
+
+/** @typedef {{ account: number, lossLimit: number | null, lost: number, isExcluded: boolean }} Patron */
+/** @typedef {{ number: number, amount: number, round: number }} Handpay */
+
+/**
+ * @typedef {object} Parting
+ * @property {"left"} kind
+ * @property {number} session
+ * @property {number} amount What went to the account, or with none to a voucher.
+ * @property {number | null} account
+ * @property {number} byHand What an attendant paid in cash.
+ * @property {boolean} riding
+ */
+
+/**
+ * @typedef {{ kind: "bill" | "refunded", amount: number }
+ *   | { kind: "handpayPaid", amount: number, toCredit: boolean }
+ *   | { kind: "rulesChanged" }
+ *   | Parting} Notice
  */
 
 /**
@@ -95,9 +121,10 @@
  */
 
 /** @typedef {{ round: number, dice: Pair, point: number | null, results: Result[] }} Roll */
-/** @typedef {{ index: number, round: number }} Bookmark */
-/** @typedef {{ table: Table, player: Player }} View */
-/** @typedef {{ bookmark: Bookmark, rolls: Roll[], table: Table, player: Player | null }} Push */
+/** @typedef {{ index: number, round: number, left: boolean }} Bookmark */
+/** @typedef {{ table: Table, handpays: Handpay[], hasPeripherals: boolean }} Scene */
+/** @typedef {Scene & { player: Player }} View */
+/** @typedef {Scene & { bookmark: Bookmark, rolls: Roll[], notices: Notice[], player: Player | null }} Push */
 
 /** @typedef {{ kind: string } & Record<string, unknown>} Call One of those in `calls.rs`. */
 
@@ -107,6 +134,7 @@
  * @property {number} [index] The entry that records the command.
  * @property {string[]} [skipped]
  * @property {number} [amount] What a voucher was worth.
+ * @property {number | null} [balance] What an account holds.
  * @property {boolean} [spent] Whether a voucher is worth nothing from now on.
  */
 
@@ -117,9 +145,10 @@
  * @property {number} amount
  * @property {number} issuedMs
  * @property {number} expiresMs
+ * @property {number} reprints
  */
 
-/** @typedef {{ vouchers: Voucher[], claimNumber: string | null }} Tickets */
+/** @typedef {{ vouchers: Voucher[], claimNumber: string | null, property: string }} Tickets */
 
 /**
  * What a browser keeps of a seat, so that a reload loses nothing.
@@ -132,6 +161,12 @@
  * @property {Call | null} pending Sent, and not yet answered.
  * @property {Roll[]} rolls The latest that touched this player's bets, oldest first.
  * @property {number} lastWin
+ * @property {number} [lastDraw] The number of the latest draw from an account.
+ * @property {string} [greeting] What to say once the page has loaded again.
+ * @property {boolean} [isLeaving] Whether the player asked to leave, and was not cashed out by staff.
+ * @property {Parting} [parting]
+ * @property {boolean} [hasPrinter] Whether the seat's own printer had the tickets.
+ * @property {boolean} [hasPrinted] Whether the browser has printed them.
  */
 
 export {};

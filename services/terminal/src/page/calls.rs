@@ -11,9 +11,9 @@ use boxman_proto::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tonic::{Code, Request, Status};
+use tonic::{Code, Extensions, Request, Status};
 
-use super::{game, json};
+use super::{feed::Bookmark, game, json};
 use crate::TerminalService;
 
 /// Amounts are in cents.
@@ -43,6 +43,13 @@ pub(super) enum Call {
         attempt: u64,
         number: String,
     },
+    Draw {
+        token: String,
+        attempt: u64,
+        account: u64,
+        pin: String,
+        amount: i64,
+    },
     Play {
         token: String,
         sequence: u64,
@@ -54,8 +61,10 @@ pub(super) enum Call {
         sequence: u64,
         round: u64,
     },
+    /// With `reprint`, the ledger records a second copy, as it does for a printer.
     Tickets {
         token: String,
+        reprint: Option<u64>,
     },
 }
 
@@ -110,7 +119,8 @@ impl Call {
             Self::Sit { table, seat, key } => {
                 let request = Request::new(v1::SitRequest { table, seat, key });
                 let sat = terminal.sit(request).await?.into_inner();
-                json!({ "refusal": json::sentence(sat.refusal)?, "token": sat.token })
+                let bookmark = sat.view.and_then(|view| view.table).as_ref().map(Bookmark::at);
+                json!({ "refusal": json::sentence(sat.refusal)?, "token": sat.token, "bookmark": bookmark })
             }
             Self::Bill { token, sequence, amount } => {
                 let request = Request::new(v1::BuyInRequest { token, sequence, amount });
@@ -120,6 +130,11 @@ impl Call {
                 let request =
                     v1::InsertVoucherRequest { token, validation_number: number, attempt };
                 json::redeemed(terminal.insert_voucher(Request::new(request)).await?.into_inner())?
+            }
+            Self::Draw { token, attempt, account, pin, amount } => {
+                let request = v1::DrawFromAccountRequest { token, account, pin, amount, attempt };
+                let drawn = terminal.draw_from_account(Request::new(request)).await?.into_inner();
+                json!({ "refusal": (!drawn.credited).then_some(drawn.message), "balance": drawn.balance })
             }
             Self::Play { token, sequence, round, action } => {
                 let action = action.into_action()?.to_wire();
@@ -132,9 +147,9 @@ impl Call {
                     terminal.cash_out(request).await?.into_inner().reply.unwrap_or_default(),
                 )?
             }
-            Self::Tickets { token } => {
-                let request = Request::new(v1::ReprintRequest { token });
-                json::tickets(terminal.reprint(request).await?.into_inner())
+            Self::Tickets { token, reprint } => {
+                let holder = terminal.holder(&Extensions::new(), &token).await?;
+                json::tickets(terminal.tickets(&holder.table, holder.session, reprint).await?)
             }
         })
     }

@@ -11,7 +11,7 @@ use futures_util::{
     Stream, StreamExt, TryStreamExt,
     stream::{self, ReadyChunks},
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use tonic::{Request, Status};
@@ -22,14 +22,21 @@ use crate::TerminalService;
 /// Other seats fill and empty with no event that this one may see. The page also takes silence
 /// for a dead link.
 const HEARTBEAT: Duration = Duration::from_secs(1);
-/// The most entries read at once, and the most rolls held back.
+/// The most entries read at once, and the most rolls and notices held back.
 const BATCH: usize = 256;
 
-/// How far a page has read its table's log, and which round was open there.
-#[derive(Clone, Copy, Deserialize)]
+/// How far a page has read its table's log, which round was open there, and whether its player had left.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Bookmark {
     index: u64,
     round: u64,
+    left: bool,
+}
+
+impl Bookmark {
+    pub fn at(table: &v1::TableView) -> Self {
+        Self { index: table.next_index, round: table.round, left: false }
+    }
 }
 
 struct Feed {
@@ -38,6 +45,7 @@ struct Feed {
     updates: ReadyChunks<<TerminalService as Terminal>::WatchStream>,
     read: Bookmark,
     rolls: Vec<Value>,
+    notices: Vec<Value>,
 }
 
 /// Starts at `from`, or at the present. It ends only with an error.
@@ -57,13 +65,9 @@ pub(super) fn follow(
     stream::once(Feed::open(terminal, token, from)).map_ok(pushes).try_flatten()
 }
 
-async fn look(
-    terminal: &TerminalService,
-    token: &str,
-) -> Result<(v1::TableView, Option<v1::PlayerView>), Status> {
+async fn look(terminal: &TerminalService, token: &str) -> Result<v1::SeatView, Status> {
     let request = Request::new(v1::LookRequest { token: token.to_owned() });
-    let v1::SeatView { table, player } = terminal.look(request).await?.into_inner();
-    Ok((table.unwrap_or_default(), player))
+    Ok(terminal.look(request).await?.into_inner())
 }
 
 impl Feed {
@@ -72,26 +76,32 @@ impl Feed {
         token: String,
         from: Option<Bookmark>,
     ) -> Result<Self, Status> {
-        let (table, _) = look(&terminal, &token).await?;
-        let now = Bookmark { index: table.next_index, round: table.round };
-        let read = from.filter(|from| from.index < now.index).unwrap_or(now);
+        let now = Bookmark::at(&look(&terminal, &token).await?.table.unwrap_or_default());
+        let read = from.filter(|from| from.index <= now.index).unwrap_or(now);
         let watcher = Some(Watcher::Token(token.clone()));
         let request = Request::new(v1::WatchRequest { watcher, from_index: read.index });
         let updates = terminal.watch(request).await?.into_inner().ready_chunks(BATCH);
-        Ok(Self { terminal, token, updates, read, rolls: Vec::new() })
+        Ok(Self { terminal, token, updates, read, rolls: Vec::new(), notices: Vec::new() })
     }
 
-    /// A view never goes ahead of its rolls, or the credit would give the dice away.
+    /// A view never goes ahead of its rolls, or the credit would give the dice away. Nor does it show
+    /// an empty seat before the page has heard where the money went.
     async fn push(&mut self) -> Result<Value, Status> {
         loop {
-            let (table, player) = look(&self.terminal, &self.token).await?;
-            let is_level = table.round <= self.read.round;
-            if is_level || self.rolls.len() >= BATCH || !self.listen().await? {
+            let v1::SeatView { table, player, handpays, has_peripherals } =
+                look(&self.terminal, &self.token).await?;
+            let (table, is_seated) =
+                (table.unwrap_or_default(), player.as_ref().is_some_and(|player| player.seated));
+            let is_level = table.round <= self.read.round && (is_seated || self.read.left);
+            if is_level || self.rolls.len() + self.notices.len() >= BATCH || !self.listen().await? {
                 return Ok(json!({
-                    "bookmark": { "index": self.read.index, "round": self.read.round },
+                    "bookmark": self.read,
                     "rolls": std::mem::take(&mut self.rolls),
+                    "notices": std::mem::take(&mut self.notices),
                     "table": json::table(&table),
                     "player": player.map(json::player).transpose()?,
+                    "handpays": Value::from_iter(handpays.iter().map(json::handpay)),
+                    "hasPeripherals": has_peripherals,
                 }));
             }
         }
@@ -104,9 +114,14 @@ impl Feed {
             let update = update?;
             let events: Vec<Event> = read("events", update.events)?;
             self.read.index = update.index + 1;
-            if let Some(Event::BettingOpened { round }) = events.last() {
-                self.read.round = round.0;
+            for event in &events {
+                match event {
+                    Event::BettingOpened { round } => self.read.round = round.0,
+                    Event::Left { .. } => self.read.left = true,
+                    _ => {}
+                }
             }
+            self.notices.extend(json::notices(&events));
             self.rolls.extend(json::roll(&events));
         }
         Ok(true)

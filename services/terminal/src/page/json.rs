@@ -7,6 +7,8 @@ use boxman_engine::{
 use boxman_proto::{Malformed, read, v1};
 use serde_json::{Value, json};
 
+use crate::departure::Departure;
+
 pub(super) fn table(view: &v1::TableView) -> Value {
     let seats = view.seats.iter().map(|seat| {
         json!({
@@ -15,6 +17,8 @@ pub(super) fn table(view: &v1::TableView) -> Value {
             "hasAction": seat.has_action,
             "pressed": seat.pressed,
             "calling": seat.calling,
+            "tilt": seat.tilt,
+            "lockedUp": seat.locked_up,
         })
     });
     json!({
@@ -31,6 +35,14 @@ pub(super) fn table(view: &v1::TableView) -> Value {
         "tally": view.tally,
         "seats": Value::from_iter(seats),
         "closesInMs": view.closes_in_ms,
+        "status": match view.status() {
+            v1::TableStatus::Open | v1::TableStatus::Unspecified => "open",
+            v1::TableStatus::Paused => "paused",
+            v1::TableStatus::Closing => "closing",
+            v1::TableStatus::Closed => "closed",
+        },
+        "changingPays": view.changing_pays,
+        "handpayFrom": view.handpay_from,
     })
 }
 
@@ -53,7 +65,46 @@ pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
         "switches": { "numbers": switches.numbers, "comeOdds": switches.come_odds },
         "nextSequence": view.next_sequence,
         "canUndo": view.can_undo,
+        "patron": view.patron.map(|patron| json!({
+            "account": patron.account,
+            "lossLimit": patron.loss_limit,
+            "lost": patron.lost,
+            "isExcluded": patron.is_excluded,
+        })),
     }))
+}
+
+pub(super) fn handpay(handpay: &v1::Handpay) -> Value {
+    json!({ "number": handpay.number, "amount": handpay.amount, "round": handpay.round })
+}
+
+/// What one entry did, besides a roll, that the player has to be told.
+pub(super) fn notices(events: &[Event]) -> Vec<Value> {
+    let refunds = events.iter().filter_map(|event| match *event {
+        Event::Refunded { stake, commission, .. } => Some(stake + commission),
+        _ => None,
+    });
+    let refunded = refunds.reduce(|sum, amount| sum + amount);
+    let refunded = refunded.map(|amount| json!({ "kind": "refunded", "amount": amount.get() }));
+    let others = events.iter().filter_map(|event| match *event {
+        Event::BoughtIn { amount, .. } => Some(json!({ "kind": "bill", "amount": amount.get() })),
+        Event::RulesChanged { .. } => Some(json!({ "kind": "rulesChanged" })),
+        Event::HandpayPaid { handpay, to_credit } => Some(
+            json!({ "kind": "handpayPaid", "amount": handpay.amount.get(), "toCredit": to_credit }),
+        ),
+        _ => None,
+    });
+    let left = Departure::among(events).map(|departure| {
+        json!({
+            "kind": "left",
+            "session": departure.session.0,
+            "amount": departure.amount.get(),
+            "byHand": departure.by_hand.get(),
+            "account": departure.account.map(|account| account.0),
+            "riding": departure.riding,
+        })
+    });
+    others.chain(refunded).chain(left).collect()
 }
 
 /// The throw in one entry's events, if it has one, and what it did to the watcher's stacks.
@@ -150,10 +201,12 @@ pub(super) fn tickets(tickets: v1::Tickets) -> Value {
             "amount": voucher.amount,
             "issuedMs": voucher.issued / 1000,
             "expiresMs": voucher.expires / 1000,
+            "reprints": voucher.reprints,
         })
     };
     json!({
         "vouchers": Value::from_iter(tickets.voucher.into_iter().chain(tickets.claim).map(voucher)),
         "claimNumber": tickets.claim_number,
+        "property": tickets.property,
     })
 }

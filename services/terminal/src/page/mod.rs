@@ -1,7 +1,6 @@
 //! The player's page: its files, and the one socket that it plays through.
 //!
-//! Everything here goes through the terminal's own gRPC methods, so the page can do nothing that
-//! the seat API cannot.
+//! Every call here passes the checks of the terminal's own gRPC methods, and none is a peripheral's.
 
 mod calls;
 mod door;

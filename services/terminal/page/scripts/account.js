@@ -1,0 +1,136 @@
+// A player's account: signing in, moving money from it, and its line on the screen.
+
+/** @import { Child } from "./dom.js" */
+/** @import { Seat } from "./seat.js" */
+/** @import { Patron, Player, Reply, View } from "./types.js" */
+import { say } from "./console.js";
+import { button, byId, fill, html, write } from "./dom.js";
+import { digitField, keypad } from "./keypad.js";
+import { dollars, money, sum } from "./money.js";
+import { closeSheet, openSheet } from "./sheet.js";
+import { sound } from "./sound.js";
+
+const AMOUNTS = [2000, 5000, 10000, 50000];
+/** A sheet that is left open must not leave the account open to the next person. */
+const UNTOUCHED_MS = 60_000;
+
+/**
+ * Only its last digits, since others can see the screen.
+ * @param {number} account
+ */
+export function accountName(account) {
+  return `account ending ${String(account).slice(-4)}`;
+}
+
+/**
+ * Every bet that is up counts against a loss limit, as if it had lost.
+ * @param {Patron} patron
+ * @param {Player} player
+ */
+function allowance({ lossLimit, lost, isExcluded }, { stacks }) {
+  if (isExcluded) return "Excluded from play";
+  if (lossLimit === null) return "";
+  const left = lossLimit - lost - sum(stacks.map(({ stake, commission }) => stake + commission));
+  return `Daily loss limit ${dollars(lossLimit)}, ${dollars(Math.max(0, left))} left to bet`;
+}
+
+/** @param {Player} player */
+export function showAccount(player) {
+  const { patron } = player;
+  byId("account").hidden = !patron;
+  const parts = patron ? [accountName(patron.account), allowance(patron, player)] : [];
+  write("account", parts.filter(Boolean).join(" · "));
+}
+
+/**
+ * The PIN is kept only while this sheet is open, and is asked for again each time.
+ * @param {Seat} seat
+ * @param {() => View} view
+ */
+export function openAccount(seat, view) {
+  const [page, status] = [html("div"), html("p", { role: "status" })];
+  let isBusy = false;
+
+  /** @type {(fields: Child[], pad: HTMLElement, submit: () => Promise<void>) => void} */
+  const turnTo = (fields, pad, submit) => {
+    const form = html("form", "", html("div", "fields", ...fields), pad);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      if (!isBusy) void submit();
+    });
+    fill(page, form);
+    form.querySelector("input")?.focus();
+  };
+  /** @type {(text: string, tone?: string) => void} */
+  const tell = (text, tone = "refusal") => {
+    status.className = tone;
+    status.textContent = text;
+  };
+  /** @type {(account: number, pin: string, amount: number) => Promise<Reply>} */
+  const draw = async (account, pin, amount) => {
+    tell("");
+    isBusy = true;
+    const reply = await seat.draw(account, pin, amount);
+    isBusy = false;
+    tell(reply.refusal ?? "");
+    sound(reply.refusal ? "refusal" : "chip");
+    return reply;
+  };
+
+  const signIn = () => {
+    const known = view().player.patron?.account;
+    const number = digitField("Account number", { maxlength: 9 });
+    const pin = digitField("PIN", { type: "password", maxlength: 12, autocomplete: "one-time-code" });
+    const who = known ? html("p", "", `Enter the PIN of the ${accountName(known)}.`) : number.row;
+    const note = html("p", "note", "Once you sign in, Cash Out pays into the account.");
+    const pad = known ? keypad(pin.input) : keypad(number.input, pin.input);
+    turnTo([who, pin.row, html("button", "key lit", "Sign In"), note], pad, async () => {
+      if (!known && !/^\d{9}$/.test(number.input.value)) return tell("An account number has 9 digits.");
+      if (!/^\d{4,12}$/.test(pin.input.value)) return tell("A PIN has 4 to 12 digits.");
+      const [account, secret] = [known ?? Number(number.input.value), pin.input.value];
+      pin.input.value = "";
+      const { refusal, balance } = await draw(account, secret, 0);
+      if (!refusal) transfer(account, secret, balance ?? 0);
+    });
+  };
+
+  /** @type {(account: number, pin: string, opening: number) => void} */
+  const transfer = (account, pin, opening) => {
+    const balance = html("p", "amount", money(opening));
+    const { input, row } = digitField("Dollars to transfer", { maxlength: 7 });
+    const choices = AMOUNTS.map((amount) =>
+      button({ class: "key", type: "button" }, () => (input.value = String(amount / 100)), dollars(amount)),
+    );
+    const heading = html("h3", "", `Balance of the ${accountName(account)}`);
+    const fields = [html("div", "", heading, balance), row, html("div", "keys", ...choices)];
+    turnTo([...fields, html("button", "key lit", "Transfer")], keypad(input), async () => {
+      const amount = /^\d+$/.test(input.value) ? Number(input.value) * 100 : 0;
+      if (!amount) return tell("Enter a whole number of dollars.");
+      const reply = await draw(account, pin, amount);
+      balance.textContent = money(reply.balance ?? opening);
+      if (reply.refusal) return;
+      input.value = "";
+      tell(`${money(amount)} added to your credit.`, "win");
+      say(`${money(amount)} added to your credit.`);
+    });
+  };
+
+  const body = () => [page, status];
+  const sheet = openSheet({ title: "Player account", look: "account", body, closeLabel: "Done" });
+  signIn();
+
+  const open = new AbortController();
+  let timer = 0;
+  const touch = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => closeSheet("account"), UNTOUCHED_MS);
+  };
+  const forget = () => {
+    clearTimeout(timer);
+    page.remove();
+    open.abort();
+  };
+  touch();
+  for (const type of ["pointerdown", "keydown"]) sheet.addEventListener(type, touch, { signal: open.signal });
+  sheet.addEventListener("close", forget, { signal: open.signal });
+}

@@ -1,0 +1,106 @@
+// The last screen of a session: where the money went, and the papers that the player leaves with.
+
+/** @import { Seat } from "./seat.js" */
+/** @import { Push, Tickets } from "./types.js" */
+import { accountName } from "./account.js";
+import { button, fill, html } from "./dom.js";
+import { money } from "./money.js";
+import { title } from "./names.js";
+import { openSheet } from "./sheet.js";
+import { isDemo, putInPocket } from "./store.js";
+import { printClaim, printSlip, printVoucher } from "./tickets.js";
+
+const BY_STAFF = "An attendant has cashed this seat out.";
+
+/**
+ * The browser holds on to the seat until the player has seen this, so a reload shows it again.
+ * @param {Seat} seat
+ * @param {Push} push The first in which the player has left.
+ */
+export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
+  const { held } = seat;
+  seat.keep({ hasPrinter: held.hasPrinter || hasPeripherals });
+  const riding = held.parting?.account ? [] : (player?.stacks ?? []);
+  const tickets = await seat.tickets();
+
+  const print = (/** @type {Tickets} */ { vouchers, claimNumber, property }) => [
+    ...vouchers.map((voucher) => printVoucher(voucher, held, property)),
+    ...(claimNumber && riding.length ? [printClaim(claimNumber, riding, held, property)] : []),
+    ...handpays.map((handpay) => printSlip(handpay, held, property)),
+  ];
+  const [papers, receipt] = [html("div", "papers", ...print(tickets)), paidWithoutPaper(seat)];
+  const hasPapers = papers.childElementCount > 0;
+  if (!hasPapers && receipt.length === 0) return seat.giveUp();
+
+  // A number on the screen is money for whoever sees it, and after a cash-out by staff that may be anyone.
+  const isOnScreen = hasPapers && !held.hasPrinter && (isDemo || held.isLeaving);
+  if (isOnScreen) keepCopies(tickets, riding.length > 0, held.table);
+  const printKey = button(
+    "key lit",
+    async () => {
+      if (held.hasPrinted) fill(papers, ...print(await seat.tickets(randomId())));
+      seat.keep({ hasPrinted: true });
+      window.print();
+    },
+    "Print",
+  );
+  const advice = isDemo
+    ? "This browser keeps a copy of each ticket under Insert Money, at any seat."
+    : "Print these before you press Done. This seat keeps no copy.";
+  const body = () => [
+    !held.isLeaving && html("p", "", BY_STAFF),
+    ...receipt,
+    ...(isOnScreen ? [papers, html("p", "note", advice)] : []),
+    ...(hasPapers && !isOnScreen ? elsewhere(seat, tickets, riding.length > 0, handpays) : []),
+  ];
+  const keys = isOnScreen ? [printKey] : [];
+  const sheet = openSheet({ title: "Thank you for playing", look: "tickets", body, keys, closeLabel: "Done" });
+  sheet.addEventListener("close", () => seat.giveUp());
+}
+
+/** @param {Seat} seat */
+function paidWithoutPaper({ held: { parting } }) {
+  /** @type {(cents: number, how: string) => HTMLElement[]} */
+  const paid = (cents, how) => [html("p", "amount", money(cents)), html("p", "", how)];
+  if (parting?.byHand) return paid(parting.byHand, "Paid in cash.");
+  if (!parting?.account || !(parting.amount || parting.riding)) return [];
+  const later = parting.riding ? " Whatever your locked bets win will follow it." : "";
+  return paid(parting.amount, `Sent to your ${accountName(parting.account)}.${later}`);
+}
+
+/**
+ * Names the papers that are not shown, so that staff can find them.
+ * @param {Seat} seat
+ * @param {Tickets} tickets
+ * @param {boolean} hasClaim
+ * @param {Push["handpays"]} handpays
+ */
+function elsewhere({ held }, { vouchers }, hasClaim, handpays) {
+  const names = [
+    ...vouchers.map(({ serial, amount }) => `Voucher No. ${serial} for ${money(amount)}`),
+    ...(hasClaim ? ["Claim ticket for the locked bets"] : []),
+    ...handpays.map(({ number, amount }) => `Slip for handpay No. ${number} of ${money(amount)}`),
+  ];
+  const [heading, advice] = held.hasPrinter
+    ? ["Take your tickets from the printer", "If one is missing or torn, show this to an attendant."]
+    : ["Ask at the cashier", "The money is on record, and the cashier can print its voucher."];
+  return [
+    html("h3", "", heading),
+    html("ul", "due", ...names.map((name) => html("li", "", name))),
+    html("p", "note", advice),
+  ];
+}
+
+/**
+ * @param {Tickets} tickets
+ * @param {boolean} hasClaim
+ * @param {string} table
+ */
+function keepCopies({ vouchers, claimNumber }, hasClaim, table) {
+  for (const { number, amount } of vouchers) putInPocket({ number, label: `Voucher ${money(amount)}` });
+  if (claimNumber && hasClaim) putInPocket({ number: claimNumber, label: `Claim ticket, ${title(table)}` });
+}
+
+function randomId() {
+  return Math.floor(Math.random() * Number.MAX_SAFE_INTEGER);
+}
