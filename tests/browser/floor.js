@@ -10,6 +10,7 @@ import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { chromium } from "playwright-core";
 import { Player } from "./player.js";
+import { Staff } from "./staff.js";
 
 const { BOXMAN, CHROMIUM } = process.env;
 const QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
@@ -62,13 +63,16 @@ export class Floor {
     const port = this.address ? new URL(this.address).port : 0;
     const options = ["demo", "--data", join(this.#folder, data), "--port", port, ...this.#options];
     this.#demo = spawn(BOXMAN, options.map(String), { stdio: ["ignore", "pipe", "inherit"] });
+    const printed = {};
     this.address = await new Promise((resolve, reject) => {
       this.#demo.once("exit", (code) => reject(new Error(`boxman demo exited with ${code}`)));
       createInterface(this.#demo.stdout).on("line", (line) => {
         const [label, address] = line.trim().split(/\s+/);
-        if (label === "seats") resolve(address);
+        printed[label] = address;
+        if (label === "ledger") resolve(printed.seats);
       });
     });
+    this.staff = new Staff(printed);
   }
 
   async kill() {

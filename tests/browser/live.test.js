@@ -24,7 +24,7 @@ function ask(call) {
   return new Promise((resolve) => (socket.onmessage = ({ data }) => resolve(JSON.parse(data))));
 }
 
-test("an enrolled browser plays its own seat by voucher, and can create no money", async (t) => {
+test("an enrolled browser plays its own seat by voucher and bill, and can create no money", async (t) => {
   const cwd = mkdtempSync(join(tmpdir(), "boxman-live-"));
   const children = [];
   t.after(async () => {
@@ -42,7 +42,8 @@ test("an enrolled browser plays its own seat by voucher, and can create no money
   boxman("seat enrol --config floor/admin/boxman.toml table-1 1 acceptor --bills");
   boxman("seat try --config acceptor/boxman.toml bill 50");
   const [number] = boxman("seat try --config acceptor/boxman.toml cashout").match(/\d{18}/);
-  boxman("seat enrol --config floor/admin/boxman.toml table-2 3 screen --bills");
+  boxman("seat enrol --config floor/admin/boxman.toml table-2 3 screen");
+  boxman("seat enrol --config floor/admin/boxman.toml table-2 3 device --bills");
 
   const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
   const output = start(KIOSK, ["screen", ...HEADLESS, "--window-size=1280,900", ...asRoot]);
@@ -73,10 +74,51 @@ test("an enrolled browser plays its own seat by voucher, and can create no money
   const other = await page.evaluate(ask, { kind: "sit", table: "table-2", seat: 4, key: token });
   assert.match(other.error, /not enrolled/);
 
-  await player.press("Cash Out");
-  await player.key("Print Voucher").click();
-  await player.see(".ticket .property", /^Boxman floor$/);
+  const options = "peripheral-emulator --config device/boxman.toml --state device.json".split(" ");
+  const device = spawn(BOXMAN, options, { cwd, stdio: ["pipe", "pipe", "inherit"] });
+  children.push(device);
+  const lines = createInterface(device.stdout)[Symbol.asyncIterator]();
+  const says = async (start) => {
+    const { value } = await lines.next();
+    return value.startsWith(start) ? value : says(start);
+  };
+  const cashOut = async () => {
+    await player.press("Cash Out");
+    await player.key("Print Voucher").click();
+  };
+  const sitAgain = async () => {
+    await player.key("Done").click();
+    await player.sit(2, 3);
+  };
+
+  device.stdin.write("bill 20\n");
+  await player.see("#message", "$20.00 added to your credit.");
+  await cashOut();
+  const [, paper, amount] = (await says("voucher")).match(/(\d{18}) (\S+), Boxman Casino, no\. 2$/);
+  await player.see("#sheet", `from the printerVoucher No. 2 for ${amount}`);
+  assert.equal(await page.locator(".ticket").count(), 0);
+  await player.checkScreen("printer");
+
+  await sitAgain();
+  await player.press("Insert Money");
+  await player.type(paper);
+  await player.press("Redeem");
+  await player.checkScreen("insert-live");
+  await player.press("Done");
+  await player.see("#credit", amount);
+  device.stdin.end();
+  await once(device, "exit");
+  await cashOut();
+  await player.see(".ticket .property", /^Boxman Casino$/);
   assert.equal(await page.evaluate(() => globalThis.localStorage.getItem("boxman/pocket")), null);
-  assert.equal(JSON.parse(boxman("audit floor/data --json")).money.drop, "50.00");
+
+  await sitAgain();
+  const again = spawn(BOXMAN, options, { cwd, stdio: ["pipe", "ignore", "inherit"] });
+  children.push(again);
+  again.stdin.write("bill 5\n");
+  await player.see("#credit", "$5.00");
+  again.kill("SIGKILL");
+  await player.see("#notice", "The bill acceptor and printer are not answering.");
+  assert.equal(JSON.parse(boxman("audit floor/data --json")).money.drop, "75.00");
   await browser.close();
 });

@@ -3,6 +3,19 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 
+/** Runs in the page. Names whatever has text that does not fit. */
+function clipped() {
+  const parts = document.querySelectorAll(
+    "#message, #account, #banner, #phase, #sheet:not(.help) .body, .key",
+  );
+  return [...parts]
+    .filter(
+      (part) =>
+        part.scrollWidth > part.clientWidth + 2 || part.scrollHeight > part.clientHeight + 2,
+    )
+    .map((part) => part.textContent);
+}
+
 export class Player {
   constructor(page) {
     this.page = page;
@@ -95,6 +108,26 @@ export class Player {
   stacks() {
     const labels = (stacks) => stacks.map((stack) => stack.ariaLabel).sort();
     return this.page.locator(".stack:visible").evaluateAll(labels);
+  }
+
+  /** Presses a key of the keypad for each digit. */
+  type(digits) {
+    return this.press(...String(digits));
+  }
+
+  /** Holds the screen as it stands to axe-core, and to both ends of the range of sizes. */
+  async checkScreen(name) {
+    await this.checkAccessibility();
+    for (const [width, height] of [
+      [1920, 1080],
+      [1024, 768],
+    ]) {
+      await this.page.setViewportSize({ width, height });
+      assert.deepEqual(await this.page.evaluate(clipped), [], `${name} at ${width}x${height}`);
+      const { SCREENSHOTS } = process.env;
+      if (SCREENSHOTS)
+        await this.page.screenshot({ path: `${SCREENSHOTS}/${name}-${width}x${height}.png` });
+    }
   }
 
   async checkAccessibility() {

@@ -15,7 +15,8 @@ function varint(number) {
 function encode(message) {
   return Object.entries(message).flatMap(([field, value]) => {
     if (Buffer.isBuffer(value)) return [...varint(field * 8 + 1), ...value];
-    if (["number", "boolean"].includes(typeof value)) return [...varint(field * 8), ...varint(+value)];
+    if (["number", "boolean"].includes(typeof value))
+      return [...varint(field * 8), ...varint(+value)];
     const bytes = typeof value === "string" ? Buffer.from(value) : encode(value);
     return [...varint(field * 8 + 2), ...varint(bytes.length), ...bytes];
   });
@@ -33,9 +34,9 @@ function decode(bytes) {
 }
 
 export class Staff {
-  #approvals = 0;
   #addresses;
 
+  /** Takes what the demo printed: each address and login link, by its label. */
   constructor(addresses) {
     this.#addresses = addresses;
   }
@@ -47,7 +48,8 @@ export class Staff {
     const frame = Buffer.from([0, 0, 0, 0, 0, ...encode(message)]);
     frame.writeUInt32BE(frame.length - 5, 1);
     const [chunks, ending] = [[], {}];
-    for (const type of ["response", "trailers"]) request.on(type, (more) => Object.assign(ending, more));
+    for (const type of ["response", "trailers"])
+      request.on(type, (more) => Object.assign(ending, more));
     await once(request.on("data", (chunk) => chunks.push(chunk)).end(frame), "end");
     session.close();
     assert.equal(ending["grpc-status"], "0", decodeURIComponent(ending["grpc-message"]));
@@ -82,9 +84,21 @@ export class Staff {
     return this.#attend(table, { 8: { 1: seat } });
   }
 
-  changeRules(table, rules) {
-    const approval = { 1: ++this.#approvals, 2: "one", 3: "another" };
-    return this.#call("wagering", "Orders/Obey", { 1: approval, 2: `table-${table}`, 3: { 1: { 1: rules } } });
+  /** One manager proposes, and the other approves. */
+  async changeRules(table, rules) {
+    const staff = (method, message) => this.#call("floor", `Staff/${method}`, message);
+    const logIn = async (login) => {
+      const link = this.#addresses[login].split("/").at(-1);
+      return String(
+        (
+          await staff("AcceptInvitation", { 1: link, 3: "snake eyes and boxcars", 4: "127.0.0.1" })
+        )[1],
+      );
+    };
+    const [asker, approver] = [await logIn("manager-1"), await logIn("manager-2")];
+    const change = { 2: { 1: `table-${table}`, 2: { 1: { 1: rules } } } };
+    const { 1: proposal } = await staff("Propose", { 1: asker, 2: change });
+    await staff("Approve", { 1: approver, 2: proposal });
   }
 
   /** Gives the account's number. */

@@ -52,7 +52,10 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
       page.getByRole("article", { name }),
     );
     const printed = await voucher.textContent();
-    assert.match(printed, /Boxman demo floor.*\$190\.00one hundred ninety dollars and zero cents/);
+    assert.match(
+      printed,
+      /Boxman Casino · demo.*\$190\.00one hundred ninety dollars and zero cents/,
+    );
     assert.match(printed, /Table 1, seat 1VoucherNo\. 1Issued.*Expires/);
     const [issued, expires] = await voucher
       .locator("time")
@@ -81,6 +84,10 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
       [true, false],
     );
     await page.emulateMedia({ media: "screen" });
+    assert.equal(await voucher.textContent(), printed);
+    await leaver.key("Print").click();
+    await leaver.see(".ticket .reprint", "Reprint 1");
+    await leaver.checkScreen("reprint");
     await leaver.key("Done").click();
 
     await stayer.press("Insert Money");

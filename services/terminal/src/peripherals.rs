@@ -2,7 +2,7 @@
 //! terminal can answer them at any step.
 
 use boxman_engine::table::Event;
-use boxman_ledger::Mode;
+use boxman_ledger::{Clock, Mode, SystemClock};
 use boxman_proto::{
     EnrolledSeat, Wire, is_transient, read,
     v1::{self, signal_request::Signal, table_command},
@@ -12,6 +12,8 @@ use tonic::{Code, Extensions, Status};
 
 use crate::{TerminalService, departure::Departure, links::Place};
 
+/// By then its player has gone, and a printer that came back would hand the voucher to a stranger.
+const STALE_MICROS: i64 = 5 * 60 * 1_000_000;
 const LINK_LOST: &str = "The bill acceptor and printer are not answering.";
 
 /// The calls of one seat's device, once it has shown that it is that.
@@ -136,22 +138,34 @@ impl Peripherals {
             return Err(Status::invalid_argument("amount: give the bill's value in cents"));
         }
         let offer = table_command::OfferBill { seat: self.place.seat.to_wire(), number, amount };
-        bill_of(self.signal(Signal::OfferBill(offer)).await?)
+        match self.signal(Signal::OfferBill(offer)).await {
+            Err(status) if status.code() == Code::FailedPrecondition => {
+                self.dispute(&format!("The acceptor offered bill {number} out of turn."), status)
+                    .await
+            }
+            offered => bill_of(offered?),
+        }
     }
 
     pub async fn end_bill(&self, number: u64, stacked: bool) -> Result<v1::Bill, Status> {
         let end = table_command::EndBill { seat: self.place.seat.to_wire(), number, stacked };
         match self.signal(Signal::EndBill(end)).await {
-            // The box and the credit now disagree, and only a person can put that right.
             Err(status) if status.code() == Code::FailedPrecondition => {
                 let went = if stacked { "stacked" } else { "returned" };
                 let reason = format!(
                     "The acceptor says that bill {number} was {went}, and the record does not."
                 );
-                self.tilt(self.look().await?.1, &reason).await.and(Err(status))
+                self.dispute(&reason, status).await
             }
             ended => bill_of(ended?),
         }
+    }
+
+    /// The device and the record disagree, and only a person can put that right. A table that has
+    /// halted refuses with the same code, but cannot be tilted, so its device keeps trying.
+    async fn dispute(&self, reason: &str, refusal: Status) -> Result<v1::Bill, Status> {
+        self.tilt(self.look().await?.1, reason).await?;
+        Err(Status::aborted(refusal.message()))
     }
 
     pub async fn print_jobs(
@@ -179,6 +193,9 @@ impl Peripherals {
         let Some(departure) = Departure::among(&events).filter(|left| left.seat == *seat) else {
             return Ok(None);
         };
+        if reprint.is_none() && SystemClock.now().0.saturating_sub(update.time) > STALE_MICROS {
+            return Ok(None);
+        }
         let session = departure.session;
         let tickets = departure.due(self.terminal.tickets(table, session, reprint).await?);
         let handpays = self.terminal.tables.handpays(table.as_str(), session).await?;

@@ -107,8 +107,9 @@ async fn a_mistaken_call_or_order_is_told_what_is_wrong() {
         v1::PollRequest { table: TABLE.into(), seat: 1, fault: Some(99), signing_off: false };
     assert_eq!(rig.terminal.poll(poll).await.unwrap_err().code(), Code::InvalidArgument);
     let end = v1::EndBillRequest { table: TABLE.into(), seat: 1, number: 1, stacked: true };
-    assert_eq!(rig.terminal.end_bill(end).await.unwrap_err().code(), Code::FailedPrecondition);
-    assert_eq!((rig.credit(&token).await, rig.tilts().await), (0, vec![]));
+    assert_eq!(rig.tilts().await, [""; 0]);
+    assert_eq!(rig.terminal.end_bill(end).await.unwrap_err().code(), Code::Aborted);
+    assert_eq!((rig.credit(&token).await, rig.tilts().await.len()), (0, 1));
 
     let mut device = rig.device(1);
     for order in ["bill", "bill -5", "bill 0", "pause never", "dance"] {

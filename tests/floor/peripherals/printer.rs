@@ -1,9 +1,54 @@
 //! Every cash-out reaches paper, and no second copy goes unrecorded.
 
-use boxman_engine::cage::{Cage, Event};
+use std::sync::{
+    Arc,
+    atomic::{AtomicI64, Ordering::Relaxed},
+};
+
+use boxman_engine::{
+    Moment,
+    cage::{Cage, Event},
+    table::Action,
+};
+use boxman_ledger::{Clock, SystemClock};
+use boxman_proto::v1;
 
 use super::rig::*;
-use crate::support::ledger::Partition;
+use crate::support::{Casino, TABLE, act, ledger::Partition, sit};
+
+/// So many minutes behind.
+struct Slow(AtomicI64);
+
+impl Clock for Slow {
+    fn now(&self) -> Moment {
+        Moment(SystemClock.now().0 - self.0.load(Relaxed) * 60_000_000)
+    }
+}
+
+#[tokio::test]
+async fn a_printer_that_comes_back_late_prints_only_what_it_had_begun() {
+    let (mut casino, clock) = (Casino::new(), Arc::new(Slow(6.into())));
+    casino.ledger.clock = clock.clone();
+    let floor = casino.open().await;
+    let mut indexes = Vec::new();
+    for minutes_ago in [6, 0] {
+        clock.0.store(minutes_ago, Relaxed);
+        let mut player = sit(&floor, TABLE, 1, 10).await;
+        indexes.push(player.table.next_index);
+        assert_eq!(act(&mut player, Action::CashOut).await, None);
+    }
+    for (reprint, first) in [(None, indexes[1]), (Some(7), indexes[0])] {
+        let request = v1::WatchPrintJobsRequest {
+            table: TABLE.into(),
+            seat: 1,
+            from_index: indexes[0],
+            reprint,
+        };
+        let mut jobs = floor.terminal.clone().watch_print_jobs(request).await.unwrap().into_inner();
+        assert_eq!(jobs.message().await.unwrap().unwrap().index, first);
+    }
+    casino.close(floor).await;
+}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_ticket_that_fails_after_the_debit_is_printed_again_and_recorded() {

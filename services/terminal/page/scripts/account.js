@@ -80,12 +80,17 @@ export function openAccount(seat, view) {
   const signIn = () => {
     const known = view().player.patron?.account;
     const number = digitField("Account number", { maxlength: 9 });
-    const pin = digitField("PIN", { type: "password", maxlength: 12, autocomplete: "one-time-code" });
+    const pin = digitField("PIN", {
+      type: "password",
+      maxlength: 12,
+      autocomplete: "one-time-code",
+    });
     const who = known ? html("p", "", `Enter the PIN of the ${accountName(known)}.`) : number.row;
     const note = html("p", "note", "Once you sign in, Cash Out pays into the account.");
     const pad = known ? keypad(pin.input) : keypad(number.input, pin.input);
     turnTo([who, pin.row, html("button", "key lit", "Sign In"), note], pad, async () => {
-      if (!known && !/^\d{9}$/.test(number.input.value)) return tell("An account number has 9 digits.");
+      if (!known && !/^\d{9}$/.test(number.input.value))
+        return tell("An account number has 9 digits.");
       if (!/^\d{4,12}$/.test(pin.input.value)) return tell("A PIN has 4 to 12 digits.");
       const [account, secret] = [known ?? Number(number.input.value), pin.input.value];
       pin.input.value = "";
@@ -99,7 +104,11 @@ export function openAccount(seat, view) {
     const balance = html("p", "amount", money(opening));
     const { input, row } = digitField("Dollars to transfer", { maxlength: 7 });
     const choices = AMOUNTS.map((amount) =>
-      button({ class: "key", type: "button" }, () => (input.value = String(amount / 100)), dollars(amount)),
+      button(
+        { class: "key", type: "button" },
+        () => (input.value = String(amount / 100)),
+        dollars(amount),
+      ),
     );
     const heading = html("h3", "", `Balance of the ${accountName(account)}`);
     const fields = [html("div", "", heading, balance), row, html("div", "keys", ...choices)];
@@ -131,6 +140,7 @@ export function openAccount(seat, view) {
     open.abort();
   };
   touch();
-  for (const type of ["pointerdown", "keydown"]) sheet.addEventListener(type, touch, { signal: open.signal });
+  for (const type of ["pointerdown", "keydown"])
+    sheet.addEventListener(type, touch, { signal: open.signal });
   sheet.addEventListener("close", forget, { signal: open.signal });
 }

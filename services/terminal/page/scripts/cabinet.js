@@ -102,7 +102,9 @@ export class Cabinet {
    * @param {boolean} hasRolled Whether the message line has this news's roll on it.
    */
   #announce({ notices, hasPeripherals }, hasRolled) {
-    const sentences = notices.slice(-NOTICES_SAID).map((notice) => sentenceFor(notice, hasPeripherals));
+    const sentences = notices
+      .slice(-NOTICES_SAID)
+      .map((notice) => sentenceFor(notice, hasPeripherals));
     const text = sentences.filter(Boolean).join(" ");
     if (text) say(hasRolled ? `${byId("message").textContent} ${text}` : text);
     if (notices.some(({ kind }) => kind === "rulesChanged")) {

@@ -97,7 +97,9 @@ export function confirmCashOut(view, cashOut) {
   const status = html("p", { class: "refusal", role: "status" });
   const body = () => {
     const { credit, stacks, patron } = view().player;
-    const collects = patron ? "Whatever they win goes to your account." : "A claim ticket collects whatever they win.";
+    const collects = patron
+      ? "Whatever they win goes to your account."
+      : "A claim ticket collects whatever they win.";
     const locked = stacks.filter((stack) => stack.locked);
     const freed = sum(stacks.map((stack) => (stack.locked ? 0 : stack.stake + stack.commission)));
     const rows = locked.map(({ spot, stake }) => [spotName(spot), money(stake)]);
@@ -115,7 +117,8 @@ export function confirmCashOut(view, cashOut) {
       ),
       patron && html("p", "", `It goes to your ${accountName(patron.account)}.`),
       ...(locked.length ? riding : []),
-      view().handpays.length > 0 && html("p", "", "Your handpay is still to be paid. You get a slip to claim it with."),
+      view().handpays.length > 0 &&
+        html("p", "", "Your handpay is still to be paid. You get a slip to claim it with."),
       status,
     ];
   };
@@ -124,7 +127,11 @@ export function confirmCashOut(view, cashOut) {
     status.textContent = await cashOut(view().table.round);
     key.disabled = !status.textContent;
   };
-  const key = button("key lit", confirm, view().player.patron ? "Send to Account" : "Print Voucher");
+  const key = button(
+    "key lit",
+    confirm,
+    view().player.patron ? "Send to Account" : "Print Voucher",
+  );
   openSheet({
     title: "Cash out",
     look: "cash-out",

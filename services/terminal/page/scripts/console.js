@@ -96,7 +96,10 @@ export function showNotice(isOnline, tilt = null) {
   byId("felt").inert = isShown;
   if (!isShown) return;
   const [title, text] = isOnline
-    ? [tilt?.of === "seat" ? "Seat tilt" : "Tilt", `This ${tilt?.of} is stopped until an attendant clears it.`]
+    ? [
+        tilt?.of === "seat" ? "Seat tilt" : "Tilt",
+        `This ${tilt?.of} is stopped until an attendant clears it.`,
+      ]
     : ["Offline", "This seat takes no bets until it has reconnected."];
   write("notice-title", title);
   write("notice-text", `${text} Your credit and your bets are on record.`);

@@ -126,7 +126,10 @@ export class Dome {
 
   #showPhase() {
     const left = this.#closesAt === null ? null : (this.#closesAt - performance.now()) / 1000;
-    let [phase, text] = [this.#holdup?.noRoll ? "stopped" : "open", this.#holdup?.sign ?? "Place your bets"];
+    let [phase, text] = [
+      this.#holdup?.noRoll ? "stopped" : "open",
+      this.#holdup?.sign ?? "Place your bets",
+    ];
     if (this.#isStopped) [phase, text] = ["stopped", "Please wait"];
     else if (this.#isClosed) [phase, text] = ["closed", "No more bets"];
     else if (left !== null) {

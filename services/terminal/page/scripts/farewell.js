@@ -54,7 +54,13 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
     ...(hasPapers && !isOnScreen ? elsewhere(seat, tickets, riding.length > 0, handpays) : []),
   ];
   const keys = isOnScreen ? [printKey] : [];
-  const sheet = openSheet({ title: "Thank you for playing", look: "tickets", body, keys, closeLabel: "Done" });
+  const sheet = openSheet({
+    title: "Thank you for playing",
+    look: "tickets",
+    body,
+    keys,
+    closeLabel: "Done",
+  });
   sheet.addEventListener("close", () => seat.giveUp());
 }
 
@@ -82,7 +88,10 @@ function elsewhere({ held }, { vouchers }, hasClaim, handpays) {
     ...handpays.map(({ number, amount }) => `Slip for handpay No. ${number} of ${money(amount)}`),
   ];
   const [heading, advice] = held.hasPrinter
-    ? ["Take your tickets from the printer", "If one is missing or torn, show this to an attendant."]
+    ? [
+        "Take your tickets from the printer",
+        "If one is missing or torn, show this to an attendant.",
+      ]
     : ["Ask at the cashier", "The money is on record, and the cashier can print its voucher."];
   return [
     html("h3", "", heading),
@@ -97,8 +106,10 @@ function elsewhere({ held }, { vouchers }, hasClaim, handpays) {
  * @param {string} table
  */
 function keepCopies({ vouchers, claimNumber }, hasClaim, table) {
-  for (const { number, amount } of vouchers) putInPocket({ number, label: `Voucher ${money(amount)}` });
-  if (claimNumber && hasClaim) putInPocket({ number: claimNumber, label: `Claim ticket, ${title(table)}` });
+  for (const { number, amount } of vouchers)
+    putInPocket({ number, label: `Voucher ${money(amount)}` });
+  if (claimNumber && hasClaim)
+    putInPocket({ number: claimNumber, label: `Claim ticket, ${title(table)}` });
 }
 
 function randomId() {

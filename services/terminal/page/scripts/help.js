@@ -50,7 +50,10 @@ const FAMILIES = [
  */
 export function openHelp(game, handpayFrom) {
   const page = html("div");
-  const pages = { "How to play": () => [...howToPlay(game), ...aboutMoney(handpayFrom)], "Pay tables": () => payTables(game) };
+  const pages = {
+    "How to play": () => [...howToPlay(game), ...aboutMoney(handpayFrom)],
+    "Pay tables": () => payTables(game),
+  };
   const tabs = Object.entries(pages).map(([name, draw]) => {
     const turnTo = () => {
       for (const other of tabs) other.ariaPressed = String(other === tab);

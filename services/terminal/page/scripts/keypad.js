@@ -27,7 +27,8 @@ export function keypad(...fields) {
 
   const type = (/** @type {string} */ digit) => {
     if (active.value.length < active.maxLength) active.value += digit;
-    if (active.value.length === active.maxLength) choose(fields[fields.indexOf(active) + 1] ?? active);
+    if (active.value.length === active.maxLength)
+      choose(fields[fields.indexOf(active) + 1] ?? active);
   };
   const erase = () => {
     if (!active.value) choose(fields[fields.indexOf(active) - 1] ?? active);

@@ -63,7 +63,12 @@ async function sit(link, table, seat) {
   if (!held.token) {
     // The key is kept before it is used: if the answer is lost, it still opens the same session.
     if (!hold(held)) throw new Error("Let this site store data, or a reload would lose your seat.");
-    const { refusal, token, bookmark } = await link.ask({ kind: "sit", table, seat, key: held.key });
+    const { refusal, token, bookmark } = await link.ask({
+      kind: "sit",
+      table,
+      seat,
+      key: held.key,
+    });
     if (refusal) {
       release(held);
       throw new Error(refusal);

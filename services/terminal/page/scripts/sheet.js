@@ -34,7 +34,12 @@ export function openSheet({ title, look, body, followsDice, keys = [], closeLabe
     dialog,
     html("h2", { id: "sheet-title" }, title),
     content,
-    html("div", "keys", ...keys, button("key", () => dialog.close(), closeLabel)),
+    html(
+      "div",
+      "keys",
+      ...keys,
+      button("key", () => dialog.close(), closeLabel),
+    ),
   );
   if (dialog.open) content.focus();
   else dialog.showModal();

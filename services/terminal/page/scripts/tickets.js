@@ -13,7 +13,11 @@ import { isDemo } from "./store.js";
  * @param {Held} held
  * @param {string} property
  */
-export function printVoucher({ number, serial, amount, issuedMs, expiresMs, reprints }, held, property) {
+export function printVoucher(
+  { number, serial, amount, issuedMs, expiresMs, reprints },
+  held,
+  property,
+) {
   const facts = { Voucher: `No. ${serial}`, Issued: moment(issuedMs), Expires: moment(expiresMs) };
   const value = [
     reprints > 0 && html("p", "reprint", `Reprint ${reprints} · only one copy pays`),

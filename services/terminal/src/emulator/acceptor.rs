@@ -48,9 +48,7 @@ impl Emulator {
         let offer = v1::OfferBillRequest { table, seat, number, amount };
         let stage = match self.terminal.offer_bill(offer).await {
             Ok(bill) => read::<Bill, _>("bill", bill.into_inner())?.stage,
-            Err(status)
-                if matches!(status.code(), Code::FailedPrecondition | Code::InvalidArgument) =>
-            {
+            Err(status) if matches!(status.code(), Code::Aborted | Code::InvalidArgument) => {
                 return self.finish(&format!("refused {number}: {}", status.message()));
             }
             Err(status) => return Err(status.into()),
@@ -101,7 +99,7 @@ impl Emulator {
             match self.terminal.end_bill(v1::EndBillRequest { table, seat, number, stacked }).await
             {
                 Ok(_) => format!("{} {number}", if stacked { "credited" } else { "uncredited" }),
-                Err(status) if status.code() == Code::FailedPrecondition => {
+                Err(status) if status.code() == Code::Aborted => {
                     format!("disputed {number}: {}", status.message())
                 }
                 Err(status) => return Err(status.into()),

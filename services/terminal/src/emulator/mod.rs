@@ -13,7 +13,7 @@ use boxman_ledger::LedgerError;
 use boxman_proto::{Malformed, is_transient, v1, v1::terminal_client::TerminalClient};
 use memory::{Fault, Memory};
 use tokio::{sync::mpsc, time::sleep};
-use tonic::{Status, Streaming, transport::Channel};
+use tonic::{Code, Status, Streaming, transport::Channel};
 
 const POLL: Duration = Duration::from_secs(1);
 const STEPS: [&str; 5] = ["escrow", "held", "moved", "ended", "printing"];
@@ -120,9 +120,12 @@ impl Emulator {
         self.watch_jobs().await
     }
 
+    /// A table that has halted will be put right, and then has to hear of any bill.
     fn ride_out(&mut self, worked: Result<(), Stop>) -> Result<(), Stop> {
         match worked {
-            Err(Stop::Call(status)) if is_transient(&status) => {
+            Err(Stop::Call(status))
+                if is_transient(&status) || status.code() == Code::FailedPrecondition =>
+            {
                 if self.polled.take().is_some() {
                     (self.say)("offline");
                 }
