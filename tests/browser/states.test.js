@@ -8,7 +8,7 @@ import { Floor, SEEDS } from "./floor.js";
 const BUBBLE = readFileSync(new URL("../../rules/bubble.toml", import.meta.url), "utf8");
 const CLASSIC = { seed: SEEDS.classic };
 
-/** The first roll is a twelve, at 30 to 1. */
+/** The first roll is a twelve, at 30 to 1. The first player has the dice. */
 async function winHandpays(floor, ...seats) {
   const players = [];
   for (const seat of seats) {
@@ -17,7 +17,7 @@ async function winHandpays(floor, ...seats) {
     await player.bet(10, "Place 6");
     players.push(player);
   }
-  for (const player of players) await player.key("Roll").click();
+  await players[0].key("Roll").click();
   for (const player of players) await player.reachRound(2);
   return players;
 }
