@@ -64,8 +64,14 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     let spares_two = args.tables.is_none() && args.rolls.is_none();
     let crowd = Crowd::new(args.players, floor.tables.len(), spares_two);
     let mut summary = Summary::new(&floor, crowd);
-    let playing =
-        demo::play(floor.terminal.clone(), floor.tables.clone(), crowd, args.rolls, args.seed);
+    let playing = demo::play(
+        floor.terminal.clone(),
+        floor.directory.clone(),
+        floor.tables.clone(),
+        crowd,
+        args.rolls,
+        args.seed,
+    );
     let played_out = tokio::select! {
         biased;
         error = floor.failure() => Err(error),

@@ -5,44 +5,63 @@ use std::{sync::Arc, time::Duration};
 use anyhow::{Context, Result, bail};
 use boxman_engine::{LogName, Seat, rules::Rules};
 use boxman_proto::v1::{
-    self, table_event::Kind, terminal_client::TerminalClient, watch_request::Watcher,
+    self, TableStatus, table_event::Kind, terminal_client::TerminalClient, watch_request::Watcher,
 };
 use futures_util::future::try_join_all;
-use tokio::time::{Instant, sleep};
-use tonic::{Streaming, transport::Channel};
+use tokio::{
+    task::JoinSet,
+    time::{Instant, sleep, timeout},
+};
+use tonic::{Code, Status, Streaming, transport::Channel};
 
-use super::{player::Player, strategy::Strategy};
+use super::{attendant::Attendant, player::Player, strategy::Strategy};
 
 /// How long the crew keeps its hands off Roll for a person who has not pressed it.
 const COURTESY: Duration = Duration::from_secs(12);
+/// Longer than a built-in game's roll timer.
+const PATIENCE: Duration = Duration::from_secs(30);
 const GLANCE: Duration = Duration::from_millis(250);
 /// How long to leave a table that cannot be played before looking again.
 const PAUSE: Duration = Duration::from_secs(1);
 
 pub(super) struct Crew {
     terminal: TerminalClient<Channel>,
+    attendant: Attendant,
+    errands: JoinSet<Result<(), Status>>,
     table: String,
     players: Vec<Player>,
     updates: Option<Streaming<v1::Update>>,
 }
 
+async fn rules_of(mut terminal: TerminalClient<Channel>, table: &str) -> Result<Arc<Rules>> {
+    let file = terminal.get_rules(v1::GetRulesRequest { table: table.to_owned() }).await?;
+    Ok(Arc::new(Rules::recorded(&file.get_ref().toml)?))
+}
+
+/// A player whom staff cash out in the middle of a round sits down again for the next.
+fn or_gone(played: Result<bool>) -> Result<bool> {
+    let is_gone = |error: &anyhow::Error| {
+        error.downcast_ref().is_some_and(|status: &Status| status.code() == Code::NotFound)
+    };
+    played.or_else(|error| if is_gone(&error) { Ok(false) } else { Err(error) })
+}
+
 impl Crew {
     pub async fn gather(
-        mut terminal: TerminalClient<Channel>,
+        terminal: TerminalClient<Channel>,
+        attendant: Attendant,
         table: &LogName,
         place: usize,
         size: usize,
         mut luck: fastrand::Rng,
     ) -> Result<Self> {
         let table = table.to_string();
-        let file =
-            terminal.get_rules(v1::GetRulesRequest { table: table.clone() }).await?.into_inner();
-        let rules = Arc::new(Rules::recorded(&file.toml)?);
+        let rules = rules_of(terminal.clone(), &table).await?;
         let seats = Seat::LAST.and_before().take(size).zip(Strategy::line_up(place));
         let players = seats
             .map(|(seat, strategy)| Player::new(seat, strategy, rules.clone(), luck.fork()))
             .collect();
-        Ok(Self { terminal, table, players, updates: None })
+        Ok(Self { terminal, attendant, errands: JoinSet::new(), table, players, updates: None })
     }
 
     /// With a goal, plays flat out until the table has had that many rolls.
@@ -53,23 +72,57 @@ impl Crew {
                 try_join_all(self.players.iter_mut().map(|player| player.look(terminal, table)))
                     .await?;
             let view = views.into_iter().flatten().max_by_key(|view| view.next_index);
+            if self.call_attendant(goal.is_none()).await? {
+                continue;
+            }
             let obstacle = match view {
                 Some(view) if goal.is_some_and(|goal| view.rolls >= goal) => return Ok(()),
                 Some(v1::TableView { tilt: Some(why), .. }) => format!("it has tilted: {why}"),
                 Some(view)
-                    if view.bets_closed || self.play_round(view.round, goal.is_none()).await? =>
+                    if matches!(view.status(), TableStatus::Paused | TableStatus::Closed) =>
                 {
-                    self.await_round_end(&view).await?;
+                    "it is not open".to_owned()
+                }
+                Some(view)
+                    if view.bets_closed
+                        || or_gone(self.play_round(view.round, goal.is_none()).await)? =>
+                {
+                    // Staff can take away the very bets that the round was waiting on.
+                    timeout(PATIENCE, self.await_round_end(&view)).await.unwrap_or(Ok(()))?;
                     continue;
                 }
                 Some(_) => "they can make no working bet".to_owned(),
-                None => "their seats are taken, or it has tilted".to_owned(),
+                None => "their seats are taken, or it is not open".to_owned(),
             };
             if goal.is_some() {
                 bail!(obstacle);
             }
             sleep(PAUSE).await;
+            self.read_rules().await?;
         }
+    }
+
+    async fn read_rules(&mut self) -> Result<()> {
+        let rules = rules_of(self.terminal.clone(), &self.table).await?;
+        self.players.iter_mut().for_each(|player| player.rules = rules.clone());
+        Ok(())
+    }
+
+    /// Says whether a handpay has just been paid. At leisure the others play on meanwhile.
+    async fn call_attendant(&mut self, is_leisurely: bool) -> Result<bool> {
+        self.errands.try_join_next().transpose()?.transpose()?;
+        let Some(number) =
+            self.players.iter().find_map(Player::handpay).filter(|_| self.errands.is_empty())
+        else {
+            return Ok(false);
+        };
+        let errand = self.attendant.clone().pay(self.table.clone(), number, is_leisurely);
+        if is_leisurely {
+            self.errands.spawn(errand);
+        } else {
+            errand.await?;
+        }
+        Ok(!is_leisurely)
     }
 
     /// Says whether the round will now end, or has.
@@ -130,8 +183,12 @@ impl Crew {
         loop {
             let update = updates.message().await?.context("the table's events have ended")?;
             let mut kinds = update.events.iter().filter_map(|event| event.kind.as_ref());
-            if update.index >= view.next_index
-                && kinds.any(|kind| matches!(kind, Kind::BettingOpened(_) | Kind::Tilted(_)))
+            if kinds.clone().any(|kind| matches!(kind, Kind::RulesChanged(_))) {
+                return self.read_rules().await;
+            } else if update.index >= view.next_index
+                && kinds.any(|kind| {
+                    matches!(kind, Kind::BettingOpened(_) | Kind::Tilted(_) | Kind::StatusSet(_))
+                })
             {
                 return Ok(());
             }

@@ -1,5 +1,6 @@
 //! The demo's simulated players, and its summary of the floor.
 
+mod attendant;
 mod crew;
 mod player;
 mod processes;
@@ -7,10 +8,13 @@ mod strategy;
 mod summary;
 mod venue;
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
+use attendant::Attendant;
 use boxman_engine::LogName;
 use boxman_proto::{
-    read,
+    Directory, read,
     v1::{self, terminal_client::TerminalClient},
 };
 use crew::Crew;
@@ -43,6 +47,7 @@ impl Crowd {
 /// `rolls` more.
 pub async fn play(
     mut terminal: TerminalClient<Channel>,
+    directory: Arc<dyn Directory>,
     tables: Vec<(LogName, u64)>,
     crowd: Crowd,
     rolls: Option<u64>,
@@ -58,6 +63,7 @@ pub async fn play(
             (crowd.at(place), views.iter().find(|view| view.table == table.as_str()));
         let seats = view.into_iter().flat_map(|view| &view.seats).skip(size);
         let spare: Vec<_> = seats.filter(|seat| seat.taken).map(|seat| seat.seat).collect();
+        let attendant = Attendant(directory.clone());
         crews.spawn(async move {
             let played = async {
                 for seat in spare {
@@ -66,7 +72,7 @@ pub async fn play(
                 if size == 0 {
                     return Ok(());
                 }
-                Crew::gather(terminal, &table, place, size, luck).await?.play(goal).await
+                Crew::gather(terminal, attendant, &table, place, size, luck).await?.play(goal).await
             };
             played.await.with_context(|| format!("the players at {table} cannot go on"))
         });

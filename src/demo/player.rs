@@ -15,13 +15,16 @@ const STAY: u32 = 60;
 /// Bankrolls, in minimum pass bets.
 const SHORT: i64 = 15;
 const BUY_IN: i64 = 30;
+const BILL: Cents = Cents::dollars(100);
+/// More than this goes in as one sum.
+const MOST_BILLS: i64 = 10;
 /// About how long closed bets take to open again.
 const ROLL: Duration = Duration::from_millis(250);
 
 pub(super) struct Player {
     seat: Seat,
     strategy: Strategy,
-    rules: Arc<Rules>,
+    pub rules: Arc<Rules>,
     luck: fastrand::Rng,
     client: Option<SeatClient>,
     /// Validation numbers of vouchers and claim tickets, oldest first.
@@ -37,22 +40,31 @@ impl Player {
         self.client.as_ref().map(|client| client.player.seat)
     }
 
+    pub fn handpay(&self) -> Option<u64> {
+        Some(self.client.as_ref()?.player.handpays.first()?.number)
+    }
+
     /// Sits down if need be, and gives the table as it stands. `None` if the seat is not to be had.
     pub async fn look(
         &mut self,
         terminal: &TerminalClient<Channel>,
         table: &str,
     ) -> Result<Option<v1::TableView>> {
-        match &mut self.client {
-            Some(client) => client.look().await?,
-            none => *none = SeatClient::sit(terminal, table, self.seat).await?.ok(),
+        if let Some(client) = &mut self.client {
+            client.look().await?;
+        }
+        // Staff may have cashed the seat out.
+        if self.client.as_ref().is_none_or(|client| !client.player.seated) {
+            self.client = SeatClient::sit(terminal, table, self.seat).await?.ok();
         }
         Ok(self.client.as_ref().map(|client| client.table.clone()))
     }
 
     pub async fn bet(&mut self, round: u64, is_leisurely: bool) -> Result<()> {
         self.think(is_leisurely).await;
-        if self.luck.u32(..STAY) == 0 {
+        if self.handpay().is_some() {
+            return Ok(());
+        } else if self.luck.u32(..STAY) == 0 {
             return self.cash_out().await;
         }
         self.top_up().await?;
@@ -80,7 +92,11 @@ impl Player {
         {
             return Ok(false);
         }
-        Ok(client.act(Action::Roll).await?.refusal() != v1::Refusal::NoAction)
+        use v1::Refusal::{BetsClosed, Unspecified, WrongRound};
+        Ok(matches!(
+            client.act(Action::Roll).await?.refusal(),
+            Unspecified | BetsClosed | WrongRound
+        ))
     }
 
     /// Makes the one bet that is always open and always works, and presses Roll.
@@ -103,7 +119,13 @@ impl Player {
                     client.player.credit += client.insert_voucher(&number).await?.amount
                 }
                 None => {
-                    client.act(Action::BuyIn { amount: minimum.times(BUY_IN) }).await?;
+                    let wanted = minimum.times(BUY_IN);
+                    let bills = 1 + (wanted.get() - 1) / BILL.get();
+                    let (bills, amount) =
+                        if bills > MOST_BILLS { (1, wanted) } else { (bills, BILL) };
+                    for _ in 0..bills {
+                        client.act(Action::BuyIn { amount }).await?;
+                    }
                     return Ok(client.look().await?);
                 }
             }

@@ -75,7 +75,7 @@ impl Venue {
         )?;
         let mut processes = Processes { running: vec![nats], _claim };
         let config = |name: &str| Config::load(&bundles.join(name).join(CONFIG_FILE));
-        let (admin, observer) = (config("admin")?, config("observer")?);
+        let (admin, console) = (config("admin")?, config("console")?);
         let cluster = processes.await_that(async || admin.cluster(Role::Admin).await).await?;
         cluster.create_streams(&all_partitions(), 1).await?;
         cluster.check(&all_partitions(), 1).await?;
@@ -108,8 +108,9 @@ impl Venue {
             })
             .await?;
 
-        let cluster = observer.cluster(Role::Observer).await?;
-        let peers = observer.peers_on(&cluster, Role::Observer);
+        // The simulated attendant needs what the console may do.
+        let cluster = console.cluster(Role::Console).await?;
+        let peers = console.peers_on(&cluster, Role::Console);
         let accounting = AccountingClient::new(peers.role(Role::Accounting));
         processes
             .await_that(async || {

@@ -1,6 +1,7 @@
 //! Tests of the whole system, in one binary so that it is linked once.
 #![allow(clippy::unwrap_used, clippy::cast_possible_truncation, clippy::type_complexity)]
 
+mod accounting;
 mod audit;
 mod cluster;
 mod demo;

@@ -144,7 +144,8 @@ async fn a_watcher_resumes_from_any_index_and_sees_only_their_own_money() {
         );
     }
     let onlooker = watch(Watcher::Table(TABLE.into()), 0).await;
-    assert_eq!((onlooker.len(), owners(&onlooker)), (60, vec![]));
+    // Each close and each roll, and the handpay threshold that came before the first.
+    assert_eq!((onlooker.len(), owners(&onlooker)), (61, vec![]));
 }
 
 #[tokio::test]

@@ -1,10 +1,18 @@
 //! A table with no services around it, for the tests in this folder.
 
+mod changes;
+mod money;
 mod properties;
 mod rounds;
+mod stations;
 
 use super::*;
-use crate::{Face, Signature, Spot, dome::Outcome};
+use crate::{
+    Account, Face, Signature, Spot,
+    dome::Outcome,
+    orders::{Approval, TableOrder},
+    settings::Threshold,
+};
 
 /// A table and everything it has recorded.
 #[derive(Clone)]
@@ -74,6 +82,24 @@ impl Bench {
         self.land(Some(dice(first, second))).unwrap()
     }
 
+    fn lock_up_from(&mut self, dollars: u32, by_bet: bool) {
+        let thresholds = vec![Threshold { from: Day::default(), amount: Cents::dollars(dollars) }];
+        let _ = self.run(Command::SetLockup { lockup: Lockup { thresholds, by_bet } });
+    }
+
+    fn order(&mut self, order: TableOrder) -> Result<Vec<Event>, Rejection> {
+        let [asked_by, approved_by] = ["ann", "bo"].map(|login| login.parse().unwrap());
+        let approval = Approval { number: self.table.last_approval + 1, asked_by, approved_by };
+        self.run(Command::Obey { approval, order })
+    }
+
+    fn sign_in(&mut self, session: u64, limit: Option<u32>, is_excluded: bool) -> Vec<Event> {
+        let (loss_limit, lost) = (limit.map(Cents::dollars), Cents::ZERO);
+        let patron = Some(Patron { account: Account(7), loss_limit, lost, is_excluded });
+        let (number, session) = (self.table.transfers_in.next(), Session(session));
+        self.run(Command::TransferIn { number, session, amount: Cents::ZERO, patron }).unwrap()
+    }
+
     fn player(&self, seat: u8) -> &Player {
         self.table.occupant(Seat::new(seat).unwrap()).unwrap().1
     }
@@ -93,4 +119,18 @@ fn spot(name: &str) -> Spot {
 
 fn bet(name: &str, dollars: u32) -> Action {
     Action::Bet { spot: spot(name), amount: Cents::dollars(dollars) }
+}
+
+fn seat(number: u8) -> Seat {
+    Seat::new(number).unwrap()
+}
+
+fn cents(dollars: &str) -> Cents {
+    dollars.parse().unwrap()
+}
+
+fn changed(game: &str, from: &str, to: &str) -> Arc<Rules> {
+    let rules = Rules::built_in(game).unwrap();
+    assert!(rules.source().contains(from));
+    Arc::new(Rules::recorded(&rules.source().replacen(from, to, 1)).unwrap())
 }

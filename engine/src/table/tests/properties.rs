@@ -16,6 +16,10 @@ enum Step {
     Roll(Dice),
     Void,
     Reset,
+    Staff(Command),
+    LockUp(u32, bool),
+    SignIn(u64, Option<u32>, bool),
+    Order(TableOrder),
 }
 
 /// Every built-in game, and one with each setting that none of them uses.
@@ -70,6 +74,34 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+/// All that can come between a player and the dice.
+fn interruption() -> impl Strategy<Value = Step> {
+    let (seats, sessions) = (|| (1..=3_u8).prop_map(seat), || 1..8_u64);
+    let statuses = vec![Status::Open, Status::Open, Status::Open, Status::Paused, Status::Closing];
+    let command = prop_oneof![
+        4 => (1..6_u64, any::<bool>()).prop_map(|(number, to_credit)| Command::PayHandpay { number, to_credit }),
+        1 => (sessions(), any::<bool>()).prop_map(|(session, by_hand)| Command::CashOutFor { session: Session(session), by_hand }),
+        3 => select(statuses).prop_map(|status| Command::SetStatus { status }),
+        1 => seats().prop_map(|seat| Command::TiltSeat { seat, reason: "jam".into() }),
+        3 => seats().prop_map(|seat| Command::ClearSeatTilt { seat }),
+        2 => (seats(), 1..4_u64).prop_map(|(seat, number)| Command::OfferBill { seat, number, amount: Cents::dollars(20) }),
+        4 => (seats(), 1..4_u64, any::<bool>()).prop_map(|(seat, number, stacked)| Command::EndBill { seat, number, stacked }),
+        4 => select(vec![Command::CompleteChange, Command::CompleteChange, Command::PullDrop]),
+    ];
+    let rules = (select(games()), any::<bool>())
+        .prop_map(|(rules, voids)| TableOrder::ChangeRules { rules: Arc::new(rules), voids });
+    prop_oneof![
+        22 => command.prop_map(Step::Staff),
+        2 => (20..200_u32, any::<bool>()).prop_map(|(dollars, by_bet)| Step::LockUp(dollars, by_bet)),
+        2 => (sessions(), prop::option::of(10..300_u32), prop::bool::weighted(0.2)).prop_map(|(session, limit, is_excluded)| Step::SignIn(session, limit, is_excluded)),
+        1 => prop_oneof![4 => rules, 1 => Just(TableOrder::VoidAndClose)].prop_map(Step::Order),
+    ]
+}
+
+fn interrupted_plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
+    (select(games()), prop::collection::vec(prop_oneof![5 => step(), 1 => interruption()], 1..400))
+}
+
 fn plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
     (select(games()), prop::collection::vec(step(), 1..400))
 }
@@ -79,9 +111,19 @@ impl Bench {
     fn step(&mut self, step: &Step) {
         let _ = match *step {
             Step::Act(seat, action) => {
+                let _ = self.run(Command::Sit { seat: super::seat(seat), occupant: 0 });
+                if self.table.occupant(super::seat(seat)).is_none() {
+                    return;
+                }
                 let request = self.request(seat, action);
                 self.run(Command::Play { request })
             }
+            Step::Staff(ref command) => self.run(command.clone()),
+            Step::LockUp(dollars, by_bet) => return self.lock_up_from(dollars, by_bet),
+            Step::SignIn(session, limit, is_excluded) => {
+                Ok(self.sign_in(session, limit, is_excluded))
+            }
+            Step::Order(ref order) => self.order(order.clone()),
             Step::Voucher(session, dollars) => self.run(Command::TransferIn {
                 patron: None,
                 number: self.table.transfers_in.next(),
@@ -105,7 +147,12 @@ impl Bench {
             let (session, gain) = match *event {
                 Event::BoughtIn { session, amount }
                 | Event::TransferApplied { session, amount, .. } => (session, amount),
-                Event::TransferredOut { session, amount, .. } => (session, -amount),
+                Event::TransferredOut { session, amount, .. }
+                | Event::CreditCancelled { session, amount, .. } => (session, -amount),
+                Event::HandpayLocked { handpay } => (handpay.session, -handpay.amount),
+                Event::HandpayPaid { handpay, to_credit: true } => {
+                    (handpay.session, handpay.amount)
+                }
                 Event::Won { session, commission, win, .. } => (session, win.winnings - commission),
                 Event::Lost { session, stake, commission, .. } => (session, -(stake + commission)),
                 _ => continue,
@@ -135,12 +182,34 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn money_is_conserved_for_each_player(play in plays()) {
+    fn money_is_conserved_for_each_player(play in interrupted_plays()) {
         let bench = played(&play);
         for (session, expected) in bench.holdings() {
             let player = bench.table.players.get(&session);
             let held = player.map_or(Cents::ZERO, |player| player.credit + player.on_layout());
             prop_assert_eq!(held, expected, "session {}", session);
+        }
+    }
+
+    #[test]
+    fn the_meters_account_for_all_that_the_bank_has(play in interrupted_plays()) {
+        let table = played(&play).table;
+        let (totals, meters) = (table.standing().totals, table.stations.0.iter().map(|station| &station.meters));
+        prop_assert_eq!((totals.win(), totals.drop()), (table.bank.house_win, table.bank.money_in));
+        let by_bet = meters.clone().flat_map(|meters| meters.coin_in_by_bet.values().copied());
+        prop_assert_eq!(by_bet.sum::<Cents>(), totals.coin_in);
+        prop_assert_eq!(Meter::dollars(meters.map(|meters| &meters.commission)), Meter::dollars([&table.bank.commission]));
+    }
+
+    #[test]
+    fn pays_change_and_tables_close_only_on_an_empty_layout((rules, steps) in interrupted_plays()) {
+        let mut bench = Bench::new(rules);
+        for step in &steps {
+            let before = bench.table.rules.clone();
+            bench.step(step);
+            if !before.pays_as(&bench.table.rules) || bench.table.status == Status::Closed {
+                prop_assert_eq!((bench.table.stakes(), bench.table.point), (Cents::ZERO, None));
+            }
         }
     }
 
@@ -173,7 +242,7 @@ proptest! {
     }
 
     #[test]
-    fn replay_equals_live_state(play in plays()) {
+    fn replay_equals_live_state(play in interrupted_plays()) {
         let live = played(&play);
         let mut replayed = Bench::new(play.0).table;
         for (index, (command, events)) in live.log.iter().enumerate() {
