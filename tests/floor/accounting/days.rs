@@ -1,6 +1,9 @@
 //! A gaming day's figures, worked out by hand, and their close.
 
-use boxman_engine::{cage::{Cage, Command}, table::Action};
+use boxman_engine::{
+    cage::{Cage, Command},
+    table::Action,
+};
 use boxman_proto::v1::{
     cage_task::Count,
     serve_request::{CashVoucher, Withdraw},
@@ -23,7 +26,7 @@ async fn every_report(floor: &Floor, day: &str) -> Vec<v1::Report> {
     all
 }
 
-/// Leaves seat 2 with $100 on the pass line and the point at 4.
+/// Leaves seat 2 with a come bet of $100 on the 4.
 async fn play_saturday(casino: &Casino, floor: &Floor) -> SeatClient {
     let account = open_account(floor, "A player", 6000).await;
     let (mut known, mut stranger) =
@@ -33,7 +36,7 @@ async fn play_saturday(casino: &Casino, floor: &Floor) -> SeatClient {
     act(&mut known, bet("twelve", 100)).await;
     act(&mut stranger, bet("any-7", 60)).await;
     casino.roll(floor, 6, 6).await;
-    act(&mut stranger, bet("pass", 100)).await;
+    act(&mut stranger, bet("come", 100)).await;
     casino.roll(floor, 2, 2).await;
     attend(floor, Deed::PayHandpay(PayHandpay { number: 1, to_credit: false })).await;
     act(&mut known, Action::CashOut).await;
@@ -116,7 +119,7 @@ async fn a_days_reports_are_the_figures_worked_out_by_hand_and_never_change() {
     );
     assert_eq!(
         rows(&of(Kind::Handpays).await, 0, "What|Won|Paid|By"),
-        ["Locked up|3100.00||wagering", "Paid in cash||3100.00|pat"]
+        ["Locked up|3100.00||dice", "Paid in cash||3100.00|pat"]
     );
     // $6,000 and $4,100 came in. Exactly $10,000 went out, which is not above the threshold.
     assert_eq!(rows(&of(Kind::Cash).await, 0, "Direction|Amount"), ["!Cash in|10100.00"]);
