@@ -54,6 +54,7 @@ test("an enrolled browser plays its own seat by voucher and bill, and can create
   const browser = await chromium.connectOverCDP(debugging);
   const [page] = browser.contexts()[0].pages();
   page.setDefaultTimeout(60_000);
+  await page.emulateMedia({ reducedMotion: "reduce" });
   const player = new Player(page);
 
   await player.stool(2, "Seat 3,").waitFor();

@@ -88,7 +88,7 @@ test("a seat tilts alone, and a table pauses, plays out its hand and closes", ()
     await player.see("#banner", "Table closing");
     await player.checkScreen("closing");
     while ((await player.read("#puck")) === "ON") await player.roll();
-    await player.see("#message", "$10.00 of bets came back to your credit.");
+    await player.see("#message", "You win $10.00. $10.00 of bets refunded.");
     await player.see("#banner", "Table closed");
     assert.deepEqual([await player.read("#credit"), await player.stacks()], ["$110.00", []]);
     await player.checkScreen("closed");
@@ -118,7 +118,7 @@ test("new pays wait for the hand, and then redraw the felt and the pay tables", 
     await player.key("Roll").click();
     await reloaded;
 
-    await player.see("#message", "rules have changed: see Help. $10.00 of bets came back");
+    await player.see("#message", "You win $10.00. New rules: see Help. $10.00 of bets refunded.");
     assert.match(await terms(), /29 to 1/);
     assert.equal(await player.read("#credit"), "$110.00");
     await player.checkScreen("changed");

@@ -1,7 +1,7 @@
 // The seat's screen: shows what the table sends, in order, and plays each roll out first.
 
 /** @import { Seat } from "./seat.js" */
-/** @import { Game, Push, Roll, View } from "./types.js" */
+/** @import { Game, Player, Push, Roll, View } from "./types.js" */
 import { showAccount } from "./account.js";
 import { showBoard } from "./board.js";
 import { hasNothing, say, showKeys, showMeters, showNotice, tiltOf } from "./console.js";
@@ -19,6 +19,17 @@ import { sound } from "./sound.js";
 import { holdupOf, sentenceFor, showBanner, showHandpays } from "./states.js";
 
 const NOTICES_SAID = 2;
+/** @type {Player} Stands in for a player whose session ended before the page was loaded. */
+const NOBODY = {
+  seat: 0,
+  seated: false,
+  credit: 0,
+  stacks: [],
+  switches: { numbers: false, comeOdds: false },
+  nextSequence: 0,
+  canUndo: false,
+  patron: null,
+};
 
 export class Cabinet {
   /**
@@ -30,6 +41,7 @@ export class Cabinet {
   /** Once the player has left, or the page is about to load again. */
   #isOver = false;
   #wasOffline = false;
+  #rollCall = "";
   #dome = new Dome();
   #seat;
   #game;
@@ -76,8 +88,8 @@ export class Cabinet {
     const before = this.shown;
     if (!player?.seated) {
       this.#isOver = true;
-      const left = { credit: 0, stacks: player?.stacks ?? [], patron: null };
-      if (before) this.#show({ ...before, table, player: { ...before.player, ...left } }, lastWin);
+      const last = player ?? { ...(before?.player ?? NOBODY), stacks: [] };
+      this.#show({ ...news, player: { ...last, credit: 0, patron: null } }, lastWin);
       return bidFarewell(this.#seat, news);
     }
 
@@ -93,23 +105,25 @@ export class Cabinet {
     }
     this.#show({ table, player, handpays, hasPeripherals }, lastWin);
     showHandpays(handpays, before?.handpays ?? []);
-    this.#announce(news, Boolean(before && roll));
+    this.#announce(news);
   }
 
   /**
    * Everything on the screen is drawn from the rules, so new ones load the page again.
    * @param {Push} news
-   * @param {boolean} hasRolled Whether the message line has this news's roll on it.
    */
-  #announce({ notices, hasPeripherals }, hasRolled) {
+  #announce({ notices, hasPeripherals }) {
     const sentences = notices
       .slice(-NOTICES_SAID)
       .map((notice) => sentenceFor(notice, hasPeripherals));
     const text = sentences.filter(Boolean).join(" ");
-    if (text) say(hasRolled ? `${byId("message").textContent} ${text}` : text);
+    // A refund follows its hand's last roll at once, and must not wipe out what that roll paid.
+    const line =
+      byId("message").textContent === this.#rollCall ? `${this.#rollCall} ${text}`.trim() : text;
+    if (text) say(line);
     if (notices.some(({ kind }) => kind === "rulesChanged")) {
       this.#isOver = true;
-      this.#seat.keep({ greeting: text });
+      this.#seat.keep({ greeting: line });
       location.reload();
     }
   }
@@ -129,7 +143,8 @@ export class Cabinet {
       await this.#dome.pop(roll.dice, count);
     }
     const hasWon = winningsOf(roll) > 0;
-    say(`${call(roll, point, this.#game)} ${outcome(roll)}`.trim(), hasWon ? "win" : "plain");
+    this.#rollCall = `${call(roll, point, this.#game)} ${outcome(roll)}`.trim();
+    say(this.#rollCall, hasWon ? "win" : "plain");
     if (hasWon) sound("win");
     this.felt.movePuck(roll.point);
     if (isMoving) await settle(roll.results, this.felt, this.#game.unit);

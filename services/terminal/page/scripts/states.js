@@ -101,9 +101,9 @@ export function sentenceFor(notice, hasPeripherals) {
     case "handpayPaid":
       return `Your handpay of ${money(notice.amount)} was ${notice.toCredit ? "added to your credit" : "paid in cash"}.`;
     case "refunded":
-      return `${money(notice.amount)} of bets came back to your credit.`;
+      return `${money(notice.amount)} of bets refunded.`;
     case "rulesChanged":
-      return "The table’s rules have changed: see Help.";
+      return "New rules: see Help.";
     case "left":
       return "";
   }

@@ -65,6 +65,7 @@ pub struct Emulator {
     jobs: Option<Streaming<v1::PrintJob>>,
     /// The answer to the latest poll, while the terminal can be reached.
     polled: Option<v1::PollResponse>,
+    is_offline: bool,
 }
 
 impl Emulator {
@@ -76,7 +77,7 @@ impl Emulator {
         say: fn(&str),
     ) -> Result<Self, Stop> {
         let (memory, mishaps) = (Memory::load(&file, table, seat)?, Mishaps::default());
-        Ok(Self { terminal, file, memory, orders, say, mishaps, jobs: None, polled: None })
+        Ok(Self { terminal, file, memory, orders, say, mishaps, jobs: None, polled: None, is_offline: false })
     }
 
     /// Runs until the orders end.
@@ -111,6 +112,7 @@ impl Emulator {
         }
         let before = self.polled.replace(polled.clone());
         if before.is_none() {
+            self.is_offline = false;
             (self.say)("online");
         }
         if before.and_then(|before| before.tilt) != polled.tilt {
@@ -126,8 +128,9 @@ impl Emulator {
             Err(Stop::Call(status))
                 if is_transient(&status) || status.code() == Code::FailedPrecondition =>
             {
-                if self.polled.take().is_some() {
-                    (self.say)("offline");
+                self.polled = None;
+                if !std::mem::replace(&mut self.is_offline, true) {
+                    (self.say)(&format!("offline: {}", status.message()));
                 }
                 Ok(())
             }
