@@ -113,7 +113,7 @@ test("new pays wait for the hand, and then redraw the felt and the pay tables", 
     await player.bet(10, "Field");
     assert.match(await player.read("#message"), /^The pays are about to change/);
     await player.checkScreen("changing");
-    for (let rolls = 0; rolls < 2; rolls += 1) await player.roll();
+    while ((await player.page.locator("#history li").count()) < 3) await player.roll();
     const reloaded = player.page.waitForEvent("load");
     await player.key("Roll").click();
     await reloaded;

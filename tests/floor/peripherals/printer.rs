@@ -14,7 +14,7 @@ use boxman_ledger::{Clock, SystemClock};
 use boxman_proto::v1;
 
 use super::rig::*;
-use crate::support::{Casino, TABLE, act, ledger::Partition, sit};
+use crate::support::{Casino, TABLE, act, bet, ledger::Partition, sit};
 
 /// So many minutes behind.
 struct Slow(AtomicI64);
@@ -102,4 +102,26 @@ async fn a_ticket_that_fails_after_the_debit_is_printed_again_and_recorded() {
             _ => None,
         });
     assert_eq!(Vec::from_iter(reprinted), [2, 3, 5]);
+}
+
+#[tokio::test]
+async fn a_job_has_a_claim_for_locked_bets_and_a_slip_for_a_handpay() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let mut player = sit(&floor, TABLE, 1, 200).await;
+    for action in [bet("pass", 10), bet("twelve", 100)] {
+        assert_eq!(act(&mut player, action).await, None);
+    }
+    casino.roll(&floor, 6, 6).await;
+    assert_eq!(act(&mut player, Action::CashOut).await, None);
+
+    let request = v1::WatchPrintJobsRequest { table: TABLE.into(), seat: 1, ..Default::default() };
+    let mut jobs = floor.terminal.clone().watch_print_jobs(request).await.unwrap().into_inner();
+    let job = jobs.message().await.unwrap().unwrap();
+    assert_eq!(job.tickets, player.tickets);
+    let v1::Tickets { voucher, claim_number, .. } = job.tickets.unwrap();
+    assert_eq!((voucher.unwrap().amount, claim_number.unwrap().len()), (9000, 18));
+    let slips = job.handpays.iter().map(|handpay| (handpay.number, handpay.amount));
+    assert_eq!(Vec::from_iter(slips), [(1, 310_000)]);
+    casino.close(floor).await;
 }

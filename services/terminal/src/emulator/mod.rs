@@ -77,7 +77,17 @@ impl Emulator {
         say: fn(&str),
     ) -> Result<Self, Stop> {
         let (memory, mishaps) = (Memory::load(&file, table, seat)?, Mishaps::default());
-        Ok(Self { terminal, file, memory, orders, say, mishaps, jobs: None, polled: None, is_offline: false })
+        Ok(Self {
+            terminal,
+            file,
+            memory,
+            orders,
+            say,
+            mishaps,
+            jobs: None,
+            polled: None,
+            is_offline: false,
+        })
     }
 
     /// Runs until the orders end.
