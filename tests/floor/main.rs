@@ -7,6 +7,7 @@ mod cluster;
 mod demo;
 mod dice;
 mod dome;
+mod evidence;
 mod kill;
 mod par;
 mod peripherals;

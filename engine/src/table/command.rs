@@ -95,6 +95,10 @@ pub enum Command {
     },
     /// Brings in the rules or the close that was waiting for the bets to finish.
     CompleteChange,
+    /// After a gap in history, so that no number of a lost session is given out again.
+    SkipSessions {
+        to: Session,
+    },
 }
 
 /// A player's command. The session and sequence number are its id.

@@ -215,6 +215,10 @@ pub enum Event {
     },
     /// The close or the new pays will not wait for the bets to finish.
     VoidOrdered,
+    /// The next session's number is the one after this.
+    SessionsSkipped {
+        to: Session,
+    },
     RulesChanged {
         rules: Arc<Rules>,
     },
@@ -263,7 +267,9 @@ impl Event {
             | Refunded { session, .. }
             | Travelled { session, .. } => Some(session),
             // No session has this number, so only staff see these.
-            BillMoved { .. } | DropPulled { .. } | Ordered { .. } => Some(Session(0)),
+            BillMoved { .. } | SessionsSkipped { .. } | DropPulled { .. } | Ordered { .. } => {
+                Some(Session(0))
+            }
             SeatTilted { .. }
             | SeatTiltCleared { .. }
             | DayTurned { .. }

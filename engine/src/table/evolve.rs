@@ -130,6 +130,7 @@ impl Table {
                 // A void that was ordered for other rules goes with them.
                 self.voiding &= self.status == super::Status::Closing;
             }
+            SessionsSkipped { to } => self.last_session = to,
             VoidOrdered => self.voiding = true,
             RulesChanged { ref rules } => {
                 (self.rules, self.next_rules) = (rules.clone(), None);

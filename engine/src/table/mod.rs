@@ -210,6 +210,10 @@ impl Machine for Table {
             Command::SetStatus { status } => self.set_status(status),
             Command::Obey { ref approval, ref order } => self.obey(approval, order),
             Command::CompleteChange => Ok(self.complete_change()?),
+            Command::SkipSessions { to } if to > self.last_session => {
+                Ok(vec![Event::SessionsSkipped { to }])
+            }
+            Command::SkipSessions { .. } => Err(Rejection::AlreadyDone),
         }
     }
 

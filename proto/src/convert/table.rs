@@ -71,6 +71,7 @@ oneof!(Command = v1::TableCommand in table_command {
     SetStatus { status },
     Obey { approval, order },
     CompleteChange {},
+    SkipSessions { to },
 });
 
 oneof!(Event = v1::TableEvent in table_event {
@@ -117,6 +118,7 @@ oneof!(Event = v1::TableEvent in table_event {
     Ordered { approval },
     RulesScheduled { rules },
     VoidOrdered {},
+    SessionsSkipped { to },
     RulesChanged { rules },
 });
 

@@ -272,7 +272,8 @@ impl LogAudit {
     /// The checks that need the whole log.
     pub fn finish(&mut self, audit: &Audit, exported: Option<&Exported>, findings: &mut Findings) {
         self.signatures.verify_latest(&self.name, findings);
-        let heirs = audit.attached.heirs(self.keys.last().copied());
+        let heirs =
+            audit.attached.heirs(self.keys.last().copied().or(self.opening.map(|it| it.1.key)));
         match self.check_checkpoint(audit, &heirs) {
             Ok(signer) => self.signer = signer,
             Err(finding) => findings.push(finding),

@@ -33,6 +33,17 @@ pub enum Unissued {
     Unreadable(#[from] Malformed),
 }
 
+impl From<Unissued> for tonic::Status {
+    fn from(error: Unissued) -> Self {
+        match error {
+            Unissued::NoSuchRoll(_) => Self::not_found(error.to_string()),
+            Unissued::OldDomeKey => Self::failed_precondition(error.to_string()),
+            Unissued::Ledger(error) => error.into(),
+            Unissued::Unreadable(_) => Self::data_loss(error.to_string()),
+        }
+    }
+}
+
 /// What the entries read so far give.
 struct Choice {
     indexes: BTreeSet<u64>,

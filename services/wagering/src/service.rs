@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::{
-    LogName, Round, Seat,
+    LogName, Round, Seat, Session,
     table::{self, CloseCause, Command, Refusal, Rejection, Table},
 };
 use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Registry};
@@ -36,6 +36,8 @@ pub struct WageringService {
     dice: Channel,
     mode: Mode,
     registry: Registry,
+    /// Receipts are read from the journal one at a time, so that they cannot crowd out play.
+    receipts: Arc<tokio::sync::Mutex<()>>,
     countdowns: Arc<RwLock<BTreeMap<LogName, watch::Receiver<Option<Instant>>>>>,
 }
 
@@ -48,12 +50,14 @@ impl WageringService {
     ) -> Result<Self, LedgerError> {
         for log in tables.all() {
             dome::check_history(&log, dice.clone()).await?;
+            skip_lost_sessions(&log, ledger.registry()).await?;
         }
         Ok(Self {
             tables,
             dice,
             mode: ledger.mode(),
             registry: ledger.registry().clone(),
+            receipts: Arc::default(),
             countdowns: Arc::default(),
         })
     }
@@ -66,6 +70,13 @@ impl WageringService {
             for log in self.tables.all() {
                 if self.countdowns.read().contains_key(log.name()) {
                     continue;
+                }
+                // This is for a cabinet that was lost in a gap, and has been added again.
+                if let Err(error) = skip_lost_sessions(&log, &self.registry).await {
+                    tracing::error!(
+                        "{} may reuse the numbers of lost sessions: {error}",
+                        log.name()
+                    );
                 }
                 if let (Some(nats), Ok(size)) = (nats.clone(), log.read(|_, size| size).await) {
                     tasks.spawn(publish(log.clone(), size, nats).map(drop));
@@ -119,6 +130,14 @@ impl WageringService {
     }
 }
 
+async fn skip_lost_sessions(log: &Log<Table>, registry: &Registry) -> Result<(), LedgerError> {
+    let Some(to) = registry.latest().await?.gaps.last().map(|gap| gap.fresh_session()) else {
+        return Ok(());
+    };
+    // The only rejection is that it has been done.
+    log.execute("wagering", &Command::SkipSessions { to }).await.map(drop)
+}
+
 pub(crate) fn status(rejection: Rejection) -> Status {
     match rejection {
         Rejection::SequenceReused(_) => Status::already_exists(rejection.to_string()),
@@ -170,6 +189,13 @@ impl v1::wagering_server::Wagering for WageringService {
             .read(|table, _| table.rules.source().to_owned())
             .await?;
         Ok(Response::new(v1::RuleFile { toml }))
+    }
+
+    async fn get_receipt(&self, request: Request<v1::GetReceiptRequest>) -> Reply<v1::Receipt> {
+        let v1::GetReceiptRequest { table, session, index } = request.into_inner();
+        let (log, _turn) = (self.table(&table)?, self.receipts.lock().await);
+        let receipt = boxman_receipt::issue(&log, self.tables.key(), Session(session), index).await;
+        Ok(Response::new(v1::Receipt { json: receipt?.json() }))
     }
 
     async fn open_session(

@@ -98,7 +98,7 @@ fn channel(floor: &Floor) -> Channel {
 }
 
 /// `administrator`, `manager-1` and `manager-2`, logged in.
-async fn first_people(floor: &Floor) -> [Person; 3] {
+pub async fn first_people(floor: &Floor) -> [Person; 3] {
     let mut installer = InstallerClient::new(channel(floor));
     let named = |login: &str| v1::RecoverRequest { login: login.into() };
     let accept = async |invited: Result<Response<v1::InviteResponse>, Status>| {

@@ -71,6 +71,7 @@ impl Partition {
         let (mut head, mut machine) = (Head::default(), None::<M>);
         for (place, Stored { mut entry, .. }) in self.stored(log).collect::<Vec<_>>() {
             let mut decided = None;
+            entry.index = head.size();
             entry.previous = Bytes::copy_from_slice(head.previous());
             match entry.body.as_mut().unwrap() {
                 Body::State(state) => {
@@ -101,6 +102,24 @@ impl Partition {
                 );
             }
         }
+    }
+
+    /// Slips in a decision before index `at`, or at the end. [`forge`](Self::forge) then mends the chain.
+    pub fn insert<M: Logged>(
+        &mut self,
+        log: &str,
+        at: Option<u64>,
+        command: &M::Command,
+        events: &[M::Event],
+    ) {
+        let before = self.stored(log).take_while(|(_, stored)| Some(stored.entry.index) != at);
+        let (place, Stored { entry, .. }) = before.last().unwrap();
+        let decision = v1::Decision {
+            command: command.encode(),
+            events: events.iter().map(Record::encode).collect(),
+        };
+        let entry = v1::Entry { body: Some(Body::Decision(decision)), ..entry };
+        self.entries.insert(place + 1, entry.encode_to_vec().into());
     }
 
     /// Replaces the journal with a well-formed one that holds these entries.

@@ -134,10 +134,13 @@ impl Audit {
                 }));
             Ok(ControlFlow::Continue(()))
         })?;
+        // A day that is closed early starts the next before the calendar does.
         match span.unwrap_or_default() {
-            (first, last) if days.last < first || days.first > last => Err(LedgerError::Setup(
-                format!("the ledger has only the gaming days from {first} to {last}"),
-            )),
+            (first, last) if days.last < first || days.first > last.next() => {
+                Err(LedgerError::Setup(format!(
+                    "the ledger has only the gaming days from {first} to {last}"
+                )))
+            }
             _ => Ok(()),
         }
     }
