@@ -72,6 +72,7 @@ export class Floor {
         if (label === "ledger") resolve(printed.seats);
       });
     });
+    this.printed = printed;
     this.staff = new Staff(printed);
   }
 

@@ -126,16 +126,16 @@ function howToPlay(game) {
         `One switch says whether ${list(follow, "and")} work on a come-out; it ${startsOn(game.switches.numbers)}.`,
       `The switch for come odds ${startsOn(game.switches.comeOdds)}. A stack’s own menu overrides its switch.`,
     ),
+    topic(
+      "Keyboard",
+      "Tab or the arrows move, and Enter presses. 1 to 6 choose a chip, R rolls and U undoes.",
+    ),
     topic("Commission and rounding", ...commissions(game), rounding(game)),
     topic(
       "The keys",
       "Clear Bets takes down all that is not locked. Repeat Bets restores your last roll’s bets.",
       "Double Bets doubles every stack but the line, its odds and come bets that have travelled.",
       "Both do nothing unless your credit covers it all. Undo steps back through this round’s bets.",
-    ),
-    topic(
-      "Keyboard",
-      "Tab or the arrows move, and Enter presses. 1 to 6 choose a chip, R rolls and U undoes.",
     ),
   ];
 }
