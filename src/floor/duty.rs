@@ -125,8 +125,10 @@ impl Duty {
     pub fn console(mode: Mode, is_behind_tls: bool, registry: Registry, peers: Peers) -> Self {
         let [floor, dice, accounting] =
             [Role::Floor, Role::Dice, Role::Accounting].map(|role| peers.role(role));
-        let tables = Arc::new(Tables { registry: registry.clone(), peers });
-        let backends = Backends { mode, is_behind_tls, registry, tables, floor, dice, accounting };
+        let tables = Arc::new(Tables { registry: registry.clone(), peers: peers.clone() });
+        let partitions = Arc::new(move |post: &_| peers.post(post));
+        let backends =
+            Backends { mode, is_behind_tls, registry, tables, partitions, floor, dice, accounting };
         Self::new(Services::public(boxman_console::pages(backends)), pending())
     }
 }

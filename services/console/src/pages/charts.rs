@@ -1,0 +1,144 @@
+//! How the floor, or one table, has done over a period.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use boxman_charts::{Bar, Chart, Expected, Observation, Series};
+use boxman_engine::{Dice, Spot};
+use boxman_ledger::Calendar;
+use boxman_proto::{
+    Wire,
+    v1::{self, charts::Point, get_report_request::Kind, period::Span},
+};
+
+use super::felt::family;
+use crate::{
+    failure::Reply,
+    fields::Fields,
+    frame::Frame,
+    report::Sheet,
+    show::{Figure, Words, dollars, group},
+    visit::Visit,
+};
+
+const FIGURES: [&str; 6] = ["Rolls", "Coin in", "Drop", "Win", "Hold on coin in", "Theoretical hold"];
+const WIDE: (u32, u32) = (1100, 280);
+const HALF: (u32, u32) = (540, 240);
+/// Standard deviations that hold 95% of one figure, and 99% of eleven at once.
+const BAND: f64 = 1.96;
+const WHISKER: f64 = 3.32;
+
+#[derive(Template)]
+#[template(path = "charts.html")]
+struct Page<'a> {
+    frame: Frame,
+    fields: &'a Fields,
+    sheet: Sheet<'a>,
+    /// Each has a title, a caption and its SVG. The first is wide.
+    charts: Vec<(&'static str, &'static str, String)>,
+    /// Each family of bets, with its coin in and its share in per cent.
+    mix: Vec<(&'static str, i64, f64)>,
+}
+
+fn money(cents: f64) -> String {
+    dollars(&format!("{:.0}", (cents / 100.0).round() + 0.0))
+}
+
+fn count(count: f64) -> String {
+    if count.fract() == 0.0 { group(&format!("{count:.0}")) } else { String::new() }
+}
+
+fn against_theory(points: &[Point], along: &dyn Fn(f64) -> String) -> String {
+    let sums = points.iter().scan((0, 0, 0.0), |(win, theory, variance), point| {
+        (*win, *theory) = (*win + point.win, *theory + point.theoretical_win);
+        *variance += point.variance;
+        let expected = Expected::around(*theory as f64, BAND * f64::sqrt(*variance));
+        Some(Observation { at: point.time as f64, actual: *win as f64, expected })
+    });
+    let sums = Vec::from_iter(sums);
+    let description = sums.last().map_or(String::new(), |end| {
+        let [win, low, high] = [end.actual, end.expected.low, end.expected.high].map(money);
+        format!("The house has won {win}. Chance allows from {low} to {high}.")
+    });
+    Chart { description: &description, size: WIDE, label: &money }.against_theory(&sums, along)
+}
+
+/// Bars for the outcomes of so many trials, each with its name, count and chance.
+fn frequencies(trials: u64, outcomes: impl Iterator<Item = (u8, (u64, f64))>) -> String {
+    let bars = Vec::from_iter(outcomes.map(|(name, (seen, chance))| Bar {
+        name: name.to_string(),
+        value: seen as f64,
+        expected: Some(Expected::count(trials as f64, chance, WHISKER)),
+    }));
+    let description = String::from_iter(bars.iter().map(|it| format!("{}: {}. ", it.name, it.value)));
+    Chart { description: &description, size: HALF, label: &count }.bars(&bars)
+}
+
+fn dice(tally: &[u64]) -> [String; 2] {
+    let [mut faces, mut totals] = [const { BTreeMap::<u8, (u64, f64)>::new() }; 2];
+    let add = |sum: &mut (u64, f64), seen, chance| *sum = (sum.0 + seen, sum.1 + chance);
+    for (dice, &seen) in Dice::all().zip(tally) {
+        add(totals.entry(dice.total().get()).or_default(), seen, 1.0 / 36.0);
+        for face in [dice.first, dice.second] {
+            add(faces.entry(face.get()).or_default(), seen, 1.0 / 72.0);
+        }
+    }
+    let rolls: u64 = tally.iter().sum();
+    [frequencies(2 * rolls, faces.into_iter()), frequencies(rolls, totals.into_iter())]
+}
+
+fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static str, &'static str, String)> {
+    let points = &figures.points;
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
+    let pattern = match (span, (last.time - first.time) / 60_000_000) {
+        (Span::Day, ..10) => "%H:%M:%S",
+        (Span::Day, _) => "%H:%M",
+        _ => "%b %-d",
+    };
+    #[expect(clippy::cast_possible_truncation, reason = "it was made from an i64")]
+    let along = |time: f64| (time as i64).written(calendar, pattern);
+    let line = |name, label: fn(f64) -> String, height: fn(&Point) -> f64| {
+        let points = Vec::from_iter(points.iter().map(|it| (it.time as f64, height(it))));
+        let most = points.iter().map(|point| point.1).fold(0.0, f64::max);
+        let description = format!("{name}: at most {}, and {} at the end.", label(most), label(height(last)));
+        let chart = Chart { description: &description, size: HALF, label: &label };
+        chart.lines(&[Series { name, points: &points }], &along)
+    };
+    let [faces, totals] = dice(&figures.tally);
+    let whiskers = "Fair dice leave all the bars within their whiskers about 99 times in 100.";
+    vec![
+        (
+            "Actual against theoretical win",
+            "Both are running totals. Luck alone stays inside the band 19 times in 20.",
+            against_theory(points, &along),
+        ),
+        ("Coin in", "The bets decided in each step of time.", line("Coin in", money, |it| it.coin_in as f64)),
+        ("Occupancy", "Seats taken.", line("Seats taken", count, |it| it.seats_taken as f64)),
+        ("Dice faces", whiskers, faces),
+        ("Dice totals", whiskers, totals),
+    ]
+}
+
+fn mix(bets: &[v1::charts::Bet]) -> Vec<(&'static str, i64, f64)> {
+    let mut families = BTreeMap::<_, i64>::new();
+    for bet in bets {
+        *families.entry(Spot::from_wire(bet.spot).map_or("Other", family)).or_default() += bet.coin_in;
+    }
+    let all = families.values().sum::<i64>().max(1) as f64;
+    let shares = families.into_iter().map(|(name, sum)| (name, sum, sum as f64 * 100.0 / all));
+    let mut shares = Vec::from_iter(shares);
+    shares.sort_by_key(|&(_, sum, _)| -sum);
+    shares
+}
+
+pub async fn page(visit: Visit) -> Reply {
+    let (fields, mut period, table) = (&visit.fields, visit.fields.period()?, visit.fields.table());
+    let performance = visit.report(Kind::Performance, period.clone(), &table).await?;
+    period.day.clone_from(&performance.last_day);
+    let title = if table.is_empty() { "Charts".into() } else { format!("Charts of {}", table.title()) };
+    let (frame, span) = (Frame::new(&visit, title).await?, period.span());
+    let request = v1::GetChartsRequest { period: Some(period), table };
+    let figures = visit.reports().get_charts(request).await?.into_inner();
+    let (charts, mix) = (draw(&figures, &frame.calendar, span), mix(&figures.bets));
+    visit.show(&Page { frame, fields, sheet: Sheet(&performance), charts, mix })
+}

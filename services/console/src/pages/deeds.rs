@@ -1,0 +1,154 @@
+//! What staff do at a table. Each names its handpay, session, bill or round, so none can happen twice.
+
+use boxman_engine::{
+    settings::check_line,
+    table::{Event, Refusal},
+};
+use boxman_proto::{
+    read,
+    v1::{
+        self, TableStatus, attend_request::Deed, find_voucher_request::By,
+        get_report_request::Kind, table_command as command,
+    },
+};
+
+use super::table::dome_of;
+use crate::{
+    failure::{Failure, Reply},
+    visit::Visit,
+};
+
+async fn attend(visit: &Visit, deed: Deed) -> Reply<Vec<Event>> {
+    let (table, mut wagering) = visit.table().await?;
+    let request = v1::AttendRequest { table, actor: visit.actor(), deed: Some(deed) };
+    Ok(read("events", wagering.attend(request).await?.into_inner().events)?)
+}
+
+fn done(visit: &Visit, notice: impl AsRef<str>) -> Reply {
+    visit.done(&format!("/tables/{}", visit.fields.table()), notice)
+}
+
+fn reason(visit: &Visit) -> Reply<String> {
+    let reason = visit.fields.text("reason");
+    check_line("reason", &reason, 200).map(|()| reason).map_err(Failure::unusable)
+}
+
+pub async fn set_status(visit: Visit) -> Reply {
+    let choices = [
+        ("open", (TableStatus::Open, "The table is open.")),
+        ("pause", (TableStatus::Paused, "The table is paused. Players can still cash out.")),
+        ("close", (TableStatus::Closing, "The table closes once the bets under way are decided.")),
+    ];
+    let (status, notice) = visit.fields.choice("status", &choices)?;
+    attend(&visit, Deed::SetStatus(command::SetStatus { status: status.into() })).await?;
+    done(&visit, notice)
+}
+
+pub async fn call_roll(visit: Visit) -> Reply {
+    let ((table, mut wagering), round) = (visit.table().await?, visit.fields.number("round")?);
+    let called = wagering.call_roll(v1::CallRollRequest { table, round, actor: visit.actor() });
+    match read::<Option<Refusal>, _>("refusal", called.await?.into_inner().refusal)? {
+        Some(refusal) => Err(Failure::unusable(refusal.to_string())),
+        None => done(&visit, format!("Round {round} has ended.")),
+    }
+}
+
+pub async fn void_round(visit: Visit) -> Reply {
+    let ((table, mut wagering), round) = (visit.table().await?, visit.fields.number("round")?);
+    let (actor, reason) = (visit.actor(), reason(&visit)?);
+    wagering.void_round(v1::VoidRoundRequest { table, round, actor, reason }).await?;
+    done(&visit, format!("Round {round} is void, and every bet is as it was."))
+}
+
+pub async fn tilt_seat(visit: Visit) -> Reply {
+    let (seat, reason) = (visit.fields.number("seat")?, reason(&visit)?);
+    attend(&visit, Deed::TiltSeat(command::TiltSeat { seat, reason })).await?;
+    done(&visit, format!("Seat {seat} is out of service. Its bets will still be settled."))
+}
+
+pub async fn pay_handpay(visit: Visit) -> Reply {
+    let number = visit.fields.number("number")?;
+    let to_credit = visit.fields.choice("to", &[("cash", false), ("credit", true)])?;
+    let events = attend(&visit, Deed::PayHandpay(command::PayHandpay { number, to_credit })).await?;
+    let paid = events.iter().find_map(|event| {
+        let Event::HandpayPaid { handpay, .. } = event else { return None };
+        let (amount, seat) = (handpay.amount.pretty(), handpay.seat);
+        Some(match to_credit {
+            true => format!("{amount} is in the credit of seat {seat}."),
+            false => format!("Pay {amount} in cash to the player from seat {seat}."),
+        })
+    });
+    done(&visit, paid.unwrap_or_else(|| format!("Handpay {number} was settled already.")))
+}
+
+pub async fn answer_call(visit: Visit) -> Reply {
+    let seat = visit.fields.number("seat")?;
+    attend(&visit, Deed::AnswerCall(command::AnswerCall { seat })).await?;
+    done(&visit, format!("The call from seat {seat} is answered."))
+}
+
+pub async fn cash_out(visit: Visit) -> Reply {
+    let session = visit.fields.number("session")?;
+    let by_hand = visit.fields.choice("to", &[("owner", false), ("cash", true)])?;
+    let mut notice = "The seat is free.".to_owned();
+    for event in attend(&visit, Deed::CashOutFor(command::CashOutFor { session, by_hand })).await? {
+        match event {
+            Event::CreditCancelled { amount, .. } => {
+                notice += &format!(" Pay {} in cash to its player.", amount.pretty());
+            }
+            Event::TransferredOut { amount, patron, .. } if amount.is_positive() => {
+                let place = match patron {
+                    Some(patron) => Some(format!("account {}", patron.account)),
+                    None => serial_of(&visit, session).await.map(|it| format!("voucher {it}")),
+                };
+                let place = place.unwrap_or_else(|| "a voucher".into());
+                notice += &format!(" Its owner can claim {} at the cage: {place}.", amount.pretty());
+            }
+            _ => {}
+        }
+    }
+    done(&visit, notice)
+}
+
+/// Looks among the table's last few vouchers for that of a session which has just been cashed out.
+async fn serial_of(visit: &Visit, session: u64) -> Option<u64> {
+    let table = visit.fields.table();
+    let movements = visit.report(Kind::Vouchers, Default::default(), &table).await.ok()?.sections.pop()?;
+    let place = movements.columns.iter().position(|column| column.name == "Serial")?;
+    for row in movements.rows.iter().rev().take(8) {
+        let by = Some(By::Serial(row.cells.get(place)?.parse().ok()?));
+        let found = visit.cashier().find_voucher(v1::FindVoucherRequest { actor: visit.actor(), by }).await;
+        let voucher = found.ok()?.into_inner().voucher?;
+        if voucher.payout.is_some_and(|payout| payout.table == table && payout.session == session) {
+            return Some(voucher.serial);
+        }
+    }
+    None
+}
+
+/// The dome comes first, because while it is tilted it would tilt its table again.
+pub async fn clear_tilt(visit: Visit) -> Reply {
+    let ((table, mut wagering), actor) = (visit.table().await?, visit.actor());
+    let (dome, reason) = (dome_of(&table), reason(&visit)?);
+    visit.domes().clear_tilt(v1::ClearDomeTiltRequest { dome, actor: actor.clone(), reason }).await?;
+    wagering.clear_tilt(v1::ClearTiltRequest { table, actor }).await?;
+    done(&visit, "The tilt is cleared.")
+}
+
+pub async fn clear_seat(visit: Visit) -> Reply {
+    let seat = visit.fields.number("seat")?;
+    attend(&visit, Deed::ClearSeatTilt(command::ClearSeatTilt { seat })).await?;
+    done(&visit, format!("Seat {seat} is back in service."))
+}
+
+pub async fn end_bill(visit: Visit) -> Reply {
+    let (seat, number) = (visit.fields.number("seat")?, visit.fields.number("number")?);
+    let stacked = visit.fields.choice("bill", &[("stacked", true), ("returned", false)])?;
+    attend(&visit, Deed::EndBill(command::EndBill { seat, number, stacked })).await?;
+    done(&visit, if stacked { "The bill is credited." } else { "The bill is recorded as returned." })
+}
+
+pub async fn pull_drop(visit: Visit) -> Reply {
+    attend(&visit, Deed::PullDrop(command::PullDrop {})).await?;
+    done(&visit, "The drop is pulled. Take the boxes to the count room.")
+}

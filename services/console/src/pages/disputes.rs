@@ -1,0 +1,113 @@
+//! The dispute desk: from a seat and a time, a voucher or a player to the sessions in question.
+
+use askama::Template;
+use boxman_ledger::{Clock, SystemClock};
+use boxman_proto::v1::{
+    self,
+    find_sessions_request::{AtSeat, By, One},
+};
+use jiff::{civil::DateTime, tz::TimeZone};
+
+use super::{accounts, vouchers};
+use crate::{
+    failure::{Failure, Reply},
+    fields::Fields,
+    frame::Frame,
+    show::{Figure, Words},
+    visit::Visit,
+};
+
+#[derive(Template)]
+#[template(path = "disputes.html")]
+struct Page<'a> {
+    frame: Frame,
+    fields: &'a Fields,
+    found: Found,
+}
+
+#[derive(Default)]
+struct Found {
+    /// Empty before any search.
+    heading: String,
+    sessions: Vec<v1::SessionRecord>,
+    /// Where a name fits several.
+    players: Vec<v1::AccountRecord>,
+    /// The moment in dispute.
+    at: Option<i64>,
+}
+
+pub(super) async fn sessions(visit: &Visit, by: By) -> Reply<Vec<v1::SessionRecord>> {
+    let request = v1::FindSessionsRequest { by: Some(by) };
+    Ok(visit.reports().find_sessions(request).await?.into_inner().sessions)
+}
+
+async fn show(visit: &Visit, found: Found) -> Reply {
+    let frame = Frame::new(visit, "Dispute desk").await?;
+    visit.show(&Page { frame, fields: &visit.fields, found })
+}
+
+/// The end of the minute or second that was typed, by the casino's clocks. Of an hour that
+/// daylight saving repeats it takes the later, so that the sessions of both are listed.
+fn moment(typed: &str, zone: &str) -> Option<i64> {
+    let (time, zone) = (typed.parse::<DateTime>().ok()?, TimeZone::get(zone).ok()?);
+    let start = zone.to_ambiguous_timestamp(time).later().ok()?.as_microsecond();
+    Some(start + if time.second() == 0 { 59_999_999 } else { 999_999 })
+}
+
+async fn at_seat(visit: &Visit) -> Reply<Found> {
+    let ((table, _), seat) = (visit.table().await?, visit.fields.number("seat")?);
+    let zone = &visit.registry.latest().await?.gaming_day.time_zone.clone();
+    let at = match visit.fields.text("time").as_str() {
+        "" => None,
+        typed => Some(moment(typed, zone).ok_or_else(|| Failure::unusable("time: write it like 2026-12-31T21:30"))?),
+    };
+    let heading = format!("Sessions at {}, seat {seat}", table.title());
+    let by = By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0) });
+    Ok(Found { heading, sessions: sessions(visit, by).await?, at, ..Found::default() })
+}
+
+pub async fn page(visit: Visit) -> Reply {
+    let found = match visit.fields.given("account", Fields::number)? {
+        Some(account) => Found {
+            heading: format!("Sessions of account {account}"),
+            sessions: sessions(&visit, By::Account(account)).await?,
+            ..Found::default()
+        },
+        None if visit.fields.has("table") => at_seat(&visit).await?,
+        None => Found::default(),
+    };
+    show(&visit, found).await
+}
+
+pub async fn by_voucher(visit: Visit) -> Reply {
+    let found = vouchers::look_up(&visit, vouchers::asked_for(&visit.fields)?).await?;
+    let (v1::Payout { table, session, amount, .. }, (state, _)) = (found.payout.clone(), found.state());
+    let mut all = sessions(&visit, By::One(One { table, session })).await?;
+    let mut heading = format!(
+        "Voucher {}, for {} ({}): the session that it came from",
+        found.voucher.serial,
+        amount.money(),
+        state.to_lowercase()
+    );
+    if let Some(v1::Attempt { table, session, .. }) = found.record.redeemed_at {
+        all.extend(sessions(&visit, By::One(One { table, session })).await?);
+        heading += ", and the one that it went to";
+    }
+    show(&visit, Found { heading, sessions: all, ..Found::default() }).await
+}
+
+pub async fn by_player(visit: Visit) -> Reply {
+    let players = accounts::search(&visit, visit.fields.text("player")).await?;
+    match &players[..] {
+        [] => Err(Failure::missing("No account has that name or number.")),
+        [only] => Ok(visit.go(&format!("/disputes?account={}", only.account))),
+        _ => show(&visit, Found { heading: "Which player?".into(), players, ..Found::default() }).await,
+    }
+}
+
+#[test]
+fn a_typed_time_is_the_casinos_and_covers_its_whole_minute() {
+    let end_of = |minute: &str| minute.parse::<jiff::Timestamp>().unwrap().as_microsecond() + 59_999_999;
+    assert_eq!(moment("2026-11-01T01:30", "America/New_York"), Some(end_of("2026-11-01T06:30Z")));
+    assert_eq!(moment("half past one", "UTC"), None);
+}

@@ -1,0 +1,42 @@
+//! The handlers, a file for each page. By the time one runs, its route's permission is checked.
+
+pub mod accounts;
+pub mod assets;
+pub mod cabinets;
+pub mod charts;
+pub mod counts;
+pub mod day;
+pub mod deeds;
+pub mod disputes;
+pub mod logins;
+pub mod proposals;
+pub mod reports;
+pub mod rules;
+pub mod session;
+pub mod settings;
+pub mod staff;
+pub mod table;
+pub mod vouchers;
+
+mod felt;
+mod ticket;
+
+use boxman_proto::v1::{self, get_report_request::Kind, serve_request::Task};
+
+use crate::{failure::Reply, visit::Visit};
+
+impl Visit {
+    /// Has the cage do a task, once for each form however often it is sent.
+    async fn serve(&self, task: Task) -> Reply<v1::Served> {
+        let (actor, request) = (self.actor(), self.fields.number("request")?);
+        let request = v1::ServeRequest { actor, request, task: Some(task) };
+        Ok(self.cashier().serve(request).await?.into_inner())
+    }
+
+    /// The first page of a report.
+    async fn report(&self, kind: Kind, period: v1::Period, table: &str) -> Reply<v1::Report> {
+        let (kind, period, table) = (kind.into(), Some(period), table.to_owned());
+        let request = v1::GetReportRequest { kind, period, table, ..Default::default() };
+        Ok(self.reports().get_report(request).await?.into_inner())
+    }
+}

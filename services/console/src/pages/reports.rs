@@ -1,0 +1,77 @@
+//! Each report as a page, and as a file to download.
+
+use askama::Template;
+use boxman_proto::v1;
+
+use crate::{
+    failure::{Failure, Reply},
+    fields::Fields,
+    frame::Frame,
+    report::{self, Format, Listing, REPORTS, Sheet},
+    show::{Figure, Words},
+    visit::{Visit, attachment},
+};
+
+#[derive(Template)]
+#[template(path = "reports.html")]
+struct List {
+    frame: Frame,
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    frame: Frame,
+    name: &'static str,
+    fields: &'a Fields,
+    sheet: Sheet<'a>,
+    query: String,
+    skip: u64,
+    /// Where the next page starts.
+    next: Option<u64>,
+}
+
+fn asked_for(fields: &Fields) -> Reply<(&'static str, v1::GetReportRequest)> {
+    let Listing { name, kind, .. } = fields.text("report").parse().map_err(Failure::missing)?;
+    let (period, table, search) = (Some(fields.period()?), fields.table(), fields.text("search"));
+    Ok((name, v1::GetReportRequest { kind: kind.into(), period, table, search, skip: 0 }))
+}
+
+pub async fn list(visit: Visit) -> Reply {
+    visit.show(&List { frame: Frame::new(&visit, "Reports").await? })
+}
+
+pub async fn page(visit: Visit) -> Reply {
+    let (fields, (name, request)) = (&visit.fields, asked_for(&visit.fields)?);
+    let skip: u64 = fields.given("skip", Fields::number)?.unwrap_or(0);
+    let report = visit.reports().get_report(v1::GetReportRequest { skip, ..request }).await?;
+    let report = report.into_inner();
+    let short = report.sections.iter().find(|section| section.has_more);
+    visit.show(&Page {
+        frame: Frame::new(&visit, &report.title).await?,
+        query: fields.query(&["day", "span", "table", "search"]),
+        next: short.map(|section| skip.saturating_add(section.rows.len() as u64)),
+        sheet: Sheet(&report),
+        name,
+        fields,
+        skip,
+    })
+}
+
+pub async fn download(visit: Visit) -> Reply {
+    let (name, request) = asked_for(&visit.fields)?;
+    let (ending, table) = (visit.fields.text("format"), request.table.clone());
+    let (format, kind) = match ending.as_str() {
+        "csv" => (Format::Csv, "text/csv; charset=utf-8"),
+        "json" => (Format::Json, "application/json"),
+        _ => return Err(Failure::missing("A report can be had as csv or json.")),
+    };
+    let visit = &visit;
+    let report = report::whole(request, |page| async move { visit.reports().get_report(page).await }).await?;
+    let (first, last) = (report.first_day.as_str(), report.last_day.as_str());
+    let demo = if Sheet(&report).is_demo() { "demo" } else { "" };
+    let parts = [demo, name, &table, if first == last { "" } else { first }, last];
+    let stem = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("-");
+    let file = tokio::task::spawn_blocking(move || format.write(&report)).await??;
+    Ok(attachment(&format!("{stem}.{ending}"), kind, file))
+}

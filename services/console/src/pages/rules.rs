@@ -1,0 +1,148 @@
+//! A table's rules: reading them, proposing others, and what a proposal would change.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use boxman_engine::{
+    Cents, Spot,
+    floor::Permission,
+    par,
+    rules::Rules,
+};
+use boxman_proto::v1::{self, table_order};
+use similar::{ChangeTag, TextDiff};
+use toml_edit::{DocumentMut, Item, Value};
+
+use super::proposals;
+use crate::{
+    failure::{Failure, Reply},
+    frame::Frame,
+    show::{Words, spot_name},
+    visit::Visit,
+};
+
+#[derive(Template)]
+#[template(path = "rules.html")]
+struct Page {
+    frame: Frame,
+    table: String,
+    game: String,
+    /// What the editor starts with.
+    source: String,
+    /// Each section that has them, with its minimum and maximum.
+    limits: Vec<(String, String, String)>,
+    terms: BTreeMap<Spot, Terms>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Terms {
+    exact: par::Exact,
+    pub edge: String,
+    pub limits: String,
+}
+
+/// How proposed rules differ from those in force.
+pub(super) struct Comparison {
+    pub changes_pays: bool,
+    /// Runs of lines, each with its class, its sign and its text.
+    pub hunks: Vec<Vec<(&'static str, &'static str, String)>>,
+    /// Each bet whose edge or limits change, before and after.
+    pub bets: Vec<(String, [Option<Terms>; 2])>,
+}
+
+fn terms(rules: &Rules) -> BTreeMap<Spot, Terms> {
+    let rows = par::sheet(rules).into_iter().filter_map(|par::Par { spot, edge, .. }| {
+        let (offer, percent) = (rules.offer(spot)?, *edge.numer() as f64 / *edge.denom() as f64 * 100.0);
+        let limits = format!("{} to {}", offer.min.pretty(), offer.max.pretty()).replace(".00", "");
+        Some((spot, Terms { exact: edge, edge: format!("{percent:.3}%"), limits }))
+    });
+    rows.collect()
+}
+
+pub(super) fn compare(old: &Rules, new: &Rules) -> Comparison {
+    let diff = TextDiff::from_lines(old.source(), new.source());
+    let hunks = diff.grouped_ops(3).into_iter().map(|hunk| {
+        let lines = hunk.iter().flat_map(|step| diff.iter_changes(step)).map(|line| {
+            let (class, sign) = match line.tag() {
+                ChangeTag::Equal => ("same", " "),
+                ChangeTag::Delete => ("removed", "−"),
+                ChangeTag::Insert => ("added", "+"),
+            };
+            (class, sign, line.value().trim_end().to_owned())
+        });
+        lines.collect()
+    });
+    let both = [terms(old), terms(new)];
+    let bets = Spot::every().into_iter().filter_map(|spot| {
+        let sides = both.each_ref().map(|terms| terms.get(&spot).cloned());
+        (sides[0] != sides[1]).then(|| (spot_name(spot), sides))
+    });
+    Comparison { changes_pays: !new.pays_as(old), hunks: hunks.collect(), bets: bets.collect() }
+}
+
+pub(super) async fn in_force(visit: &Visit, table: &str) -> Reply<Rules> {
+    let request = v1::GetRulesRequest { table: table.to_owned() };
+    let file = visit.tables.table(table).await?.get_rules(request).await?.into_inner();
+    Rules::recorded(&file.toml).map_err(|error| Failure::unusable(format!("rules: line {error}")))
+}
+
+fn document(rules: &Rules) -> Reply<DocumentMut> {
+    rules.source().parse().map_err(|error| Failure::unusable(format!("rules: {error}")))
+}
+
+fn limit(section: &Item, key: &str) -> Option<Cents> {
+    let value = section.get(key)?;
+    let whole = value.as_integer().map(|dollars| dollars.to_string());
+    whole.as_deref().or(value.as_str())?.parse().ok()
+}
+
+pub async fn page(visit: Visit) -> Reply {
+    let table = visit.fields.table();
+    let rules = in_force(&visit, &table).await?;
+    let plain = |amount: Cents| amount.to_string().trim_end_matches(".00").to_owned();
+    let limits = Vec::from_iter(document(&rules)?.iter().filter_map(|(name, section)| {
+        Some((name.to_owned(), plain(limit(section, "min")?), plain(limit(section, "max")?)))
+    }));
+    let start = Rules::built_in(&visit.fields.text("from"));
+    visit.show(&Page {
+        frame: Frame::new(&visit, format!("Rules of {}", table.title())).await?,
+        game: rules.name().to_owned(),
+        source: start.as_ref().unwrap_or(&rules).source().to_owned(),
+        terms: tokio::task::spawn_blocking(move || terms(&rules)).await?,
+        table,
+        limits,
+    })
+}
+
+async fn propose_file(visit: &Visit, old: &Rules, rules: String) -> Reply {
+    if rules.trim() == old.source().trim() {
+        return Err(Failure::unusable("These are the rules that the table has now."));
+    }
+    let order = table_order::ChangeRules { rules, voids: visit.fields.has("voids") };
+    proposals::order_table(visit, table_order::Kind::ChangeRules(order)).await
+}
+
+pub async fn propose(visit: Visit) -> Reply {
+    let old = in_force(&visit, &visit.fields.table()).await?;
+    // A browser sends a text area's lines with CR LF.
+    propose_file(&visit, &old, visit.fields.raw("rules").replace("\r\n", "\n")).await
+}
+
+/// Rewrites only the amounts that differ, so that the approver sees no other line change.
+pub async fn propose_limits(visit: Visit) -> Reply {
+    let old = in_force(&visit, &visit.fields.table()).await?;
+    let mut file = document(&old)?;
+    for (name, section) in file.iter_mut() {
+        for key in ["min", "max"] {
+            let wanted = visit.fields.given(&format!("{}.{key}", name.get()), |fields, name| fields.amount(name))?;
+            if let Some(amount) = wanted.filter(|&amount| Some(amount) != limit(section, key))
+                && let Some(value) = section.as_table_like_mut().and_then(|it| it.get_mut(key)?.as_value_mut())
+            {
+                let (decor, is_whole) = (value.decor().clone(), amount.get() % 100 == 0);
+                *value = if is_whole { Value::from(amount.get() / 100) } else { amount.to_string().into() };
+                *value.decor_mut() = decor;
+            }
+        }
+    }
+    propose_file(&visit, &old, file.to_string()).await
+}

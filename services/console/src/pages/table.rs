@@ -1,0 +1,166 @@
+//! One table: its round, seats, meters and dome, and the forms for all that staff do there.
+
+use std::time::Duration;
+
+use askama::Template;
+use boxman_engine::{
+    Cents, Spot,
+    dome::{Dome, Gauge, Subject},
+    floor::{Enrolment, Permission},
+    table::{Bill, BillStage, Station, Totals},
+};
+use boxman_proto::{
+    Wire, read,
+    v1::{self, TableStatus, keeper_client::KeeperClient},
+};
+use tokio::time::timeout;
+
+use crate::{
+    failure::Reply,
+    frame::Frame,
+    live::{Health, Verified, phase},
+    show::{Figure, Words, spot_name},
+    visit::Visit,
+};
+
+/// For what the page can do without.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Template)]
+#[template(path = "table.html")]
+struct Page {
+    frame: Frame,
+    name: String,
+    view: v1::TableView,
+    seats: Vec<Place>,
+    /// Those who have left bets behind.
+    departed: Vec<v1::PlayerView>,
+    handpays: Vec<v1::Handpay>,
+    totals: Totals,
+    credits: i64,
+    stakes: i64,
+    dome: Option<(Health, Dome)>,
+    verified: Verified,
+}
+
+struct Place {
+    view: v1::table_view::Seat,
+    station: Station,
+    player: Option<v1::PlayerView>,
+}
+
+impl Place {
+    fn escrow(&self) -> Option<Bill> {
+        self.station.bill.filter(|bill| matches!(bill.stage, BillStage::Held { .. }))
+    }
+}
+
+fn staked(player: &v1::PlayerView) -> i64 {
+    player.stacks.iter().map(|stack| stack.stake + stack.commission).sum()
+}
+
+fn bets(player: &v1::PlayerView) -> Vec<(String, String, bool)> {
+    let bets = player.stacks.iter().filter_map(|stack| {
+        let stake = stack.stake.money().trim_end_matches(".00").to_owned();
+        Some((spot_name(Spot::from_wire(stack.spot).ok()?), stake, stack.working))
+    });
+    bets.collect()
+}
+
+fn rate(gauge: &Gauge) -> String {
+    let share = gauge.hits as f64 * 100.0 / gauge.trials as f64;
+    if gauge.trials == 0 { "–".into() } else { format!("{share:.1}%") }
+}
+
+impl Page {
+    fn needs_somebody(&self) -> bool {
+        let is_needy = |place: &Place| place.view.calling || place.view.tilt.is_some();
+        self.tilt().is_some() || !self.handpays.is_empty() || self.seats.iter().any(is_needy)
+    }
+
+    fn tilt(&self) -> Option<String> {
+        self.view.tilt.clone().or_else(|| self.dome.as_ref()?.0.tilt.clone())
+    }
+
+    fn is_seated(&self, handpay: &v1::Handpay) -> bool {
+        self.seats.iter().flat_map(|place| &place.player).any(|it| it.session == handpay.session)
+    }
+
+    fn in_boxes(&self) -> Cents {
+        self.seats.iter().map(|place| place.station.in_box).sum()
+    }
+
+    fn enrolments(&self) -> Vec<&Enrolment> {
+        let all = self.frame.floor.enrolments.values();
+        all.filter(|enrolment| enrolment.device.table.as_str() == self.name).collect()
+    }
+}
+
+/// The faces of each die, and then all else that is watched.
+fn gauges(dome: &Dome) -> (Vec<&[Gauge]>, &[Gauge]) {
+    let all = &dome.monitor.gauges;
+    let faces = all.iter().take_while(|it| matches!(it.subject, Subject::Face { .. })).count();
+    (all[..faces].chunks(6).collect(), &all[faces..])
+}
+
+pub(super) fn dome_of(table: &str) -> String {
+    table.replacen("table", "dome", 1)
+}
+
+async fn dome(visit: &Visit, table: &str) -> Option<(Health, Dome)> {
+    let state = visit.domes().get_dome(v1::GetDomeRequest { dome: dome_of(table) }).await;
+    let state = state.ok()?.into_inner();
+    Some((Health::of(state.clone()), Dome::from_wire(state).ok()?))
+}
+
+async fn checkpoint(visit: &Visit, table: &str) -> Option<Verified> {
+    let (charter, floor) = visit.registry.current().await.ok()?;
+    let mut keeper = KeeperClient::new((visit.partitions)(&floor.logs.get(table)?.partition));
+    let all = keeper.get_checkpoints(v1::GetCheckpointsRequest {}).await.ok()?.into_inner();
+    let mut verified = Verified::default();
+    verified.take(charter.floor, all.checkpoints.iter().find(|signed| signed.log == table)?);
+    Some(verified)
+}
+
+pub async fn page(visit: Visit) -> Reply {
+    let (name, mut wagering) = visit.table().await?;
+    let (detail, dome, verified) = tokio::join!(
+        wagering.get_table(v1::GetTableRequest { table: name.clone(), session: None }),
+        timeout(PATIENCE, dome(&visit, &name)),
+        timeout(PATIENCE, checkpoint(&visit, &name)),
+    );
+    let v1::TableDetail { table, players, stations, handpays, .. } = detail?.into_inner();
+    let (view, stations): (_, Vec<Station>) = (table.unwrap_or_default(), read("seats", stations)?);
+    let seats = view.seats.iter().cloned().zip(stations).map(|(view, station)| {
+        let player = players.iter().find(|it| it.seated && it.seat == view.seat).cloned();
+        Place { view, station, player }
+    });
+    let seats = Vec::from_iter(seats);
+    visit.show(&Page {
+        frame: Frame::new(&visit, name.title()).await?,
+        totals: seats.iter().map(|place| place.station.meters.money).sum(),
+        credits: players.iter().map(|player| player.credit).sum(),
+        stakes: players.iter().map(staked).sum(),
+        departed: players.into_iter().filter(|player| !player.seated).collect(),
+        dome: dome.ok().flatten(),
+        verified: verified.ok().flatten().unwrap_or_default(),
+        name,
+        view,
+        seats,
+        handpays,
+    })
+}
+
+fn readings(it: &Totals) -> [Cents; 9] {
+    [
+        it.coin_in,
+        it.coin_out,
+        it.jackpots,
+        it.bills_in,
+        it.vouchers_in,
+        it.vouchers_out,
+        it.cashless_in,
+        it.cashless_out,
+        it.cancelled_credits,
+    ]
+}

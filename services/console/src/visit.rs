@@ -1,0 +1,163 @@
+//! One request that has been let in: who makes it, and the ways to answer it.
+
+use std::{ops::Deref, sync::Arc};
+
+use askama::Template;
+use axum::{
+    http::{
+        HeaderValue, Method, StatusCode,
+        header::{self, AsHeaderName},
+        request::Parts,
+    },
+    response::{Html, IntoResponse, Response},
+};
+use boxman_engine::floor::Role;
+use boxman_ledger::leaf_hash;
+use boxman_proto::v1::{self, wagering_client::WageringClient};
+use tonic::transport::Channel;
+
+use crate::{Console, Visitor, failure::Reply, fields::Fields};
+
+/// The pages' script sends it, with `submit` or `refresh`.
+const SCRIPT: &str = "boxman-script";
+
+#[derive(Clone)]
+pub(crate) struct Visit {
+    pub console: Arc<Console>,
+    pub parts: Parts,
+    pub fields: Fields,
+    /// Always there, unless the route needs nothing.
+    pub member: Option<Member>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Member {
+    pub session: String,
+    pub login: String,
+    pub name: String,
+    pub role: Role,
+}
+
+impl Member {
+    /// Every form has it. No other site can work it out, and it does not give the session away.
+    pub fn token(&self) -> String {
+        leaf_hash(format!("the forms of {}", self.session).as_bytes()).to_string()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Cookie {
+    Session,
+    /// What an action did, for the page that follows it.
+    Notice,
+}
+
+impl Deref for Visit {
+    type Target = Console;
+
+    fn deref(&self) -> &Console {
+        &self.console
+    }
+}
+
+impl Visit {
+    pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
+        self.parts.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn origin(&self) -> String {
+        let scheme = if self.is_behind_tls { "https" } else { "http" };
+        format!("{scheme}://{}", self.header(header::HOST).unwrap_or_default())
+    }
+
+    pub fn address(&self) -> String {
+        let visitor = self.parts.extensions.get::<Visitor>();
+        visitor.map(|visitor| visitor.0.to_string()).unwrap_or_default()
+    }
+
+    pub fn is_refresh(&self) -> bool {
+        self.header(SCRIPT) == Some("refresh")
+    }
+
+    pub fn session(&self) -> String {
+        self.member.as_ref().map(|member| member.session.clone()).unwrap_or_default()
+    }
+
+    pub fn as_staff(&self) -> v1::StaffRequest {
+        v1::StaffRequest { session: self.session() }
+    }
+
+    pub fn actor(&self) -> String {
+        self.member.as_ref().map(|member| member.login.clone()).unwrap_or_default()
+    }
+
+    /// The table that the path or the form names, and the service that has it.
+    pub async fn table(&self) -> Reply<(String, WageringClient<Channel>)> {
+        let table = self.fields.table();
+        let client = self.tables.table(&table).await?;
+        Ok((table, client))
+    }
+
+    /// The prefix makes a browser refuse the cookie from any other host, or without TLS.
+    fn name_of(&self, cookie: Cookie) -> String {
+        let prefix = if self.is_behind_tls { "__Host-" } else { "" };
+        match cookie {
+            Cookie::Session => format!("{prefix}boxman-session"),
+            Cookie::Notice => format!("{prefix}boxman-notice"),
+        }
+    }
+
+    pub fn cookie(&self, cookie: Cookie) -> Option<&str> {
+        let name = format!("{}=", self.name_of(cookie));
+        // One by one, because another program on this host may set a cookie that is not ASCII.
+        let all = self.parts.headers.get(header::COOKIE)?.as_bytes().split(|&byte| byte == b';');
+        let mut pairs = all.filter_map(|pair| str::from_utf8(pair).ok());
+        pairs.find_map(|pair| pair.trim().strip_prefix(&name))
+    }
+
+    /// An empty value removes it.
+    pub fn set(&self, cookie: Cookie, value: &str, mut response: Response) -> Response {
+        let secure = if self.is_behind_tls { "; Secure" } else { "" };
+        let life = match (value, cookie) {
+            ("", _) => "; Max-Age=0",
+            (_, Cookie::Notice) => "; Max-Age=60",
+            (_, Cookie::Session) => "",
+        };
+        let name = self.name_of(cookie);
+        let line = format!("{name}={value}; Path=/; HttpOnly; SameSite=Strict{secure}{life}");
+        if let Ok(line) = HeaderValue::try_from(line) {
+            response.headers_mut().append(header::SET_COOKIE, line);
+        }
+        response
+    }
+
+    pub fn notice(&self) -> Option<String> {
+        let is_arrival = self.parts.method == Method::GET && !self.is_refresh();
+        String::from_utf8(hex::decode(self.cookie(Cookie::Notice).filter(|_| is_arrival)?).ok()?)
+            .ok()
+    }
+
+    pub fn show(&self, page: &impl Template) -> Reply {
+        let page = Html(page.render()?).into_response();
+        Ok(if self.notice().is_some() { self.set(Cookie::Notice, "", page) } else { page })
+    }
+
+    /// A script's request would follow a redirection unseen, so it is only told where to go.
+    pub fn go(&self, path: &str) -> Response {
+        let is_script = self.header(SCRIPT).is_some();
+        let status = if is_script { StatusCode::OK } else { StatusCode::SEE_OTHER };
+        (status, [(header::LOCATION, path)]).into_response()
+    }
+
+    /// Ends an action: goes to a page, which says what was done.
+    pub fn done(&self, path: &str, notice: impl AsRef<str>) -> Reply {
+        Ok(self.set(Cookie::Notice, &hex::encode(notice.as_ref()), self.go(path)))
+    }
+}
+
+pub(crate) fn attachment(name: &str, kind: &str, bytes: Vec<u8>) -> Response {
+    let name = name.replace(|mark: char| !mark.is_ascii_alphanumeric() && mark != '.', "-");
+    let disposition = format!("attachment; filename=\"{name}\"");
+    ([(header::CONTENT_TYPE, kind), (header::CONTENT_DISPOSITION, &disposition)], bytes)
+        .into_response()
+}
