@@ -12,6 +12,7 @@ mod maintain;
 mod par;
 mod peripherals;
 mod play;
+mod report;
 mod seat;
 mod serve;
 
@@ -49,6 +50,8 @@ enum Command {
     Audit(audit::Args),
     #[command(flatten)]
     Evidence(evidence::Command),
+    /// Print one of a running floor's reports
+    Report(report::Args),
     /// Play a script of bets and rolls, and check what it expects
     Play(play::Args),
     /// Print each bet's exact house edge, hit rate and standard deviation
@@ -121,6 +124,7 @@ pub fn main() -> ExitCode {
         Command::Demo(args) => on_runtime(demo::run(args)),
         Command::Audit(args) => on_runtime(audit::run(args)),
         Command::Evidence(command) => on_runtime(evidence::run(command)),
+        Command::Report(args) => on_runtime(report::run(args)),
         Command::Init(args) => init::run(args),
         Command::Serve(args) => on_runtime(serve::run(args)),
         Command::Check(bundle) => on_runtime(check::run(&bundle)),

@@ -54,9 +54,12 @@ impl Failure {
             status if status.is_server_error() => "No answer",
             _ => "That was not done",
         };
+        // To the script a refusal is an ordinary answer, which the browser should not log as an error.
+        let is_answer = visit.is_from_script() && self.status.is_client_error();
+        let status = if is_answer { StatusCode::OK } else { self.status };
         let page = Frame::new(visit, title).await;
         match page.and_then(|frame| visit.show(&Page { frame, message: &self.message })) {
-            Ok(page) => (self.status, page).into_response(),
+            Ok(page) => (status, page).into_response(),
             Err(_) => (self.status, self.message).into_response(),
         }
     }

@@ -101,7 +101,8 @@ impl Frame {
                 waiting: if path == "/proposals" { self.open_proposals() } else { 0 },
             })
         };
-        let groups = MENU.map(|(name, items)| (name, Vec::from_iter(items.iter().filter_map(link))));
+        let groups =
+            MENU.map(|(name, items)| (name, Vec::from_iter(items.iter().filter_map(link))));
         groups.into_iter().filter(|(_, links)| !links.is_empty()).collect()
     }
 
@@ -114,8 +115,6 @@ impl Frame {
     /// The same, with the number by which the cage knows a form that is sent twice.
     pub fn numbered(&self) -> Safe<String> {
         let (guard, request) = (self.guard().0, self.request);
-        Safe(format!(
-            r#"{guard}<input type="hidden" name="request" value="{request}">"#
-        ))
+        Safe(format!(r#"{guard}<input type="hidden" name="request" value="{request}">"#))
     }
 }

@@ -75,6 +75,10 @@ impl Visit {
         visitor.map(|visitor| visitor.0.to_string()).unwrap_or_default()
     }
 
+    pub fn is_from_script(&self) -> bool {
+        self.header(SCRIPT).is_some()
+    }
+
     pub fn is_refresh(&self) -> bool {
         self.header(SCRIPT) == Some("refresh")
     }
@@ -144,8 +148,7 @@ impl Visit {
 
     /// A script's request would follow a redirection unseen, so it is only told where to go.
     pub fn go(&self, path: &str) -> Response {
-        let is_script = self.header(SCRIPT).is_some();
-        let status = if is_script { StatusCode::OK } else { StatusCode::SEE_OTHER };
+        let status = if self.is_from_script() { StatusCode::OK } else { StatusCode::SEE_OTHER };
         (status, [(header::LOCATION, path)]).into_response()
     }
 

@@ -64,7 +64,8 @@ impl Live {
 impl Board {
     fn since(&self, sent: Option<&Self>) -> String {
         let rows = self.rows.iter();
-        let changed = rows.filter(|&(table, row)| sent.and_then(|it| it.rows.get(table)) != Some(row));
+        let changed =
+            rows.filter(|&(table, row)| sent.and_then(|it| it.rows.get(table)) != Some(row));
         let rows = Vec::from_iter(changed.map(|(_, row)| row.as_str())).join(",");
         format!(r#"{{"summary":{},"rows":[{rows}]}}"#, self.summary)
     }

@@ -96,7 +96,8 @@ impl Poller {
         let partitions = self.partitions().await;
         let asked = Vec::from_iter(partitions.keys().filter(|name| !spared.contains(*name)));
         let calls = asked.iter().map(|name| call((self.backends.partitions)(name)));
-        let mut answers: BTreeMap<_, _> = asked.iter().copied().zip(join_all(calls).await).collect();
+        let mut answers: BTreeMap<_, _> =
+            asked.iter().copied().zip(join_all(calls).await).collect();
         let mut all = HashMap::new();
         spared.clear();
         for (name, tables) in &partitions {
@@ -134,7 +135,8 @@ impl Poller {
             let domes = Vec::from_iter(listed.map(|listed| listed.log.to_string()));
             let rest = 2 + domes.len() as u64 / 100;
             let look = async |dome| {
-                let state = answer(self.backends.domes().get_dome(v1::GetDomeRequest { dome })).await;
+                let state =
+                    answer(self.backends.domes().get_dome(v1::GetDomeRequest { dome })).await;
                 state.map(|state| (state.table.clone(), Health::of(state)))
             };
             let mut looks = stream::iter(Vec::from_iter(domes.into_iter().map(look)))
@@ -156,7 +158,8 @@ impl Poller {
 
     async fn activity(&self) {
         loop {
-            let heard = answer(self.backends.reports().get_activity(v1::GetActivityRequest {})).await;
+            let heard =
+                answer(self.backends.reports().get_activity(v1::GetActivityRequest {})).await;
             let tables = heard.map(|v1::Activity { day, open_from, tables }| {
                 self.known.lock().days = (day, open_from);
                 tables.into_iter().map(|table| (table.table.clone(), table)).collect()
@@ -219,7 +222,8 @@ impl Known {
             silent("The dice service", self.domes.silence(calendar), "dice health and links"),
             silent("Accounting", self.activity.silence(calendar), "rolls an hour and idle seats"),
             (sums.stale > 0).then(|| format!("No answer from {}.", sums.stale.of("table"))),
-            (open_from < day).then(|| format!("Gaming day {open_from} has ended and is not closed.")),
+            (open_from < day)
+                .then(|| format!("Gaming day {open_from} has ended and is not closed.")),
         ];
         let summary = json!({
             "time": SystemClock.now().0.written(calendar, "%H:%M:%S %Z"),

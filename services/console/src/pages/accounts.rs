@@ -44,7 +44,12 @@ fn standing(record: &v1::AccountRecord) -> (&'static str, &'static str) {
 }
 
 pub(super) async fn search(visit: &Visit, query: String) -> Reply<Vec<v1::AccountRecord>> {
-    Ok(visit.cashier().find_accounts(v1::FindAccountsRequest { query }).await?.into_inner().accounts)
+    Ok(visit
+        .cashier()
+        .find_accounts(v1::FindAccountsRequest { query })
+        .await?
+        .into_inner()
+        .accounts)
 }
 
 pub(super) async fn find(visit: &Visit, account: u64) -> Reply<v1::AccountRecord> {
@@ -96,7 +101,8 @@ pub async fn withdraw(visit: Visit) -> Reply {
 }
 
 pub async fn reset_pin(visit: Visit) -> Reply {
-    serve(&visit, Task::ResetPin(ResetPin { account: number(&visit)?, pin: new_pin(&visit)? })).await
+    serve(&visit, Task::ResetPin(ResetPin { account: number(&visit)?, pin: new_pin(&visit)? }))
+        .await
 }
 
 pub async fn limit(visit: Visit) -> Reply {

@@ -22,7 +22,8 @@ struct Page {
 pub async fn page(visit: Visit) -> Reply {
     let frame = Frame::new(&visit, "Cabinets").await?;
     let is_free = |&number: &usize| !frame.floor.logs.contains_key(&LogName::table(number));
-    let (count, next) = (frame.floor.logs_of(Kind::Table).count(), (1..).find(is_free).unwrap_or(1));
+    let (count, next) =
+        (frame.floor.logs_of(Kind::Table).count(), (1..).find(is_free).unwrap_or(1));
     visit.show(&Page { frame, count, next })
 }
 

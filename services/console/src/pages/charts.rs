@@ -21,7 +21,8 @@ use crate::{
     visit::Visit,
 };
 
-const FIGURES: [&str; 6] = ["Rolls", "Coin in", "Drop", "Win", "Hold on coin in", "Theoretical hold"];
+const FIGURES: [&str; 6] =
+    ["Rolls", "Coin in", "Drop", "Win", "Hold on coin in", "Theoretical hold"];
 const WIDE: (u32, u32) = (1100, 280);
 const HALF: (u32, u32) = (540, 240);
 /// Standard deviations that hold 95% of one figure, and 99% of eleven at once.
@@ -70,7 +71,8 @@ fn frequencies(trials: u64, outcomes: impl Iterator<Item = (u8, (u64, f64))>) ->
         value: seen as f64,
         expected: Some(Expected::count(trials as f64, chance, WHISKER)),
     }));
-    let description = String::from_iter(bars.iter().map(|it| format!("{}: {}. ", it.name, it.value)));
+    let description =
+        String::from_iter(bars.iter().map(|it| format!("{}: {}. ", it.name, it.value)));
     Chart { description: &description, size: HALF, label: &count }.bars(&bars)
 }
 
@@ -87,7 +89,11 @@ fn dice(tally: &[u64]) -> [String; 2] {
     [frequencies(2 * rolls, faces.into_iter()), frequencies(rolls, totals.into_iter())]
 }
 
-fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static str, &'static str, String)> {
+fn draw(
+    figures: &v1::Charts,
+    calendar: &Calendar,
+    span: Span,
+) -> Vec<(&'static str, &'static str, String)> {
     let points = &figures.points;
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
     let pattern = match (span, (last.time - first.time) / 60_000_000) {
@@ -100,7 +106,8 @@ fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static 
     let line = |name, label: fn(f64) -> String, height: fn(&Point) -> f64| {
         let points = Vec::from_iter(points.iter().map(|it| (it.time as f64, height(it))));
         let most = points.iter().map(|point| point.1).fold(0.0, f64::max);
-        let description = format!("{name}: at most {}, and {} at the end.", label(most), label(height(last)));
+        let description =
+            format!("{name}: at most {}, and {} at the end.", label(most), label(height(last)));
         let chart = Chart { description: &description, size: HALF, label: &label };
         chart.lines(&[Series { name, points: &points }], &along)
     };
@@ -112,7 +119,11 @@ fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static 
             "Both are running totals. Luck alone stays inside the band 19 times in 20.",
             against_theory(points, &along),
         ),
-        ("Coin in", "The bets decided in each step of time.", line("Coin in", money, |it| it.coin_in as f64)),
+        (
+            "Coin in",
+            "The bets decided in each step of time.",
+            line("Coin in", money, |it| it.coin_in as f64),
+        ),
         ("Occupancy", "Seats taken.", line("Seats taken", count, |it| it.seats_taken as f64)),
         ("Dice faces", whiskers, faces),
         ("Dice totals", whiskers, totals),
@@ -122,7 +133,8 @@ fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static 
 fn mix(bets: &[v1::charts::Bet]) -> Vec<(&'static str, i64, f64)> {
     let mut families = BTreeMap::<_, i64>::new();
     for bet in bets {
-        *families.entry(Spot::from_wire(bet.spot).map_or("Other", family)).or_default() += bet.coin_in;
+        *families.entry(Spot::from_wire(bet.spot).map_or("Other", family)).or_default() +=
+            bet.coin_in;
     }
     let all = families.values().sum::<i64>().max(1) as f64;
     let shares = families.into_iter().map(|(name, sum)| (name, sum, sum as f64 * 100.0 / all));
@@ -135,7 +147,8 @@ pub async fn page(visit: Visit) -> Reply {
     let (fields, mut period, table) = (&visit.fields, visit.fields.period()?, visit.fields.table());
     let performance = visit.report(Kind::Performance, period.clone(), &table).await?;
     period.day.clone_from(&performance.last_day);
-    let title = if table.is_empty() { "Charts".into() } else { format!("Charts of {}", table.title()) };
+    let title =
+        if table.is_empty() { "Charts".into() } else { format!("Charts of {}", table.title()) };
     let (frame, span) = (Frame::new(&visit, title).await?, period.span());
     let request = v1::GetChartsRequest { period: Some(period), table };
     let figures = visit.reports().get_charts(request).await?.into_inner();

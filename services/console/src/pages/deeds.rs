@@ -69,7 +69,8 @@ pub async fn tilt_seat(visit: Visit) -> Reply {
 pub async fn pay_handpay(visit: Visit) -> Reply {
     let number = visit.fields.number("number")?;
     let to_credit = visit.fields.choice("to", &[("cash", false), ("credit", true)])?;
-    let events = attend(&visit, Deed::PayHandpay(command::PayHandpay { number, to_credit })).await?;
+    let events =
+        attend(&visit, Deed::PayHandpay(command::PayHandpay { number, to_credit })).await?;
     let paid = events.iter().find_map(|event| {
         let Event::HandpayPaid { handpay, .. } = event else { return None };
         let (amount, seat) = (handpay.amount.pretty(), handpay.seat);
@@ -102,7 +103,8 @@ pub async fn cash_out(visit: Visit) -> Reply {
                     None => serial_of(&visit, session).await.map(|it| format!("voucher {it}")),
                 };
                 let place = place.unwrap_or_else(|| "a voucher".into());
-                notice += &format!(" Its owner can claim {} at the cage: {place}.", amount.pretty());
+                notice +=
+                    &format!(" Its owner can claim {} at the cage: {place}.", amount.pretty());
             }
             _ => {}
         }
@@ -113,11 +115,13 @@ pub async fn cash_out(visit: Visit) -> Reply {
 /// Looks among the table's last few vouchers for that of a session which has just been cashed out.
 async fn serial_of(visit: &Visit, session: u64) -> Option<u64> {
     let table = visit.fields.table();
-    let movements = visit.report(Kind::Vouchers, Default::default(), &table).await.ok()?.sections.pop()?;
+    let movements =
+        visit.report(Kind::Vouchers, Default::default(), &table).await.ok()?.sections.pop()?;
     let place = movements.columns.iter().position(|column| column.name == "Serial")?;
     for row in movements.rows.iter().rev().take(8) {
         let by = Some(By::Serial(row.cells.get(place)?.parse().ok()?));
-        let found = visit.cashier().find_voucher(v1::FindVoucherRequest { actor: visit.actor(), by }).await;
+        let found =
+            visit.cashier().find_voucher(v1::FindVoucherRequest { actor: visit.actor(), by }).await;
         let voucher = found.ok()?.into_inner().voucher?;
         if voucher.payout.is_some_and(|payout| payout.table == table && payout.session == session) {
             return Some(voucher.serial);
@@ -130,7 +134,10 @@ async fn serial_of(visit: &Visit, session: u64) -> Option<u64> {
 pub async fn clear_tilt(visit: Visit) -> Reply {
     let ((table, mut wagering), actor) = (visit.table().await?, visit.actor());
     let (dome, reason) = (dome_of(&table), reason(&visit)?);
-    visit.domes().clear_tilt(v1::ClearDomeTiltRequest { dome, actor: actor.clone(), reason }).await?;
+    visit
+        .domes()
+        .clear_tilt(v1::ClearDomeTiltRequest { dome, actor: actor.clone(), reason })
+        .await?;
     wagering.clear_tilt(v1::ClearTiltRequest { table, actor }).await?;
     done(&visit, "The tilt is cleared.")
 }
@@ -145,7 +152,10 @@ pub async fn end_bill(visit: Visit) -> Reply {
     let (seat, number) = (visit.fields.number("seat")?, visit.fields.number("number")?);
     let stacked = visit.fields.choice("bill", &[("stacked", true), ("returned", false)])?;
     attend(&visit, Deed::EndBill(command::EndBill { seat, number, stacked })).await?;
-    done(&visit, if stacked { "The bill is credited." } else { "The bill is recorded as returned." })
+    done(
+        &visit,
+        if stacked { "The bill is credited." } else { "The bill is recorded as returned." },
+    )
 }
 
 pub async fn pull_drop(visit: Visit) -> Reply {

@@ -59,7 +59,10 @@ async fn at_seat(visit: &Visit) -> Reply<Found> {
     let zone = &visit.registry.latest().await?.gaming_day.time_zone.clone();
     let at = match visit.fields.text("time").as_str() {
         "" => None,
-        typed => Some(moment(typed, zone).ok_or_else(|| Failure::unusable("time: write it like 2026-12-31T21:30"))?),
+        typed => Some(
+            moment(typed, zone)
+                .ok_or_else(|| Failure::unusable("time: write it like 2026-12-31T21:30"))?,
+        ),
     };
     let heading = format!("Sessions at {}, seat {seat}", table.title());
     let by = By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0) });
@@ -81,7 +84,8 @@ pub async fn page(visit: Visit) -> Reply {
 
 pub async fn by_voucher(visit: Visit) -> Reply {
     let found = vouchers::look_up(&visit, vouchers::asked_for(&visit.fields)?).await?;
-    let (v1::Payout { table, session, amount, .. }, (state, _)) = (found.payout.clone(), found.state());
+    let (v1::Payout { table, session, amount, .. }, (state, _)) =
+        (found.payout.clone(), found.state());
     let mut all = sessions(&visit, By::One(One { table, session })).await?;
     let mut heading = format!(
         "Voucher {}, for {} ({}): the session that it came from",
@@ -101,13 +105,17 @@ pub async fn by_player(visit: Visit) -> Reply {
     match &players[..] {
         [] => Err(Failure::missing("No account has that name or number.")),
         [only] => Ok(visit.go(&format!("/disputes?account={}", only.account))),
-        _ => show(&visit, Found { heading: "Which player?".into(), players, ..Found::default() }).await,
+        _ => {
+            show(&visit, Found { heading: "Which player?".into(), players, ..Found::default() })
+                .await
+        }
     }
 }
 
 #[test]
 fn a_typed_time_is_the_casinos_and_covers_its_whole_minute() {
-    let end_of = |minute: &str| minute.parse::<jiff::Timestamp>().unwrap().as_microsecond() + 59_999_999;
+    let end_of =
+        |minute: &str| minute.parse::<jiff::Timestamp>().unwrap().as_microsecond() + 59_999_999;
     assert_eq!(moment("2026-11-01T01:30", "America/New_York"), Some(end_of("2026-11-01T06:30Z")));
     assert_eq!(moment("half past one", "UTC"), None);
 }

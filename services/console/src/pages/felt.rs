@@ -7,12 +7,6 @@ use crate::show::spot_name;
 
 const LANES: [&str; 5] = ["Come", "Field", "Don't pass", "Pass line", "Centre"];
 
-/// One player's layout as the bets closed.
-pub(super) struct Felt {
-    pub numbers: Vec<Area>,
-    pub lanes: Vec<Area>,
-}
-
 pub(super) struct Area {
     pub name: String,
     pub has_puck: bool,
@@ -55,31 +49,30 @@ fn area_of(spot: Spot) -> String {
     }
 }
 
-impl Felt {
-    pub fn of(roll: &Roll, close: &Close) -> Self {
-        let chip = |bet: &Bet| {
-            let mut payouts = roll.outcome.iter().flat_map(|outcome| &outcome.payouts);
-            let fate = match payouts.find(|payout| payout.spot == bet.spot).map(|it| it.fate) {
-                Some(Fate::Won) => "won",
-                Some(Fate::Lost) => "lost",
-                Some(Fate::Returned) => "returned",
-                Some(Fate::Travelled) => "travelled",
-                None if bet.turned_on == Some(false) => "off",
-                None => "",
-            };
-            Chip { name: spot_name(bet.spot), stake: bet.stake.pretty().replace(".00", ""), fate }
+/// One player's layout as the bets closed: the row of numbers, and the rest.
+pub(super) fn rows(roll: &Roll, close: &Close) -> [(&'static str, Vec<Area>); 2] {
+    let chip = |bet: &Bet| {
+        let mut payouts = roll.outcome.iter().flat_map(|outcome| &outcome.payouts);
+        let fate = match payouts.find(|payout| payout.spot == bet.spot).map(|it| it.fate) {
+            Some(Fate::Won) => "won",
+            Some(Fate::Lost) => "lost",
+            Some(Fate::Returned) => "returned",
+            Some(Fate::Travelled) => "travelled",
+            None if bet.turned_on == Some(false) => "off",
+            None => "",
         };
-        let area = |name: String| Area {
-            has_puck: close.point.is_some_and(|point| point.to_string() == name),
-            chips: close.layout.iter().filter(|bet| area_of(bet.spot) == name).map(chip).collect(),
-            name,
-        };
-        // Only a crapless game has the outer numbers, so they show only when in use.
-        let numbers = Number::all().filter_map(|number| {
-            let area = area(number.to_string());
-            let is_in_use = area.has_puck || !area.chips.is_empty();
-            (is_in_use || (4..=10).contains(&number.get())).then_some(area)
-        });
-        Self { numbers: numbers.collect(), lanes: LANES.map(|name| area(name.into())).into() }
-    }
+        Chip { name: spot_name(bet.spot), stake: bet.stake.pretty().replace(".00", ""), fate }
+    };
+    let area = |name: String| Area {
+        has_puck: close.point.is_some_and(|point| point.to_string() == name),
+        chips: close.layout.iter().filter(|bet| area_of(bet.spot) == name).map(chip).collect(),
+        name,
+    };
+    // Only a crapless game has the outer numbers, so they show only when in use.
+    let numbers = Number::all().filter_map(|number| {
+        let area = area(number.to_string());
+        let is_in_use = area.has_puck || !area.chips.is_empty();
+        (is_in_use || (4..=10).contains(&number.get())).then_some(area)
+    });
+    [("numbers", numbers.collect()), ("lanes", LANES.map(|name| area(name.into())).into())]
 }

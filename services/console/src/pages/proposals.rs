@@ -82,7 +82,9 @@ impl One {
 
     fn rule_file(&self) -> Option<&str> {
         match &self.proposal.change {
-            Change::Table { order: TableOrder::ChangeRules { rules, .. }, .. } => Some(rules.source()),
+            Change::Table { order: TableOrder::ChangeRules { rules, .. }, .. } => {
+                Some(rules.source())
+            }
             _ => None,
         }
     }
@@ -107,10 +109,13 @@ pub async fn page(visit: Visit) -> Reply {
     let proposal: Proposal = read("proposal", proposal.ok_or_else(|| Failure::missing(gone))?)?;
     let effect = match proposal.standing {
         // The proposal still has to open, so that it can be rejected.
-        Standing::Open => effect(&visit, &proposal.change, &names).await.unwrap_or_else(|failure| {
-            let remarks = vec![format!("What it would change cannot be shown. {}", failure.message)];
-            Effect { remarks, ..Effect::default() }
-        }),
+        Standing::Open => {
+            effect(&visit, &proposal.change, &names).await.unwrap_or_else(|failure| {
+                let remarks =
+                    vec![format!("What it would change cannot be shown. {}", failure.message)];
+                Effect { remarks, ..Effect::default() }
+            })
+        }
         _ => Effect::default(),
     };
     let frame = Frame::new(&visit, format!("Proposal {number}")).await?;
@@ -121,7 +126,9 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
     let (floor, mut effect) = (visit.registry.current().await?.1, Effect::default());
     let mut remark = |text: String| effect.remarks.push(text);
     match change {
-        Change::Settings { settings } => effect.changes = settings::changes(&floor.settings, settings),
+        Change::Settings { settings } => {
+            effect.changes = settings::changes(&floor.settings, settings)
+        }
         Change::Admit { login, role, .. } => {
             let name = names.get(login.as_str()).map_or("somebody unnamed", String::as_str);
             let may = Vec::from_iter(role.permissions().map(|it| it.to_string())).join(", ");
@@ -145,7 +152,9 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
             let (old, new) = (rules::in_force(visit, table.as_str()).await?, rules.clone());
             let compared = tokio::task::spawn_blocking(move || rules::compare(&old, &new)).await?;
             remark(String::from(match (compared.changes_pays, voids) {
-                (false, _) => "No pay changes, so it comes in between two rolls. Bets that are up stay.",
+                (false, _) => {
+                    "No pay changes, so it comes in between two rolls. Bets that are up stay."
+                }
                 (true, false) => "Pays change, so it waits until the bets under way are decided.",
                 (true, true) => "Pays change at once, and every bet that is up is refunded.",
             }));
@@ -155,7 +164,8 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
             let (size, is_payment) = (amount.max(-amount).pretty(), amount.is_positive());
             remark(format!("The house {} {size}.", if is_payment { "pays" } else { "takes back" }));
             if let Some(account) = account {
-                let now = accounts::find(visit, account.0).await?.holding.unwrap_or_default().balance;
+                let now =
+                    accounts::find(visit, account.0).await?.holding.unwrap_or_default().balance;
                 let after = now.saturating_add(amount.get());
                 effect.changes.push((format!("Account {account}"), now.money(), after.money()));
             }
@@ -171,9 +181,12 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
 
 /// A form that is sent twice finds its own proposal waiting, and makes no second one.
 pub(super) async fn propose(visit: &Visit, kind: proposed_change::Kind) -> Reply {
-    let (change, _turn) = (Some(v1::ProposedChange { kind: Some(kind) }), visit.proposing.lock().await);
+    let (change, _turn) =
+        (Some(v1::ProposedChange { kind: Some(kind) }), visit.proposing.lock().await);
     let twin = listed(visit).await?.proposals.into_iter().find(|it| {
-        it.standing() == v1::ProposalStanding::Open && it.asked_by == visit.actor() && it.change == change
+        it.standing() == v1::ProposalStanding::Open
+            && it.asked_by == visit.actor()
+            && it.change == change
     });
     let (number, notice) = match twin {
         Some(twin) => (twin.number, "You had proposed this already, and it is still waiting."),
@@ -212,18 +225,21 @@ pub async fn corrections(visit: Visit) -> Reply {
 
 pub async fn correct(visit: Visit) -> Reply {
     let sign = visit.fields.choice("direction", &[("pay", 1), ("take", -1)])?;
-    let (amount, reason) = (visit.fields.amount("amount")?.get() * sign, visit.fields.text("reason"));
+    let (amount, reason) =
+        (visit.fields.amount("amount")?.get() * sign, visit.fields.text("reason"));
     let account = visit.fields.given("account", Fields::number)?;
     if let Some(account) = account {
         accounts::find(&visit, account).await?;
     }
-    order_cage(&visit, cage_order::Kind::Correct(cage_order::Correct { account, amount, reason })).await
+    order_cage(&visit, cage_order::Kind::Correct(cage_order::Correct { account, amount, reason }))
+        .await
 }
 
 pub async fn void_voucher(visit: Visit) -> Reply {
     let (serial, reason) = (visit.fields.number("serial")?, visit.fields.text("reason"));
     vouchers::look_up(&visit, By::Serial(serial)).await?;
-    order_cage(&visit, cage_order::Kind::VoidVoucher(cage_order::VoidVoucher { serial, reason })).await
+    order_cage(&visit, cage_order::Kind::VoidVoucher(cage_order::VoidVoucher { serial, reason }))
+        .await
 }
 
 fn about(visit: &Visit) -> Reply<v1::ProposalRequest> {

@@ -14,8 +14,9 @@ use crate::{
 
 #[derive(Template)]
 #[template(path = "reports.html")]
-struct List {
+struct List<'a> {
     frame: Frame,
+    groups: [(&'a str, &'a [Listing]); 3],
 }
 
 #[derive(Template)]
@@ -38,7 +39,8 @@ fn asked_for(fields: &Fields) -> Reply<(&'static str, v1::GetReportRequest)> {
 }
 
 pub async fn list(visit: Visit) -> Reply {
-    visit.show(&List { frame: Frame::new(&visit, "Reports").await? })
+    let groups = [("Play", &REPORTS[..3]), ("Money", &REPORTS[3..9]), ("Record", &REPORTS[9..])];
+    visit.show(&List { frame: Frame::new(&visit, "Reports").await?, groups })
 }
 
 pub async fn page(visit: Visit) -> Reply {
@@ -67,7 +69,9 @@ pub async fn download(visit: Visit) -> Reply {
         _ => return Err(Failure::missing("A report can be had as csv or json.")),
     };
     let visit = &visit;
-    let report = report::whole(request, |page| async move { visit.reports().get_report(page).await }).await?;
+    let report =
+        report::whole(request, |page| async move { visit.reports().get_report(page).await })
+            .await?;
     let (first, last) = (report.first_day.as_str(), report.last_day.as_str());
     let demo = if Sheet(&report).is_demo() { "demo" } else { "" };
     let parts = [demo, name, &table, if first == last { "" } else { first }, last];

@@ -3,12 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use boxman_engine::{
-    Cents, Spot,
-    floor::Permission,
-    par,
-    rules::Rules,
-};
+use boxman_engine::{Cents, Spot, floor::Permission, par, rules::Rules};
 use boxman_proto::v1::{self, table_order};
 use similar::{ChangeTag, TextDiff};
 use toml_edit::{DocumentMut, Item, Value};
@@ -52,7 +47,8 @@ pub(super) struct Comparison {
 
 fn terms(rules: &Rules) -> BTreeMap<Spot, Terms> {
     let rows = par::sheet(rules).into_iter().filter_map(|par::Par { spot, edge, .. }| {
-        let (offer, percent) = (rules.offer(spot)?, *edge.numer() as f64 / *edge.denom() as f64 * 100.0);
+        let (offer, percent) =
+            (rules.offer(spot)?, *edge.numer() as f64 / *edge.denom() as f64 * 100.0);
         let limits = format!("{} to {}", offer.min.pretty(), offer.max.pretty()).replace(".00", "");
         Some((spot, Terms { exact: edge, edge: format!("{percent:.3}%"), limits }))
     });
@@ -134,12 +130,19 @@ pub async fn propose_limits(visit: Visit) -> Reply {
     let mut file = document(&old)?;
     for (name, section) in file.iter_mut() {
         for key in ["min", "max"] {
-            let wanted = visit.fields.given(&format!("{}.{key}", name.get()), |fields, name| fields.amount(name))?;
+            let wanted = visit
+                .fields
+                .given(&format!("{}.{key}", name.get()), |fields, name| fields.amount(name))?;
             if let Some(amount) = wanted.filter(|&amount| Some(amount) != limit(section, key))
-                && let Some(value) = section.as_table_like_mut().and_then(|it| it.get_mut(key)?.as_value_mut())
+                && let Some(value) =
+                    section.as_table_like_mut().and_then(|it| it.get_mut(key)?.as_value_mut())
             {
                 let (decor, is_whole) = (value.decor().clone(), amount.get() % 100 == 0);
-                *value = if is_whole { Value::from(amount.get() / 100) } else { amount.to_string().into() };
+                *value = if is_whole {
+                    Value::from(amount.get() / 100)
+                } else {
+                    amount.to_string().into()
+                };
                 *value.decor_mut() = decor;
             }
         }

@@ -16,7 +16,7 @@ use boxman_proto::{
 };
 use boxman_recall::{Entry, Hand, History, Recall, Roll};
 
-use super::{disputes, felt::Felt};
+use super::{disputes, felt};
 use crate::{
     failure::{Failure, Reply},
     fields::Fields,
@@ -62,11 +62,19 @@ async fn recall(visit: &Visit, record: &v1::SessionRecord) -> Reply<History> {
         if events.iter().any(|event| matches!(event, Event::Rolled { .. } | Event::PuckReset)) {
             puck_moved = puck_moved.min(index);
         }
-        recall.take(Entry { index, time: Moment(time), actor: &actor, command: &command, events: &events });
+        recall.take(Entry {
+            index,
+            time: Moment(time),
+            actor: &actor,
+            command: &command,
+            events: &events,
+        });
     }
     // Until the first roll, only the session's record knows where the puck was.
-    let (mut history, point): (_, Option<Number>) = (recall.history(), read("point", record.point)?);
-    let closes = history.hands.iter_mut().flat_map(|hand| &mut hand.rolls).flat_map(|it| &mut it.close);
+    let (mut history, point): (_, Option<Number>) =
+        (recall.history(), read("point", record.point)?);
+    let closes =
+        history.hands.iter_mut().flat_map(|hand| &mut hand.rolls).flat_map(|it| &mut it.close);
     closes.take_while(|close| close.at.index < puck_moved).for_each(|close| close.point = point);
     Ok(history)
 }

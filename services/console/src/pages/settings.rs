@@ -49,17 +49,27 @@ fn groups(it: &Settings) -> [(&'static str, Vec<Line>); 4] {
     ];
     let logins = vec![
         ("login_tries", "Wrong passwords that lock a login", it.login_tries.to_string()),
-        ("login_idle_minutes", "Log out when idle for (minutes)", it.login_idle_minutes.to_string()),
+        (
+            "login_idle_minutes",
+            "Log out when idle for (minutes)",
+            it.login_idle_minutes.to_string(),
+        ),
         ("login_hours", "Log out regardless after (hours)", it.login_hours.to_string()),
     ];
-    [("Property and cage", cage), ("Flags in reports", flags), ("Players", players), ("Logins", logins)]
+    [
+        ("Property and cage", cage),
+        ("Flags in reports", flags),
+        ("Players", players),
+        ("Logins", logins),
+    ]
 }
 
 /// Each setting that differs, with its old value and its new one.
 pub(super) fn changes(old: &Settings, new: &Settings) -> Vec<(String, String, String)> {
     let lines = |settings: &Settings| {
         let Lockup { thresholds, by_bet } = &settings.lockup;
-        let thresholds = thresholds.iter().map(|it| format!("{} from {}", it.amount.pretty(), it.from));
+        let thresholds =
+            thresholds.iter().map(|it| format!("{} from {}", it.amount.pretty(), it.from));
         let lockup = [
             ("Handpay thresholds", Vec::from_iter(thresholds).join("; ")),
             ("One play is", if *by_bet { "each bet" } else { "a player's roll" }.into()),
@@ -84,7 +94,10 @@ fn read(fields: &Fields) -> Reply<Settings> {
     });
     Ok(Settings {
         property: fields.text("property"),
-        lockup: Lockup { thresholds: thresholds.collect::<Reply<_>>()?, by_bet: fields.has("by_bet") },
+        lockup: Lockup {
+            thresholds: thresholds.collect::<Reply<_>>()?,
+            by_bet: fields.has("by_bet"),
+        },
         cash_report: fields.amount("cash_report")?,
         voucher_days: fields.number("voucher_days")?,
         variance_points: read_hundredths(fields, "variance_points")?,

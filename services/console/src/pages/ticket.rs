@@ -54,7 +54,8 @@ impl Ticket {
 }
 
 fn in_words(cents: u64) -> String {
-    let part = |count, unit| format!("{} {unit}{}", spell(count), if count == 1 { "" } else { "s" });
+    let part =
+        |count, unit| format!("{} {unit}{}", spell(count), if count == 1 { "" } else { "s" });
     format!("{} and {}", part(cents / 100, "dollar"), part(cents % 100, "cent"))
 }
 

@@ -72,7 +72,8 @@ pub(super) async fn look_up(visit: &Visit, by: By) -> Reply<Found> {
 
 async fn show(visit: &Visit, found: Option<Found>, number: Option<String>) -> Reply {
     // Skipping every movement leaves only the summary.
-    let request = v1::GetReportRequest { kind: Kind::Vouchers.into(), skip: u64::MAX, ..Default::default() };
+    let request =
+        v1::GetReportRequest { kind: Kind::Vouchers.into(), skip: u64::MAX, ..Default::default() };
     let today = visit.reports().get_report(request).await?.into_inner();
     visit.show(&Page { frame: Frame::new(visit, "Vouchers").await?, today, found, number })
 }
@@ -94,7 +95,8 @@ pub async fn cash(visit: Visit) -> Reply {
 }
 
 pub async fn reprint(visit: Visit) -> Reply {
-    let served = visit.serve(Task::Reprint(Reprint { serial: visit.fields.number("serial")? })).await?;
+    let served =
+        visit.serve(Task::Reprint(Reprint { serial: visit.fields.number("serial")? })).await?;
     let voucher = served.voucher.ok_or_else(|| Failure::unusable(served.message))?;
     visit.show(&Ticket { frame: Frame::new(&visit, "Reprinted voucher").await?, voucher })
 }

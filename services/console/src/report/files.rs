@@ -72,7 +72,8 @@ fn is_number(cell: &str) -> bool {
 pub(super) fn csv(report: &v1::Report) -> io::Result<Vec<u8>> {
     // Without the byte order mark, Excel reads the file in the local code page.
     let mut file = csv::WriterBuilder::new().flexible(true).from_writer(Vec::from("\u{feff}"));
-    for (name, fact) in [("Report", report.title.clone())].into_iter().chain(Sheet(report).facts()) {
+    for (name, fact) in [("Report", report.title.clone())].into_iter().chain(Sheet(report).facts())
+    {
         file.write_record([name, &inert(&fact)])?;
     }
     for section in &report.sections {

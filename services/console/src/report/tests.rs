@@ -66,10 +66,8 @@ fn each_section_is_followed_to_its_own_end_on_the_day_of_the_first_page() {
     let ask = |request: v1::GetReportRequest| {
         let (skip, day) = (request.skip, request.period.unwrap_or_default().day);
         assert_eq!(day, if skip == 0 { "" } else { "2026-12-31" });
-        let page = |count: u64| Section {
-            has_more: skip + 3 < count,
-            ..rows(skip..count.min(skip + 3))
-        };
+        let page =
+            |count: u64| Section { has_more: skip + 3 < count, ..rows(skip..count.min(skip + 3)) };
         // A summary is the same on every page.
         let sections = vec![rows(0..1), page(4), page(10), page(3)];
         let report = v1::Report { sections, last_day: "2026-12-31".into(), ..Default::default() };

@@ -1,0 +1,31 @@
+//! The console as a browser reaches it, and `boxman report`.
+
+mod client;
+mod guards;
+mod live;
+mod reports;
+mod routes;
+mod work;
+
+use boxman::floor::{Floor, recover};
+use boxman_console::WELCOME;
+use boxman_engine::floor::Role;
+use client::Browser;
+
+const PASSWORD: &str = "three dice and a stick";
+
+/// Takes up an invitation, which logs its person in.
+async fn welcome(floor: &Floor, path: &str, code: &str) -> Browser {
+    let stranger = Browser::at(floor.addresses.console);
+    let form = [("code", code), ("password", PASSWORD), ("again", PASSWORD)];
+    stranger.logged_in(&stranger.post(path, &form).await).await
+}
+
+async fn first(floor: &Floor, login: &str, role: Role) -> Browser {
+    let link = recover(floor.peers(), login, role).await.unwrap();
+    welcome(floor, &format!("{WELCOME}{link}"), "").await
+}
+
+async fn managers(floor: &Floor) -> [Browser; 2] {
+    [first(floor, "manager-1", Role::Manager).await, first(floor, "manager-2", Role::Manager).await]
+}
