@@ -4,6 +4,7 @@
 mod accounting;
 mod audit;
 mod cluster;
+mod console;
 mod demo;
 mod dice;
 mod dome;

@@ -80,7 +80,9 @@ async fn a_page_that_only_refreshes_itself_lets_its_login_go_idle() {
     assert_eq!(away.refresh("/proposals").await.header("location"), Some("/login"));
     assert_eq!(busy.get("/").await.status, 200);
 
-    let log_in = async |password| away.post("/login", &[("login", "manager-1"), ("password", password)]).await;
+    let log_in = async |password| {
+        away.post("/login", &[("login", "manager-1"), ("password", password)]).await
+    };
     let (wrong, right) = (log_in("a guess").await, log_in(PASSWORD).await);
     assert_eq!((wrong.status, wrong.header("set-cookie")), (422, None));
     assert!(right.header("set-cookie").unwrap().ends_with("; Path=/; HttpOnly; SameSite=Strict"));

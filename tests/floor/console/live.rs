@@ -39,9 +39,14 @@ async fn relay(tasks: &mut JoinSet<()>, to: SocketAddr, is_up: watch::Receiver<b
     address
 }
 
-async fn second_console(floor: &Floor, tasks: &mut JoinSet<()>, links: [&watch::Sender<bool>; 2]) -> SocketAddr {
+async fn second_console(
+    floor: &Floor,
+    tasks: &mut JoinSet<()>,
+    links: [&watch::Sender<bool>; 2],
+) -> SocketAddr {
     let mut posts = BTreeMap::new();
-    let served = [(Service::Wagering, floor.addresses.wagering), (Service::Dice, floor.addresses.dice)];
+    let served =
+        [(Service::Wagering, floor.addresses.wagering), (Service::Dice, floor.addresses.dice)];
     for ((role, to), link) in served.into_iter().zip(links) {
         let address = relay(tasks, to, link.subscribe()).await;
         posts.extend(role.posts().into_iter().map(|post| (post, address.clone())));
@@ -104,7 +109,10 @@ async fn a_service_that_falls_silent_leaves_its_own_figures_stale_and_the_others
     screen.until("the tilt", |it| it.row["seats"][2] == "tilt" && is_whole(&it.row)).await;
     let shown = ["stakes", "worstCase", "credits", "phase"].map(|name| &screen.row[name]);
     assert_eq!(shown, ["10.00", "30.00", "90.00", "Come-out"]);
-    assert_eq!(screen.row["alerts"], json!([{ "kind": "tilt", "rank": 1, "text": "Seat 3: a jam" }]));
+    assert_eq!(
+        screen.row["alerts"],
+        json!([{ "kind": "tilt", "rank": 1, "text": "Seat 3: a jam" }])
+    );
 
     dice.send_replace(false);
     screen.until("stale dice", |it| it.summary["isDiceStale"] == true).await;
@@ -112,12 +120,18 @@ async fn a_service_that_falls_silent_leaves_its_own_figures_stale_and_the_others
 
     dice.send_replace(true);
     wagering.send_replace(false);
-    screen.until("a stale table", |it| it.row["isStale"] == true && it.summary["isDiceStale"] == false).await;
+    screen
+        .until("a stale table", |it| {
+            it.row["isStale"] == true && it.summary["isDiceStale"] == false
+        })
+        .await;
     assert_eq!(screen.row["stakes"], "10.00");
     assert!(screen.row["alerts"][1]["text"].as_str().unwrap().starts_with("No answer since "));
 
     act(&mut player, bet("field", 10)).await;
     wagering.send_replace(true);
-    screen.until("a fresh table", |it| it.row["isStale"] == false && it.row["stakes"] == "20.00").await;
+    screen
+        .until("a fresh table", |it| it.row["isStale"] == false && it.row["stakes"] == "20.00")
+        .await;
     casino.close(floor).await;
 }

@@ -2,14 +2,16 @@
 
 mod client;
 mod guards;
+mod installed;
 mod live;
 mod reports;
 mod routes;
 mod work;
 
-use boxman::floor::{Floor, recover};
+use boxman::{floor::Floor, net::Role as Service};
 use boxman_console::WELCOME;
 use boxman_engine::floor::Role;
+use boxman_proto::v1::{self, installer_client::InstallerClient};
 use client::Browser;
 
 const PASSWORD: &str = "three dice and a stick";
@@ -22,7 +24,13 @@ async fn welcome(floor: &Floor, path: &str, code: &str) -> Browser {
 }
 
 async fn first(floor: &Floor, login: &str, role: Role) -> Browser {
-    let link = recover(floor.peers(), login, role).await.unwrap();
+    let mut installer = InstallerClient::new(floor.peers().role(Service::Floor));
+    let request = v1::RecoverRequest { login: login.into() };
+    let invited = match role {
+        Role::Manager => installer.recover_manager(request).await,
+        _ => installer.recover_administrator(request).await,
+    };
+    let link = invited.unwrap().into_inner().link;
     welcome(floor, &format!("{WELCOME}{link}"), "").await
 }
 

@@ -29,7 +29,8 @@ async fn the_command_and_the_console_give_the_same_files() {
     casino.roll(&floor, 6, 6).await;
     let demo = format!("--demo {}", floor.addresses.accounting);
 
-    let timeless = |file: &str| Vec::from_iter(file.lines().filter(|it| !it.starts_with("Made,"))).join("\n");
+    let timeless =
+        |file: &str| Vec::from_iter(file.lines().filter(|it| !it.starts_with("Made,"))).join("\n");
     for name in REPORTS.map(|listing| listing.name) {
         let printed = report(format!("{name} {demo} --format csv --span month")).await.out;
         let saved = manager.get(&format!("/reports/{name}/csv?span=month")).await;

@@ -56,8 +56,12 @@ const LET_IN: &[(&str, &str)] = &[
 pub fn every_route() -> Vec<(&'static str, bool, String)> {
     let named = LET_IN.iter().flat_map(|(who, all)| all.split(' ').map(move |route| (*who, route)));
     let served = boxman_console::addresses();
-    let served = served.map(|(method, path)| format!("{}{path}", if method == "POST" { "+" } else { "" }));
-    assert_eq!(BTreeSet::from_iter(named.clone().map(|(_, route)| route.to_owned())), served.collect());
+    let served =
+        served.map(|(method, path)| format!("{}{path}", if method == "POST" { "+" } else { "" }));
+    assert_eq!(
+        BTreeSet::from_iter(named.clone().map(|(_, route)| route.to_owned())),
+        served.collect()
+    );
 
     let mut routes = Vec::from_iter(named.map(|(who, route)| {
         let is_form = route.starts_with('+');
@@ -97,12 +101,15 @@ async fn each_role_gets_its_own_routes_and_no_others() {
 
     for (role, browser) in &people {
         for (who, is_form, path) in every_route() {
-            let page = if is_form { browser.post(&path, &[]).await } else { browser.get(&path).await };
+            let page =
+                if is_form { browser.post(&path, &[]).await } else { browser.get(&path).await };
             let got = match (page.status, page.header("location")) {
                 (303, Some("/login")) if page.header("set-cookie").is_none() => "sent to log in",
                 (403, _) => "forbidden",
                 (200, _) => "let in",
-                (303 | 404 | 422, _) if is_form || path.contains("999") || path == "/live" => "let in",
+                (303 | 404 | 422, _) if is_form || path.contains("999") || path == "/live" => {
+                    "let in"
+                }
                 _ => panic!("{role} at {path}: {page:?}"),
             };
             let expected = match *role {
@@ -112,7 +119,10 @@ async fn each_role_gets_its_own_routes_and_no_others() {
             };
             assert_eq!(got, expected, "{role} at {path}");
             let policy = page.header("content-security-policy").unwrap_or_default();
-            assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe"), "{path}");
+            assert!(
+                policy.starts_with("default-src 'none'") && !policy.contains("unsafe"),
+                "{path}"
+            );
             if page.header("content-type").is_some_and(|kind| kind.starts_with("text/html")) {
                 assert!(page.body.contains("Demo floor: play money"), "{path}");
             }

@@ -16,7 +16,9 @@ async fn an_account_goes_through_its_whole_life_and_a_form_sent_twice_acts_once(
     let floor = casino.open().await;
     let [cashier, approver] = managers(&floor).await;
     let (name, pin) = ("<i>Zoë</i>", ("pin", "80417263"));
-    let opened = cashier.post("/accounts/open", &[("request", "1"), ("name", name), pin, ("again", pin.1)]).await;
+    let opened = cashier
+        .post("/accounts/open", &[("request", "1"), ("name", name), pin, ("again", pin.1)])
+        .await;
     let path = opened.header("location").unwrap();
     let serve = async |task: &str, request: &str, form: &[(&str, &str)]| {
         cashier.does(&format!("{path}/{task}"), &[form, &[("request", request)]].concat()).await
@@ -24,19 +26,25 @@ async fn an_account_goes_through_its_whole_life_and_a_form_sent_twice_acts_once(
     let balance = async || cashier.get(path).await.between("id=\"balance\">", "<").to_owned();
 
     let deposit = || serve("deposit", "2", &[("amount", "$1,000")]);
-    assert_eq!(<[_; 2]>::from(tokio::join!(deposit(), deposit())), ["$1,000.00 is in the account."; 2]);
+    assert_eq!(
+        <[_; 2]>::from(tokio::join!(deposit(), deposit())),
+        ["$1,000.00 is in the account."; 2]
+    );
     for _ in 0..2 {
         assert_eq!(serve("withdraw", "3", &[("amount", "400"), pin]).await, "Pay $400.00.");
     }
     assert!(serve("withdraw", "4", &[("amount", "1"), ("pin", "0000")]).await.contains("PIN"));
-    assert!(serve("deposit", "5", &[("amount", "12,50")]).await.contains("a comma marks thousands"));
+    assert!(
+        serve("deposit", "5", &[("amount", "12,50")]).await.contains("a comma marks thousands")
+    );
     assert_eq!(balance().await, "$600.00");
     let found = cashier.post("/accounts", &[("player", "zoë")]).await.body;
     assert!(found.contains("&#60;i&#62;Zoë") && !found.contains(name));
 
     let account = ("account", path.rsplit('/').next().unwrap());
     let form = [account, ("direction", "take"), ("amount", "600"), ("reason", "=keyed twice")];
-    let twins = tokio::join!(cashier.post("/corrections", &form), cashier.post("/corrections", &form));
+    let twins =
+        tokio::join!(cashier.post("/corrections", &form), cashier.post("/corrections", &form));
     assert_eq!([twins.0.header("location"), twins.1.header("location")], [Some("/proposals/1"); 2]);
     assert!(approver.get("/proposals/1").await.text().contains("$600.00 $0.00"));
     assert_ne!(cashier.does("/proposals/1/approve", &[]).await, "Approved.");
@@ -45,12 +53,17 @@ async fn an_account_goes_through_its_whole_life_and_a_form_sent_twice_acts_once(
 
     assert_eq!(serve("limit", "6", &[("limit", "50")]).await, "The new limit holds from now.");
     assert!(cashier.get(path).await.text().contains("Loss limit today $50.00"));
-    assert_eq!(serve("pin", "7", &[("pin", "1234"), ("again", "1235")]).await, "The two PINs differ.");
+    assert_eq!(
+        serve("pin", "7", &[("pin", "1234"), ("again", "1235")]).await,
+        "The two PINs differ."
+    );
     assert!(serve("pin", "7", &[("pin", "1234"), ("again", "1234")]).await.contains("its new PIN"));
     assert_eq!(serve("erase", "8", &[]).await, "The name and PIN are erased.");
     assert!(!cashier.get(path).await.body.contains("Zoë"));
 
-    let other = cashier.post("/accounts/open", &[("request", "9"), ("name", "Al"), pin, ("again", pin.1)]).await;
+    let other = cashier
+        .post("/accounts/open", &[("request", "9"), ("name", "Al"), pin, ("again", pin.1)])
+        .await;
     let other = other.header("location").unwrap();
     cashier.post(&format!("{other}/exclude"), &[("request", "10"), ("until", "2999-01-01")]).await;
     assert!(cashier.get(other).await.text().contains("Excluded until 2999-01-01."));
@@ -76,8 +89,18 @@ async fn the_dispute_desk_shows_a_late_bet_and_the_point_that_a_player_sat_down_
     assert_eq!(called, "Round 2 has ended.");
 
     let found = manager.get("/disputes?table=1&seat=2&time=2999-01-01T00:00").await;
-    let page = manager.get(&format!("/sessions/{}", found.between("href=\"/sessions/", "\""))).await.text();
-    let story = ["round 2, point 8", "No more bets", "Bet $5.00 on hard-6 Refused", "Rolled 6", "at 7:6", "+$14.00"];
+    let page = manager
+        .get(&format!("/sessions/{}", found.between("href=\"/sessions/", "\"")))
+        .await
+        .text();
+    let story = [
+        "round 2, point 8",
+        "No more bets",
+        "Bet $5.00 on hard-6 Refused",
+        "Rolled 6",
+        "at 7:6",
+        "+$14.00",
+    ];
     let places = story.map(|part| page.find(part).unwrap_or_else(|| panic!("no {part} in {page}")));
     assert!(places.is_sorted(), "{page}");
     let earlier = manager.get("/disputes?table=Table+1&seat=2&time=2001-01-01T00:00").await;
@@ -93,7 +116,9 @@ async fn a_table_is_added_paused_given_new_limits_and_voided() {
     let cabinet = [("number", "3"), ("seats", "4"), ("game", "classic")];
     assert_eq!(manager.does("/cabinets", &cabinet).await, "Table 3 is on the floor.");
     assert_eq!(manager.does("/cabinets", &cabinet).await, "The floor has table-3 already.");
-    let at_table = async |deed: &str, form: &[(&str, &str)]| manager.does(&format!("/tables/{TABLE}/{deed}"), form).await;
+    let at_table = async |deed: &str, form: &[(&str, &str)]| {
+        manager.does(&format!("/tables/{TABLE}/{deed}"), form).await
+    };
     let shows = async |path: &str, text: &str| {
         until(text, async || manager.get(path).await.text().contains(text).then_some(())).await
     };
@@ -106,16 +131,23 @@ async fn a_table_is_added_paused_given_new_limits_and_voided() {
     assert_eq!(act(&mut player, bet("pass", 10)).await, Some(Refusal::SeatTilted));
     assert_eq!(at_table("clear-seat", &[("seat", "1")]).await, "Seat 1 is back in service.");
     assert_eq!(at_table("clear-tilt", &[("reason", "nothing")]).await, "The tilt is cleared.");
-    act(&mut player, Action::Call { on: true }).await;
+    act(&mut player, Action::CallAttendant { on: true }).await;
     shows("/tables/table-1", "Seat 1 is calling an attendant.").await;
-    assert_eq!(at_table("answer-call", &[("seat", "1")]).await, "The call from seat 1 is answered.");
+    assert_eq!(
+        at_table("answer-call", &[("seat", "1")]).await,
+        "The call from seat 1 is answered."
+    );
 
     assert!(at_table("limits", &[("line.min", "10.00")]).await.contains("has now"));
     assert!(at_table("rules", &[("rules", "name = ")]).await.starts_with("Rules: line 1"));
     at_table("limits", &[("line.min", "25"), ("field.min", "10")]).await;
     let page = approver.get("/proposals/1").await;
     assert_eq!(page.body.matches("class=\"added\"").count(), 1);
-    for text in ["No pay changes", "− min = 10 + min = 25", "Pass 5.382% edge $10 to $5,000 5.382% edge $25 to $5,000"] {
+    for text in [
+        "No pay changes",
+        "− min = 10 + min = 25",
+        "Pass 5.382% edge $10 to $5,000 5.382% edge $25 to $5,000",
+    ] {
         assert!(page.text().contains(text), "no {text} in {}", page.text());
     }
     approver.post("/proposals/1/approve", &[]).await;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use boxman_charts::{Bar, Chart, Expected, Observation, Series};
+use boxman_charts::{Bar, Chart, Expected, Observation};
 use boxman_engine::{Dice, Spot};
 use boxman_ledger::Calendar;
 use boxman_proto::{
@@ -23,6 +23,9 @@ use crate::{
 
 const FIGURES: [&str; 6] =
     ["Rolls", "Coin in", "Drop", "Win", "Hold on coin in", "Theoretical hold"];
+const MINUTE: i64 = 60_000_000;
+const SHORTEST_STEP: i64 = MINUTE / 4;
+const MOST_STEPS: i64 = 96;
 const WIDE: (u32, u32) = (1100, 280);
 const HALF: (u32, u32) = (540, 240);
 /// Standard deviations that hold 95% of one figure, and 99% of eleven at once.
@@ -36,7 +39,7 @@ struct Page<'a> {
     fields: &'a Fields,
     sheet: Sheet<'a>,
     /// Each has a title, a caption and its SVG. The first is wide.
-    charts: Vec<(&'static str, &'static str, String)>,
+    charts: Vec<(&'static str, String, String)>,
     /// Each family of bets, with its coin in and its share in per cent.
     mix: Vec<(&'static str, i64, f64)>,
 }
@@ -49,14 +52,61 @@ fn count(count: f64) -> String {
     if count.fract() == 0.0 { group(&format!("{count:.0}")) } else { String::new() }
 }
 
-fn against_theory(points: &[Point], along: &dyn Fn(f64) -> String) -> String {
-    let sums = points.iter().scan((0, 0, 0.0), |(win, theory, variance), point| {
+/// Equal steps of time, those in which nothing happened too, or a quiet night would look busy.
+struct Steps {
+    length: i64,
+    points: Vec<Point>,
+}
+
+impl Steps {
+    fn of(sparse: &[Point], span: Span) -> Option<Self> {
+        let (first, last) = (sparse.first()?.time, sparse.last()?.time);
+        let mut length = if span == Span::Day { SHORTEST_STEP } else { 24 * 60 * MINUTE };
+        let is_too_short = |length: i64| {
+            let are_longer = sparse.len() > 2 && sparse.iter().all(|it| it.time % (2 * length) == 0);
+            are_longer || (last - first) / length >= MOST_STEPS
+        };
+        while span == Span::Day && length < 12 * 60 * MINUTE && is_too_short(length) {
+            length *= 2;
+        }
+        // Daylight saving moves the start of a day by an hour.
+        let slack = if span == Span::Day { 0 } else { length / 2 };
+        let (mut points, mut rest) = (Vec::<Point>::new(), sparse.iter().peekable());
+        while rest.peek().is_some() {
+            let (time, seats_taken) =
+                points.last().map_or((first, 0), |it| (it.time + length, it.seats_taken));
+            let mut sum = Point { time, seats_taken, ..Point::default() };
+            while let Some(part) = rest.next_if(|part| part.time + slack < time + length) {
+                (sum.coin_in, sum.win) = (sum.coin_in + part.coin_in, sum.win + part.win);
+                sum.theoretical_win += part.theoretical_win;
+                (sum.variance, sum.seats_taken) = (sum.variance + part.variance, part.seats_taken);
+            }
+            points.push(sum);
+        }
+        Some(Self { length, points })
+    }
+
+    fn name(&self) -> String {
+        match self.length / MINUTE {
+            0 => format!("{} seconds", self.length * 60 / MINUTE),
+            1 => "minute".into(),
+            1440 => "gaming day".into(),
+            minutes => format!("{minutes} minutes"),
+        }
+    }
+}
+
+fn against_theory(steps: &Steps, along: &dyn Fn(f64) -> String) -> String {
+    let sums = steps.points.iter().scan((0, 0, 0.0), |(win, theory, variance), point| {
         (*win, *theory) = (*win + point.win, *theory + point.theoretical_win);
         *variance += point.variance;
         let expected = Expected::around(*theory as f64, BAND * f64::sqrt(*variance));
-        Some(Observation { at: point.time as f64, actual: *win as f64, expected })
+        Some(Observation { at: (point.time + steps.length) as f64, actual: *win as f64, expected })
     });
-    let sums = Vec::from_iter(sums);
+    let nothing = Expected::around(0.0, 0.0);
+    let start = steps.points.first().map(|it| it.time as f64);
+    let start = start.map(|at| Observation { at, actual: 0.0, expected: nothing });
+    let sums = Vec::from_iter(start.into_iter().chain(sums));
     let description = sums.last().map_or(String::new(), |end| {
         let [win, low, high] = [end.actual, end.expected.low, end.expected.high].map(money);
         format!("The house has won {win}. Chance allows from {low} to {high}.")
@@ -89,44 +139,38 @@ fn dice(tally: &[u64]) -> [String; 2] {
     [frequencies(2 * rolls, faces.into_iter()), frequencies(rolls, totals.into_iter())]
 }
 
-fn draw(
-    figures: &v1::Charts,
-    calendar: &Calendar,
-    span: Span,
-) -> Vec<(&'static str, &'static str, String)> {
-    let points = &figures.points;
-    let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
-    let pattern = match (span, (last.time - first.time) / 60_000_000) {
-        (Span::Day, ..10) => "%H:%M:%S",
-        (Span::Day, _) => "%H:%M",
+fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static str, String, String)> {
+    let Some(steps) = Steps::of(&figures.points, span) else { return Vec::new() };
+    let pattern = match span {
+        Span::Day if steps.length < MINUTE && steps.points.len() < 24 => "%H:%M:%S",
+        Span::Day => "%H:%M",
         _ => "%b %-d",
     };
     #[expect(clippy::cast_possible_truncation, reason = "it was made from an i64")]
     let along = |time: f64| (time as i64).written(calendar, pattern);
-    let line = |name, label: fn(f64) -> String, height: fn(&Point) -> f64| {
-        let points = Vec::from_iter(points.iter().map(|it| (it.time as f64, height(it))));
-        let most = points.iter().map(|point| point.1).fold(0.0, f64::max);
-        let description =
-            format!("{name}: at most {}, and {} at the end.", label(most), label(height(last)));
-        let chart = Chart { description: &description, size: HALF, label: &label };
-        chart.lines(&[Series { name, points: &points }], &along)
+    let bars = |what: &str, label: fn(f64) -> String, height: fn(&Point) -> f64| {
+        let bar = |it: &Point| Bar { value: height(it), name: along(it.time as f64), expected: None };
+        let bars = Vec::from_iter(steps.points.iter().map(bar));
+        let most = bars.iter().map(|bar| bar.value).fold(0.0, f64::max);
+        let description = format!("{what}, by time: at most {}.", label(most));
+        Chart { description: &description, size: HALF, label: &label }.bars(&bars)
     };
-    let [faces, totals] = dice(&figures.tally);
+    let ([faces, totals], step) = (dice(&figures.tally), steps.name());
     let whiskers = "Fair dice leave all the bars within their whiskers about 99 times in 100.";
     vec![
         (
             "Actual against theoretical win",
-            "Both are running totals. Luck alone stays inside the band 19 times in 20.",
-            against_theory(points, &along),
+            "Both are running totals. Luck alone stays inside the band 19 times in 20.".into(),
+            against_theory(&steps, &along),
         ),
+        ("Coin in", format!("The bets decided in each {step}."), bars("Coin in", money, |it| it.coin_in as f64)),
         (
-            "Coin in",
-            "The bets decided in each step of time.",
-            line("Coin in", money, |it| it.coin_in as f64),
+            "Occupancy",
+            format!("The seats taken at the end of each {step}."),
+            bars("Seats taken", count, |it| it.seats_taken as f64),
         ),
-        ("Occupancy", "Seats taken.", line("Seats taken", count, |it| it.seats_taken as f64)),
-        ("Dice faces", whiskers, faces),
-        ("Dice totals", whiskers, totals),
+        ("Dice faces", whiskers.into(), faces),
+        ("Dice totals", whiskers.into(), totals),
     ]
 }
 
@@ -154,4 +198,16 @@ pub async fn page(visit: Visit) -> Reply {
     let figures = visit.reports().get_charts(request).await?.into_inner();
     let (charts, mix) = (draw(&figures, &frame.calendar, span), mix(&figures.bets));
     visit.show(&Page { frame, fields, sheet: Sheet(&performance), charts, mix })
+}
+
+#[test]
+fn a_quiet_spell_has_no_coin_in_and_keeps_its_seats() {
+    let point = |(minute, coin_in, seats_taken)| Point { time: minute * MINUTE, coin_in, seats_taken, ..Point::default() };
+    let steps = Steps::of(&[(0, 5, 1), (2, 7, 3), (8, 9, 0)].map(point), Span::Day).unwrap();
+    assert_eq!(steps.name(), "2 minutes");
+    assert_eq!(steps.points, [(0, 5, 1), (2, 7, 3), (4, 0, 3), (6, 0, 3), (8, 9, 0)].map(point));
+
+    let over_a_short_day = [(0, 5, 1), (1380, 7, 3)].map(point);
+    let steps = Steps::of(&over_a_short_day, Span::MonthToDate).unwrap();
+    assert_eq!(steps.points, [(0, 5, 1), (1440, 7, 3)].map(point));
 }

@@ -26,6 +26,7 @@ struct Page<'a> {
     name: &'static str,
     fields: &'a Fields,
     sheet: Sheet<'a>,
+    is_searchable: bool,
     query: String,
     skip: u64,
     /// Where the next page starts.
@@ -46,14 +47,16 @@ pub async fn list(visit: Visit) -> Reply {
 pub async fn page(visit: Visit) -> Reply {
     let (fields, (name, request)) = (&visit.fields, asked_for(&visit.fields)?);
     let skip: u64 = fields.given("skip", Fields::number)?.unwrap_or(0);
-    let report = visit.reports().get_report(v1::GetReportRequest { skip, ..request }).await?;
-    let report = report.into_inner();
+    let request = v1::GetReportRequest { skip, ..request };
+    let mut report = visit.reports().get_report(request.clone()).await?.into_inner();
+    report::name_search(&mut report, &request);
     let short = report.sections.iter().find(|section| section.has_more);
     visit.show(&Page {
         frame: Frame::new(&visit, &report.title).await?,
         query: fields.query(&["day", "span", "table", "search"]),
         next: short.map(|section| skip.saturating_add(section.rows.len() as u64)),
         sheet: Sheet(&report),
+        is_searchable: report::is_searchable(request.kind()),
         name,
         fields,
         skip,

@@ -85,6 +85,18 @@ impl Format {
     }
 }
 
+/// Whether a search leaves out any of a report's rows. The others are all sums.
+pub(crate) fn is_searchable(kind: Kind) -> bool {
+    !matches!(kind, Kind::Performance | Kind::Bets | Kind::TrialBalance)
+}
+
+/// Keeps a printed or saved copy of some rows from passing for all of them.
+pub(crate) fn name_search(report: &mut v1::Report, request: &v1::GetReportRequest) {
+    if is_searchable(request.kind()) && !request.search.trim().is_empty() {
+        report.title += &format!(", rows that have “{}”", request.search.trim());
+    }
+}
+
 pub fn client(accounting: Channel) -> ReportsClient<Channel> {
     ReportsClient::new(accounting).max_decoding_message_size(crate::LARGEST_ANSWER)
 }
@@ -111,5 +123,6 @@ pub async fn whole<Page: Future<Output = Result<tonic::Response<v1::Report>, Sta
             section.rows.extend(page.rows);
         }
     }
+    name_search(&mut report, &request);
     Ok(report)
 }
