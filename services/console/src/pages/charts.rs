@@ -63,7 +63,8 @@ impl Steps {
         let (first, last) = (sparse.first()?.time, sparse.last()?.time);
         let mut length = if span == Span::Day { SHORTEST_STEP } else { 24 * 60 * MINUTE };
         let is_too_short = |length: i64| {
-            let are_longer = sparse.len() > 2 && sparse.iter().all(|it| it.time % (2 * length) == 0);
+            let are_longer =
+                sparse.len() > 2 && sparse.iter().all(|it| it.time % (2 * length) == 0);
             are_longer || (last - first) / length >= MOST_STEPS
         };
         while span == Span::Day && length < 12 * 60 * MINUTE && is_too_short(length) {
@@ -139,7 +140,11 @@ fn dice(tally: &[u64]) -> [String; 2] {
     [frequencies(2 * rolls, faces.into_iter()), frequencies(rolls, totals.into_iter())]
 }
 
-fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static str, String, String)> {
+fn draw(
+    figures: &v1::Charts,
+    calendar: &Calendar,
+    span: Span,
+) -> Vec<(&'static str, String, String)> {
     let Some(steps) = Steps::of(&figures.points, span) else { return Vec::new() };
     let pattern = match span {
         Span::Day if steps.length < MINUTE && steps.points.len() < 24 => "%H:%M:%S",
@@ -149,7 +154,8 @@ fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static 
     #[expect(clippy::cast_possible_truncation, reason = "it was made from an i64")]
     let along = |time: f64| (time as i64).written(calendar, pattern);
     let bars = |what: &str, label: fn(f64) -> String, height: fn(&Point) -> f64| {
-        let bar = |it: &Point| Bar { value: height(it), name: along(it.time as f64), expected: None };
+        let bar =
+            |it: &Point| Bar { value: height(it), name: along(it.time as f64), expected: None };
         let bars = Vec::from_iter(steps.points.iter().map(bar));
         let most = bars.iter().map(|bar| bar.value).fold(0.0, f64::max);
         let description = format!("{what}, by time: at most {}.", label(most));
@@ -163,7 +169,11 @@ fn draw(figures: &v1::Charts, calendar: &Calendar, span: Span) -> Vec<(&'static 
             "Both are running totals. Luck alone stays inside the band 19 times in 20.".into(),
             against_theory(&steps, &along),
         ),
-        ("Coin in", format!("The bets decided in each {step}."), bars("Coin in", money, |it| it.coin_in as f64)),
+        (
+            "Coin in",
+            format!("The bets decided in each {step}."),
+            bars("Coin in", money, |it| it.coin_in as f64),
+        ),
         (
             "Occupancy",
             format!("The seats taken at the end of each {step}."),
@@ -202,7 +212,12 @@ pub async fn page(visit: Visit) -> Reply {
 
 #[test]
 fn a_quiet_spell_has_no_coin_in_and_keeps_its_seats() {
-    let point = |(minute, coin_in, seats_taken)| Point { time: minute * MINUTE, coin_in, seats_taken, ..Point::default() };
+    let point = |(minute, coin_in, seats_taken)| Point {
+        time: minute * MINUTE,
+        coin_in,
+        seats_taken,
+        ..Point::default()
+    };
     let steps = Steps::of(&[(0, 5, 1), (2, 7, 3), (8, 9, 0)].map(point), Span::Day).unwrap();
     assert_eq!(steps.name(), "2 minutes");
     assert_eq!(steps.points, [(0, 5, 1), (2, 7, 3), (4, 0, 3), (6, 0, 3), (8, 9, 0)].map(point));

@@ -9,7 +9,7 @@ use boxman_engine::{
     orders::{CageOrder, TableOrder},
 };
 use boxman_proto::{
-    read,
+    Wire, read,
     v1::{self, cage_order, find_voucher_request::By, proposed_change, table_order},
 };
 
@@ -91,6 +91,12 @@ impl One {
 }
 
 async fn listed(visit: &Visit) -> Reply<v1::ListProposalsResponse> {
+    // Asking the floor counts as using the login, so a refresh reads its log, and goes without names.
+    if visit.is_refresh() {
+        let floor = visit.registry.current().await?.1;
+        let proposals = floor.proposals.values().rev().map(Wire::to_wire).collect();
+        return Ok(v1::ListProposalsResponse { proposals, ..Default::default() });
+    }
     Ok(visit.staff().list_proposals(visit.as_staff()).await?.into_inner())
 }
 
