@@ -243,7 +243,10 @@ test("staff work a whole day, and its reports equal the figures worked out here"
     await checkTheReports(manager);
 
     const secrets = new RegExp(`${number.replaceAll("-", "-?")}|pin=|Bo$`);
-    assert.deepEqual(addresses.filter((address) => secrets.test(address)), []);
+    assert.deepEqual(
+      addresses.filter((address) => secrets.test(address)),
+      [],
+    );
   }));
 
 test("a large floor can be searched, and looks stale when the console is gone", () =>

@@ -149,7 +149,8 @@ impl Visit {
     /// A script's request would follow a redirection unseen, so it is only told where to go.
     pub fn go(&self, path: &str) -> Response {
         let status = if self.is_from_script() { StatusCode::OK } else { StatusCode::SEE_OTHER };
-        (status, [(header::LOCATION, path)]).into_response()
+        // With no type, the script's request would try to read the empty body as XML.
+        (status, [(header::LOCATION, path)], Html("")).into_response()
     }
 
     /// Ends an action: goes to a page, which says what was done.

@@ -1,6 +1,7 @@
 //! The console as a browser reaches it, and `boxman report`.
 
 mod client;
+mod faults;
 mod guards;
 mod installed;
 mod live;

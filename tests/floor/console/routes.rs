@@ -123,7 +123,7 @@ async fn each_role_gets_its_own_routes_and_no_others() {
                 policy.starts_with("default-src 'none'") && !policy.contains("unsafe"),
                 "{path}"
             );
-            if page.header("content-type").is_some_and(|kind| kind.starts_with("text/html")) {
+            if page.body.contains("<html") {
                 assert!(page.body.contains("Demo floor: play money"), "{path}");
             }
         }

@@ -1,9 +1,12 @@
 //! The forms that the browser's gaming day does not reach, and sending one twice.
 
-use boxman_engine::table::{Action, Refusal};
+use boxman_engine::{
+    floor::Role,
+    table::{Action, Refusal},
+};
 use boxman_proto::v1::table_event::Kind;
 
-use super::managers;
+use super::{PASSWORD, first, managers};
 use crate::{
     cluster::rig::until,
     staff::occurrences,
@@ -162,4 +165,76 @@ async fn a_table_is_added_paused_given_new_limits_and_voided() {
     let paid = at_table("cash-out", &[("session", "1"), ("to", "cash")]).await;
     assert_eq!(paid, "The seat is free. Pay $100.00 in cash to its player.");
     casino.close(floor).await;
+}
+
+#[tokio::test]
+async fn a_login_is_unlocked_renamed_and_disabled_and_a_password_changed() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let administrator = first(&floor, "administrator", Role::Administrator).await;
+    let [manager, other] = managers(&floor).await;
+    let log_in = async |password| {
+        manager.post("/login", &[("login", "manager-1"), ("password", password)]).await
+    };
+    for _ in 0..5 {
+        log_in("a guess").await;
+    }
+    assert_eq!(log_in(PASSWORD).await.status, 422);
+    assert!(administrator.get("/staff/manager-1").await.body.contains(">Unlock<"));
+    administrator.post("/staff/manager-1/unlock", &[]).await;
+    administrator.post("/staff/manager-1/rename", &[("name", "Flo")]).await;
+    assert!(other.get("/staff").await.text().contains("manager-1 Flo Manager Active"));
+
+    let new = "boxcars at midnight";
+    let changed =
+        manager.post("/password", &[("old", PASSWORD), ("password", new), ("again", new)]).await;
+    assert!(changed.outcome().starts_with("Your password is changed"));
+    assert_eq!((manager.get("/").await.status, log_in(new).await.status), (303, 303));
+    administrator.post("/staff/manager-2/disable", &[]).await;
+    assert_eq!(other.get("/").await.header("location"), Some("/login"));
+    casino.close(floor).await;
+}
+
+#[tokio::test]
+async fn a_lost_voucher_is_reprinted_and_then_voided_and_its_number_is_kept_nowhere() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let [manager, approver] = managers(&floor).await;
+    sit(&floor, TABLE, 1, 75).await;
+    manager.post("/tables/table-1/cash-out", &[("session", "1"), ("to", "owner")]).await;
+    assert!(!manager.post("/vouchers", &[("voucher", "1")]).await.body.contains("/vouchers/cash"));
+    let ticket = manager.post("/vouchers/reprint", &[("request", "1"), ("serial", "1")]).await;
+    let number = ticket.between("class=\"number\">", "<").replace('-', "");
+    assert_eq!(scan(&ticket.body), number);
+
+    let void = [("serial", "1"), ("reason", "stolen")];
+    manager.post("/corrections/void-voucher", &void).await;
+    assert_eq!(manager.post("/proposals/1/reject", &[]).await.status, 303);
+    manager.post("/corrections/void-voucher", &void).await;
+    assert!(
+        approver.get("/proposals/2").await.text().contains("Voucher 1, for $75.00 Unpaid Void")
+    );
+    approver.post("/proposals/2/approve", &[]).await;
+    let is_done = async || manager.get("/proposals").await.text().contains("Done").then_some(());
+    until("the void", is_done).await;
+    let cashed = manager.does("/vouchers/cash", &[("request", "2"), ("number", &number)]).await;
+    assert_eq!(cashed, "That voucher is void.");
+    casino.close(floor).await;
+    assert_eq!(occurrences(casino.folder.path(), &number), 0);
+}
+
+/// Reads interleaved 2 of 5 by its weights, which is not how the page writes it.
+fn scan(page: &str) -> String {
+    let edges = page.split("<rect x=").skip(1).flat_map(|bar| {
+        let [left, width] =
+            [1, 3].map(|at| bar.split('"').nth(at).unwrap().parse::<u32>().unwrap());
+        [left, left + width]
+    });
+    let wide =
+        Vec::from_iter(Vec::from_iter(edges).windows(2).map(|it| u32::from(it[1] - it[0] > 1)));
+    let digits = wide[4..].chunks_exact(10).flat_map(|pair| [pair, &pair[1..]]).map(|widths| {
+        let weights = widths.iter().step_by(2).zip([1, 2, 4, 7, 0]);
+        (weights.map(|(wide, weight)| wide * weight).sum::<u32>() % 11).to_string()
+    });
+    digits.collect()
 }

@@ -3,4 +3,4 @@
 mod check;
 mod crash;
 mod faults;
-mod rig;
+pub mod rig;

@@ -8,6 +8,7 @@ import { ask, sleep } from "./server.js";
 /** The console speaks at least every five seconds. */
 const SILENCE_MS = 8000;
 const [ROWS_AT_ONCE, MOST_ALERTS] = [50, 50];
+const TITLE = document.title;
 
 /** @type {Record<string, (row: Row) => boolean>} */
 const FILTERS = {
@@ -65,16 +66,22 @@ function drawAlerts(all) {
 function drawRows(all, summary) {
   const form = new FormData(/** @type {HTMLFormElement} */ (find("#filters")));
   const [search, show, order] = ["search", "show", "order"].map((name) => String(form.get(name)));
-  const found = all.filter((row) => FILTERS[show](row) && isFound(row, search.trim().toLowerCase()));
+  const found = all.filter(
+    (row) => FILTERS[show](row) && isFound(row, search.trim().toLowerCase()),
+  );
   found.sort((one, other) => ORDERS[order](one) - ORDERS[order](other));
   const lines = found.slice(0, most).map((row) => line(row, summary));
   update(find("#rows"), lines);
   find("#shown").textContent =
-    found.length > 0 ? `Showing ${count(lines.length)} of ${count(found.length)}` : "No table fits.";
+    found.length > 0
+      ? `Showing ${count(lines.length)} of ${count(found.length)}`
+      : "No table fits.";
   find("#more").hidden = lines.length === found.length;
 }
 
 function draw() {
+  const waiting = [...rows.values()].reduce((sum, row) => sum + row.alerts.length, 0);
+  document.title = waiting > 0 ? `(${waiting}) ${TITLE}` : TITLE;
   if (!summary || document.hidden) return;
   const all = [...rows.values()].sort((one, other) => numberOf(one) - numberOf(other));
   const size = all.length <= 24 ? "few" : all.length <= 90 ? "some" : "many";

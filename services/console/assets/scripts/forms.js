@@ -46,7 +46,9 @@ async function act(form, address, fields) {
   if (status === 200 && page && main && !failure) {
     document.title = page.title;
     find("main").replaceWith(main);
-    return scrollTo(0, 0);
+    scrollTo(0, 0);
+    // A scanner types the next voucher's number wherever the focus is.
+    return main.querySelector(/** @type {"input"} */ ("[autofocus]"))?.focus();
   }
   if (status !== 200 || !failure) return fields.has("request") ? UNKNOWN : (failure ?? NO_ANSWER);
   // The cage remembers a refusal too, so a corrected form has to be a new request.

@@ -38,3 +38,46 @@ impl Verified {
         };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use boxman_engine::{LogName, floor::Kind};
+    use boxman_ledger::{Frontier, Keys, checkpoint::Verifier, leaf_hash};
+
+    use super::*;
+
+    #[test]
+    fn only_a_well_signed_checkpoint_of_this_log_that_goes_forward_counts() {
+        let folder = tempfile::tempdir().unwrap();
+        let keys = Keys(folder.path().join("keys"));
+        keys.create().unwrap();
+        let (key, floor, log) =
+            (keys.key(Kind::Table).unwrap(), FloorId([1; 16]), LogName::table(1));
+        let sign = |floor, entries: &[u8]| {
+            let mut tree = Frontier::default();
+            entries.iter().for_each(|&entry| tree.push(leaf_hash(&[entry])));
+            v1::SignedCheckpoint {
+                log: log.to_string(),
+                note: Checkpoint::sign(floor, &log, &tree, &key).note().into(),
+                key: Verifier { floor, log: log.clone(), key: key.public() }.to_string(),
+            }
+        };
+        let mut altered = sign(floor, b"abc");
+        altered.note = altered.note.replace("\n3\n", "\n4\n");
+
+        let mut verified = Verified::default();
+        for (signed, size, fault) in [
+            (sign(floor, b"ab"), 2, None),
+            (altered, 2, Some("this key did not sign")),
+            (sign(FloorId([2; 16]), b"abc"), 2, Some("it is another log's")),
+            (sign(floor, b"a"), 2, Some("the log has gone back")),
+            (sign(floor, b"ax"), 2, Some("two different histories")),
+            (sign(floor, b"abc"), 3, None),
+        ] {
+            verified.take(floor, &signed);
+            assert_eq!(verified.good.as_ref().unwrap().size, size);
+            let said = verified.fault.as_ref().map(|said| &said[..fault.map_or(0, str::len)]);
+            assert_eq!(said, fault);
+        }
+    }
+}
