@@ -26,7 +26,7 @@ const FIGURES: [&str; 6] =
 const MINUTE: i64 = 60_000_000;
 const SHORTEST_STEP: i64 = MINUTE / 4;
 const MOST_STEPS: i64 = 96;
-const WIDE: (u32, u32) = (1100, 280);
+const WIDE: (u32, u32) = (1000, 280);
 const HALF: (u32, u32) = (540, 240);
 /// Standard deviations that hold 95% of one figure, and 99% of eleven at once.
 const BAND: f64 = 1.96;

@@ -93,7 +93,10 @@ pub async fn page(visit: Visit) -> Reply {
             let hand = hands.iter().find(|hand| hand.number == number);
             Some(hand.ok_or_else(|| Failure::missing("The session has no such hand."))?)
         }
-        None => hands.iter().rfind(|hand| hand.rolls.iter().any(is_past)).or(hands.front()),
+        None => {
+            let is_thrown = |roll: &Roll| roll.outcome.is_some() && is_past(roll);
+            hands.iter().rfind(|hand| hand.rolls.iter().any(is_thrown)).or(hands.front())
+        }
     };
     let step = at.and(hand).and_then(|hand| hand.rolls.iter().rposition(is_past)).unwrap_or(0) + 1;
     let frame = Frame::new(&visit, title).await?;
