@@ -55,13 +55,14 @@ pub struct Visitor(pub IpAddr);
 
 /// The console's routes. Anyone who can reach its port can ask for them.
 pub fn pages(backends: Backends) -> Router {
-    let (live, proposing) = Default::default();
-    door::router(Arc::new(Console { backends, live, proposing }))
+    let (live, checked, proposing) = Default::default();
+    door::router(Arc::new(Console { backends, live, checked, proposing }))
 }
 
 struct Console {
     backends: Backends,
     live: live::Live,
+    checked: live::Checked,
     /// Held from looking for a proposal's twin until making it.
     proposing: tokio::sync::Mutex<()>,
 }

@@ -77,7 +77,7 @@ async fn a_download_has_every_row_of_a_list_that_is_longer_than_a_page() {
     let file = manager.get("/reports/events/csv?search=jam").await.body;
     assert_eq!((file.matches("jam;'=A").count(), file.matches(";=").count()), (5010, 0));
     let page = manager.get("/reports/events?search=jam").await;
-    assert!(page.body.contains("This list goes on") && page.body.contains("skip=5000"));
+    assert!(page.body.contains("This list goes on") && page.body.contains("skip=500\""));
     let rest = manager.get("/reports/events?search=jam&skip=5000").await;
     assert_eq!(rest.body.matches("jam;=A").count(), 10);
     casino.close(floor).await;

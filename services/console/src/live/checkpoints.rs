@@ -1,10 +1,20 @@
 //! Checking the checkpoints that the tables sign.
 
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
 use boxman_ledger::{
     FloorId,
     checkpoint::{self, Checkpoint},
 };
-use boxman_proto::v1;
+use boxman_proto::v1::{self, keeper_client::KeeperClient};
+use parking_lot::Mutex;
+
+use crate::Backends;
+
+const KEPT: Duration = Duration::from_secs(10);
 
 /// What is known of one log's checkpoints.
 #[derive(Clone, Default)]
@@ -36,6 +46,28 @@ impl Verified {
                 None
             }
         };
+    }
+}
+
+/// For the tables' own pages. A server gives all its checkpoints at once, which is too much to ask
+/// for at every refresh.
+#[derive(Default)]
+pub(crate) struct Checked(Mutex<HashMap<String, (Instant, Verified)>>);
+
+impl Checked {
+    pub async fn of(&self, backends: &Backends, table: &str) -> Option<Verified> {
+        let known = self.0.lock().get(table).cloned();
+        let mut verified = match known {
+            Some((at, verified)) if at.elapsed() < KEPT => return Some(verified),
+            other => other.map(|(_, verified)| verified).unwrap_or_default(),
+        };
+        let (charter, floor) = backends.registry.current().await.ok()?;
+        let mut keeper =
+            KeeperClient::new((backends.partitions)(&floor.logs.get(table)?.partition));
+        let all = keeper.get_checkpoints(v1::GetCheckpointsRequest {}).await.ok()?.into_inner();
+        verified.take(charter.floor, all.checkpoints.iter().find(|signed| signed.log == table)?);
+        self.0.lock().insert(table.to_owned(), (Instant::now(), verified.clone()));
+        Some(verified)
     }
 }
 

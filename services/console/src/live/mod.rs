@@ -16,7 +16,7 @@ use axum::extract::{
     ws::{Message, WebSocket},
 };
 use boxman_proto::v1;
-pub(crate) use checkpoints::Verified;
+pub(crate) use checkpoints::{Checked, Verified};
 use parking_lot::Mutex;
 pub(crate) use row::{Health, phase};
 use tokio::{sync::watch, time::timeout};

@@ -12,6 +12,9 @@ use crate::{
     visit::{Visit, attachment},
 };
 
+/// A browser takes many seconds to lay out all that accounting gives at once.
+const PAGE_ROWS: usize = 500;
+
 #[derive(Template)]
 #[template(path = "reports.html")]
 struct List<'a> {
@@ -50,13 +53,18 @@ pub async fn page(visit: Visit) -> Reply {
     let request = v1::GetReportRequest { skip, ..request };
     let mut report = visit.reports().get_report(request.clone()).await?.into_inner();
     report::name_search(&mut report, &request);
+    let is_searchable = report::is_searchable(request.kind());
+    for list in report.sections.iter_mut().filter(|it| is_searchable && it.rows.len() > PAGE_ROWS) {
+        list.rows.truncate(PAGE_ROWS);
+        list.has_more = true;
+    }
     let short = report.sections.iter().find(|section| section.has_more);
     visit.show(&Page {
         frame: Frame::new(&visit, &report.title).await?,
         query: fields.query(&["day", "span", "table", "search"]),
         next: short.map(|section| skip.saturating_add(section.rows.len() as u64)),
         sheet: Sheet(&report),
-        is_searchable: report::is_searchable(request.kind()),
+        is_searchable,
         name,
         fields,
         skip,
@@ -69,7 +77,8 @@ pub async fn download(visit: Visit) -> Reply {
     let (format, kind) = match ending.as_str() {
         "csv" => (Format::Csv, "text/csv; charset=utf-8"),
         "json" => (Format::Json, "application/json"),
-        _ => return Err(Failure::missing("A report can be had as csv or json.")),
+        "html" => (Format::Html, "text/html; charset=utf-8"),
+        _ => return Err(Failure::missing("A report can be had as csv, json or html.")),
     };
     let visit = &visit;
     let report =

@@ -11,7 +11,7 @@ use boxman_engine::{
 };
 use boxman_proto::{
     Wire, read,
-    v1::{self, TableStatus, keeper_client::KeeperClient},
+    v1::{self, TableStatus},
 };
 use tokio::time::timeout;
 
@@ -113,21 +113,12 @@ async fn dome(visit: &Visit, table: &str) -> Option<(Health, Dome)> {
     Some((Health::of(state.clone()), Dome::from_wire(state).ok()?))
 }
 
-async fn checkpoint(visit: &Visit, table: &str) -> Option<Verified> {
-    let (charter, floor) = visit.registry.current().await.ok()?;
-    let mut keeper = KeeperClient::new((visit.partitions)(&floor.logs.get(table)?.partition));
-    let all = keeper.get_checkpoints(v1::GetCheckpointsRequest {}).await.ok()?.into_inner();
-    let mut verified = Verified::default();
-    verified.take(charter.floor, all.checkpoints.iter().find(|signed| signed.log == table)?);
-    Some(verified)
-}
-
 pub async fn page(visit: Visit) -> Reply {
     let (name, mut wagering) = visit.table().await?;
     let (detail, dome, verified) = tokio::join!(
         wagering.get_table(v1::GetTableRequest { table: name.clone(), session: None }),
         timeout(PATIENCE, dome(&visit, &name)),
-        timeout(PATIENCE, checkpoint(&visit, &name)),
+        timeout(PATIENCE, visit.checked.of(&visit.backends, &name)),
     );
     let v1::TableDetail { table, players, stations, handpays, .. } = detail?.into_inner();
     let (view, stations): (_, Vec<Station>) = (table.unwrap_or_default(), read("seats", stations)?);
