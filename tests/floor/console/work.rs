@@ -146,6 +146,7 @@ async fn a_table_is_added_paused_given_new_limits_and_voided() {
     at_table("limits", &[("line.min", "25"), ("field.min", "10")]).await;
     let page = approver.get("/proposals/1").await;
     assert_eq!(page.body.matches("class=\"added\"").count(), 1);
+    assert!(page.body.contains("min = <b>25</b>"));
     for text in [
         "No pay changes",
         "− min = 10 + min = 25",

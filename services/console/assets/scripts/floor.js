@@ -84,7 +84,7 @@ function draw() {
   document.title = waiting > 0 ? `(${waiting}) ${TITLE}` : TITLE;
   if (!summary || document.hidden) return;
   const all = [...rows.values()].sort((one, other) => numberOf(one) - numberOf(other));
-  const size = all.length <= 24 ? "few" : all.length <= 90 ? "some" : "many";
+  const size = all.length <= 24 ? "few" : all.length <= 150 ? "some" : "many";
   const warnings = summary.warnings.map((warning) => html("p", "banner warn", warning));
   const tiles = all.map((row) => tile(row, size));
   update(find("#warnings"), warnings);

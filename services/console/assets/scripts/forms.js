@@ -21,7 +21,8 @@ export async function submit(event) {
   if (question && !(await isSure(question))) return;
 
   form.ariaBusy = "true";
-  form.querySelector(".problem")?.remove();
+  // An earlier "Pay $100" must not be taken for the answer to this form.
+  for (const old of document.querySelectorAll("#notice, .problem")) old.remove();
   const send = "downloads" in form.dataset ? download : act;
   const problem = await send(form, address, new URLSearchParams(fields));
   if (!problem) return;

@@ -36,11 +36,13 @@ pub(super) struct Terms {
     pub limits: String,
 }
 
+/// Its class, its sign, and its text before, within and after the part that changes.
+type Line = (&'static str, &'static str, [String; 3]);
+
 /// How proposed rules differ from those in force.
 pub(super) struct Comparison {
     pub changes_pays: bool,
-    /// Runs of lines, each with its class, its sign and its text.
-    pub hunks: Vec<Vec<(&'static str, &'static str, String)>>,
+    pub hunks: Vec<Vec<Line>>,
     /// Each bet whose edge or limits change, before and after.
     pub bets: Vec<(String, [Option<Terms>; 2])>,
 }
@@ -55,18 +57,35 @@ fn terms(rules: &Rules) -> BTreeMap<Spot, Terms> {
     rows.collect()
 }
 
+/// Where one line replaces another, it picks out the words that differ.
+fn marked(lines: &[(ChangeTag, &str)], at: usize) -> Line {
+    let (tag, text) = lines[at];
+    let (class, sign, twin) = match tag {
+        ChangeTag::Equal => ("same", " ", None),
+        ChangeTag::Delete => ("removed", "−", lines.get(at + 1)),
+        ChangeTag::Insert => ("added", "+", lines[..at].last()),
+    };
+    let Some(&(_, twin)) = twin.filter(|it| it.0 != tag && it.0 != ChangeTag::Equal) else {
+        return (class, sign, [text.to_owned(), String::new(), String::new()]);
+    };
+    let [own, other] = [text, twin].map(|line| Vec::from_iter(line.split_inclusive(' ')));
+    let head = own.iter().zip(&other).take_while(|(one, two)| one == two).count();
+    let ends = own[head..].iter().rev().zip(other[head..].iter().rev());
+    let tail = own.len() - ends.take_while(|(one, two)| one == two).count();
+    (class, sign, [own[..head].concat(), own[head..tail].concat(), own[tail..].concat()])
+}
+
 pub(super) fn compare(old: &Rules, new: &Rules) -> Comparison {
     let diff = TextDiff::from_lines(old.source(), new.source());
     let hunks = diff.grouped_ops(3).into_iter().map(|hunk| {
-        let lines = hunk.iter().flat_map(|step| diff.iter_changes(step)).map(|line| {
-            let (class, sign) = match line.tag() {
-                ChangeTag::Equal => ("same", " "),
-                ChangeTag::Delete => ("removed", "−"),
-                ChangeTag::Insert => ("added", "+"),
-            };
-            (class, sign, line.value().trim_end().to_owned())
-        });
-        lines.collect()
+        let lines = hunk.iter().flat_map(|step| diff.iter_changes(step));
+        let lines = Vec::from_iter(lines.map(|line| (line.tag(), line.value().trim_end())));
+        let start = hunk.first().map_or(0, |step| step.new_range().start);
+        let section = new.source().lines().take(start + 1).filter(|it| it.starts_with('[')).last();
+        let section = section.filter(|&it| lines.first().is_some_and(|first| first.1 != it));
+        let heading =
+            section.map(|it| ("same", " ", [format!("{it} …"), String::new(), String::new()]));
+        Vec::from_iter(heading.into_iter().chain((0..lines.len()).map(|at| marked(&lines, at))))
     });
     let both = [terms(old), terms(new)];
     let bets = Spot::every().into_iter().filter_map(|spot| {
