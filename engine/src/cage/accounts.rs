@@ -1,10 +1,7 @@
 //! Players' accounts. One is at one seat at a time, so that its table can enforce its limits.
 
 use super::{Attempt, Cage, Event, Funds, Objection, Rejection};
-use crate::{
-    Account, Cents, Day, LogName, Session,
-    table::{Patron, Refusal},
-};
+use crate::{Account, Cents, Day, LogName, Session, table::Patron};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Holding {
@@ -16,8 +13,8 @@ pub struct Holding {
     /// Net, today, as of when the account last left a seat.
     pub lost: Cents,
     pub sitting: Option<Sitting>,
-    /// The latest draw that a table has decided, for a retry.
-    pub drawn: Option<Drawn>,
+    /// The latest draw that a table has decided. No earlier one of its session runs.
+    pub drawn: Option<Attempt>,
 }
 
 /// A limit tightens at once, and loosens only with the next gaming day.
@@ -33,13 +30,6 @@ pub struct Limits {
 pub struct Sitting {
     pub table: LogName,
     pub session: Session,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Drawn {
-    pub attempt: Attempt,
-    pub amount: Cents,
-    pub rejected: Option<Refusal>,
 }
 
 /// What the private store made of a PIN, which itself never enters a log.
@@ -101,6 +91,9 @@ impl Cage {
     ) -> Result<Vec<Event>, Rejection> {
         Rejection::unless(amount >= Cents::ZERO, "an amount cannot be negative")?;
         Rejection::unless(attempt.number > 0, "attempts are numbered from 1")?;
+        if self.tried_account(attempt, account).is_some() {
+            return Err(Rejection::AlreadyDone);
+        }
         let holding = match self.unlock(account, pin) {
             Ok(holding) => holding,
             Err(events) => return Ok(events),
@@ -109,7 +102,7 @@ impl Cage {
             .open
             .values()
             .any(|open| open.attempt == *attempt && open.account() == Some(account));
-        let is_past = holding.drawn.as_ref().is_some_and(|Drawn { attempt: last, .. }| {
+        let is_past = holding.drawn.as_ref().is_some_and(|last| {
             last.sitting() == attempt.sitting() && last.number >= attempt.number
         });
         let objection = if is_open || is_past {

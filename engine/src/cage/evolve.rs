@@ -1,6 +1,6 @@
 //! How each event changes the cage.
 
-use super::{Cage, Drawn, Event, Funds, Holding, Payout, Transfer, Voucher};
+use super::{Cage, Event, Funds, Holding, Payout, Transfer, Voucher};
 use crate::{
     Account, Breach, Cents, Hash, Position,
     table::{Purpose, Refusal},
@@ -141,6 +141,7 @@ impl Cage {
         let Transfer { attempt, amount, funds, .. } = transfer;
         let open = self.open.remove(&transfer.key());
         Breach::unless(open.as_ref() == Some(transfer), || format!("{transfer:?} is not open"))?;
+        self.note_decision(transfer, rejected);
         match (funds, rejected) {
             (Funds::Voucher { voucher }, None) => {
                 self.retire(voucher.tag, voucher.serial).map(drop)?
@@ -153,8 +154,7 @@ impl Cage {
                     holding.sitting = Some(attempt.sitting());
                 }
                 if attempt.number > 0 {
-                    holding.drawn =
-                        Some(Drawn { attempt: attempt.clone(), amount: *amount, rejected });
+                    holding.drawn = Some(attempt.clone());
                 }
             }
         }

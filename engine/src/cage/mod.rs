@@ -8,15 +8,17 @@ mod teller;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod tried;
 mod vouchers;
 
 use std::collections::{BTreeMap, VecDeque};
 
-pub use accounts::{Drawn, Holding, Limits, Pin, Sitting};
+pub use accounts::{Holding, Limits, Pin, Sitting};
 pub use days::{Balances, DayClose, Ending, TableEnd};
 pub use record::{Command, Event, Objection, Rejection};
 pub use teller::{Done, Drop, Task};
 pub use transfers::{Attempt, Counts, Funds, Payout, Transfer};
+pub use tried::Tried;
 pub use vouchers::Voucher;
 
 use crate::{Account, Breach, Cents, Day, Hash, LogName, Machine, Position, TransferNumber};
@@ -36,6 +38,8 @@ pub struct Cage {
 
     /// The latest of staff's requests, oldest first, so that none runs twice.
     pub done: VecDeque<Done>,
+    /// Likewise the latest attempts from seats.
+    pub tried: VecDeque<Tried>,
     pub last_approval: u64,
     /// Why that order could not be carried out, for a retry.
     pub last_declined: Option<Objection>,
@@ -102,7 +106,7 @@ impl Machine for Cage {
             Command::Serve { request, task, .. } => self.remember(*request, task, events),
             Command::CloseDay { close } => self.note_close(close),
             Command::Obey { .. } => self.last_declined = Event::objection(events),
-            _ => {}
+            _ => self.note_attempt(command, events),
         }
         events.iter().try_for_each(|event| self.evolve(event, at))
     }

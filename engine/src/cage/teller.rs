@@ -106,13 +106,22 @@ impl Cage {
             Some(_) => return Err(Rejection::RequestReused(request)),
             None => {}
         }
+        // Cash crosses the counter by the answer, so a no is recorded too, and a late copy gets it.
+        let moves_cash =
+            matches!(task, Task::CashVoucher { .. } | Task::Deposit { .. } | Task::Withdraw { .. });
+        match self.work(task, pin, now) {
+            Err(Rejection::Objected(objection)) if moves_cash => {
+                Ok(vec![Event::Objected { objection }])
+            }
+            decided => decided,
+        }
+    }
+
+    fn work(&self, task: &Task, pin: Option<Pin>, now: Moment) -> Result<Vec<Event>, Rejection> {
         let event = match *task {
             Task::CashVoucher { tag, account } => {
                 account.map(|account| self.holding(account)).transpose()?;
-                self.payable(tag, now).map_or_else(
-                    |objection| Event::Objected { objection },
-                    |voucher| Event::Cashed { voucher: voucher.clone(), account },
-                )
+                Event::Cashed { voucher: self.payable(tag, now)?.clone(), account }
             }
             Task::Reprint { tag } => Event::Reprinted { voucher: self.payable(tag, now)?.clone() },
             Task::Open { account } => {

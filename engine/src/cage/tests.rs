@@ -97,12 +97,44 @@ fn a_draw_happens_once_and_comes_back_if_the_table_rejects_it() {
     assert_eq!(cage.ask(attempt(2, 1), 0, true), Ok(Some(Objection::InUse)));
     cage.settle(Some(Refusal::Tilted));
     assert_eq!(cage.ask(attempt(1, 2), 60, true), Err(Rejection::AlreadyDone));
-    assert_eq!((cage.held().balance, cage.ask(attempt(2, 1), 10, true)), (dollars(100), Ok(None)));
+    assert_eq!((cage.held().balance, cage.ask(attempt(2, 2), 10, true)), (dollars(100), Ok(None)));
     cage.settle(None);
     assert_eq!(
         (cage.held().balance, cage.ask(attempt(1, 3), 0, true)),
         (dollars(90), Ok(Some(Objection::InUse)))
     );
+}
+
+#[test]
+fn a_late_copy_of_what_was_refused_moves_nothing() {
+    let mut cage = Cage::stocked();
+    let (pin, now) = (Pin { is_right: true, tries: 3 }, Moment(0));
+    let task = Task::Withdraw { account: ACCOUNT, amount: dollars(150) };
+    let commands = [
+        Command::Redeem { attempt: attempt(1, 1), tag: TAG, now },
+        Command::Redeem { attempt: attempt(2, 1), tag: TAG, now },
+        Command::Draw { attempt: attempt(1, 1), account: ACCOUNT, amount: dollars(150), pin },
+        Command::Serve { request: 99, task, pin: Some(pin), now },
+    ];
+    let short = Ok(Some(Objection::InsufficientFunds));
+    let answers = commands.clone().map(|command| cage.run(command));
+    assert_eq!(answers, [Ok(None), Ok(Some(Objection::InUse)), short.clone(), short]);
+    cage.settle(Some(Refusal::Paused));
+    cage.task(Task::Deposit { account: ACCOUNT, amount: dollars(200) }).unwrap();
+    for command in commands {
+        assert_eq!(cage.run(command), Err(Rejection::AlreadyDone));
+    }
+    assert_eq!(cage.tried_voucher(&attempt(1, 1), TAG).unwrap().rejected, Some(Refusal::Paused));
+}
+
+#[test]
+fn a_wrong_pin_counts_once_however_often_it_is_sent() {
+    let mut cage = Cage::stocked();
+    assert_eq!(cage.ask(attempt(1, 1), 0, false), Ok(Some(Objection::WrongPin)));
+    for is_right in [false, false, true] {
+        assert_eq!(cage.ask(attempt(1, 1), 0, is_right), Err(Rejection::AlreadyDone));
+    }
+    assert_eq!(cage.held().wrong_pins, 1);
 }
 
 #[test]
@@ -121,12 +153,13 @@ fn an_exclusion_cannot_be_shortened_or_erased_but_the_money_can_leave() {
     let (mut cage, day) = (Cage::stocked(), |day| Day::new(day).unwrap());
     cage.task(Task::Exclude { account: ACCOUNT, until: day(5) }).unwrap();
     assert!(cage.task(Task::Exclude { account: ACCOUNT, until: day(4) }).is_err());
-    assert!(cage.task(Task::Deposit { account: ACCOUNT, amount: dollars(1) }).is_err());
+    let deposit = Task::Deposit { account: ACCOUNT, amount: dollars(1) };
+    assert_eq!(cage.task(deposit), Ok(Some(Objection::Excluded)));
     assert_eq!(cage.task(Task::Withdraw { account: ACCOUNT, amount: dollars(100) }), Ok(None));
     assert!(cage.task(Task::Erase { account: ACCOUNT }).is_err());
     for (today, objection) in [(4, Some(Objection::Excluded)), (5, None)] {
         cage.run(Command::TurnDay { day: day(today) }).unwrap();
-        assert_eq!(cage.ask(attempt(1, 1), 0, true), Ok(objection));
+        assert_eq!(cage.ask(attempt(1, today.into()), 0, true), Ok(objection));
     }
 }
 

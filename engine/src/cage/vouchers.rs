@@ -1,6 +1,6 @@
 //! Vouchers that can still be spent. Each leaves once: paid, expired or voided.
 
-use super::{Attempt, Cage, Event, Funds, Objection, Payout, Rejection};
+use super::{Attempt, Cage, Event, Funds, Objection, Payout, Rejection, Transfer};
 use crate::{Cents, Hash, Moment};
 
 /// No entry expires more than this many, so that none grows without bound.
@@ -49,7 +49,8 @@ impl Cage {
         tag: Hash,
         now: Moment,
     ) -> Result<Event, Rejection> {
-        if self.open.values().any(|open| open.attempt == *attempt && open.tag() == Some(tag)) {
+        let is_its = |open: &Transfer| open.attempt == *attempt && open.tag() == Some(tag);
+        if self.tried_voucher(attempt, tag).is_some() || self.open.values().any(is_its) {
             return Err(Rejection::AlreadyDone);
         }
         Ok(match self.payable(tag, now) {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use boxman_engine::{
     Hash, LogName, TransferNumber,
     cage::{
-        Attempt, Balances, Cage, Command, Counts, DayClose, Done, Drawn, Drop, Ending, Event,
-        Funds, Holding, Limits, Objection, Payout, Pin, Sitting, TableEnd, Task, Till, Transfer,
+        Attempt, Balances, Cage, Command, Counts, DayClose, Done, Drop, Ending, Event, Funds,
+        Holding, Limits, Objection, Payout, Pin, Sitting, TableEnd, Task, Till, Transfer, Tried,
         Voucher,
     },
 };
@@ -19,7 +19,7 @@ use crate::{
 message! {
     Cage = v1::CageState {
         vouchers, last_serial, accounts, open, counts, drops, till, done, last_approval, day,
-        open_from, endings, last_declined,
+        open_from, endings, last_declined, tried,
     }
 }
 message!(Counts = v1::cage_state::Counts { to_table, from_table, first_close });
@@ -31,7 +31,7 @@ message!(Transfer = v1::Transfer { attempt, number, amount, funds });
 oneof!(Funds = v1::Funds in funds { Voucher { voucher }, Account { patron } });
 message!(Holding = v1::Holding { balance, wrong_pins, is_locked, limits, lost, sitting, drawn });
 message!(Sitting = v1::holding::Sitting { table, session });
-message!(Drawn = v1::holding::Drawn { attempt, amount, rejected });
+message!(Tried = v1::cage_state::Tried { attempt, tag, account, amount, objection, rejected });
 message!(Limits = v1::Limits { loss_today, loss_from_tomorrow, excluded_until });
 message!(Pin = v1::Pin { is_right, tries });
 message!(Drop = v1::Drop { table, number, metered });

@@ -11,13 +11,14 @@ use boxman_proto::{
         voucher_record::State,
     },
 };
-use tonic::{Request, Response, Status};
+use tonic::{Code, Request, Response, Status};
 
 use crate::{
     AccountingService,
     numbers::ValidationNumber,
     players::{check_name, check_pin},
     service::{Reply, refused},
+    tries::Try,
 };
 
 const MOST_FOUND: usize = 100;
@@ -35,14 +36,17 @@ impl Counter<'_> {
         let (office, plain) = (self.office, |kind| read("task", v1::CageTask { kind: Some(kind) }));
         match asked {
             Asked::CashVoucher(asked) => {
-                let (tag, _) =
-                    office.find(&self.actor, By::ValidationNumber(asked.validation_number)).await?;
+                let number = ValidationNumber::parse(&asked.validation_number)?;
+                let (tag, this_try) =
+                    (number.tag(&office.keeper.secret), office.begin_lookup(&self.actor)?);
                 let task = Task::CashVoucher { tag, account: asked.account.map(Account) };
                 let events = self.record(task, None).await?;
-                match Event::objection(&events) {
-                    Some(Objection::NotOutstanding) => Err(office.fate(tag).await),
-                    _ => Ok(events),
+                if Event::objection(&events) != Some(Objection::NotOutstanding) {
+                    return Ok(events);
                 }
+                let fate = office.fate(tag).await;
+                this_try.end(fate.code() == Code::NotFound);
+                Err(fate)
             }
             Asked::Reprint(asked) => {
                 let (tag, _) = office.find(&self.actor, By::Serial(asked.serial)).await?;
@@ -66,14 +70,18 @@ impl Counter<'_> {
                 let (account, register) =
                     (Account(asked.account), office.players.register().await?);
                 let events = self.record(Task::ResetPin { account }, None).await?;
-                Ok(register.set_pin(account, &asked.pin).await.map(|()| events)?)
+                if self.has_last_word(account).await? {
+                    register.set_pin(account, &asked.pin).await?;
+                }
+                Ok(events)
             }
             // The record comes last, so that it never says that a name is gone which is not.
             Asked::Erase(asked) => {
                 let (account, mut register) =
                     (Account(asked.account), office.players.register().await?);
-                self.foresee(Task::Erase { account }).await?;
-                register.erase(account).await?;
+                if self.foresee(Task::Erase { account }).await? {
+                    register.erase(account).await?;
+                }
                 self.record(Task::Erase { account }, None).await
             }
             Asked::Deposit(asked) => self.record(plain(Kind::Deposit(asked))?, None).await,
@@ -92,6 +100,19 @@ impl Counter<'_> {
             register.set_pin(account, pin).await?;
         }
         self.record(Task::Open { account }, None).await
+    }
+
+    /// False for a late copy of a request, once another has changed the account's PIN.
+    async fn has_last_word(&self, account: Account) -> Result<bool, Status> {
+        let changes = [Task::ResetPin { account }, Task::Erase { account }];
+        let latest = self.office.keeper.cage.read(|cage, _| {
+            cage.done
+                .iter()
+                .rev()
+                .find(|done| changes.contains(&done.task))
+                .map(|done| done.request)
+        });
+        Ok(latest.await? == Some(self.request))
     }
 
     /// Whether a task would be new, or why it would be refused. It records nothing.
@@ -152,11 +173,14 @@ fn describe(event: &Event) -> (String, Option<Account>) {
 }
 
 impl AccountingService {
+    fn begin_lookup(&self, actor: &str) -> Result<Try<'_>, Status> {
+        let most = self.keeper.registry.settings().voucher_tries;
+        let this_try = self.tries.begin(actor.to_owned(), most);
+        this_try.ok_or_else(|| refused("Too many unknown vouchers. Wait a minute."))
+    }
+
     async fn find(&self, actor: &str, by: By) -> Result<(Hash, v1::VoucherRecord), Status> {
-        let this_try =
-            self.tries.begin(actor.to_owned(), self.keeper.registry.settings().voucher_tries);
-        let this_try =
-            this_try.ok_or_else(|| refused("Too many unknown vouchers. Wait a minute."))?;
+        let this_try = self.begin_lookup(actor)?;
         let shelf = &self.keeper.shelf;
         let found = shelf.vouch(match by {
             By::Serial(serial) => shelf.voucher_numbered(serial),
@@ -174,16 +198,21 @@ impl AccountingService {
         Ok((key.0, record))
     }
 
-    /// Why a voucher that once existed cannot be paid.
+    /// Why a voucher that is not outstanding cannot be paid.
     async fn fate(&self, tag: Hash) -> Status {
         if let Err(error) = self.keeper.money_caught_up().await {
             return error.into();
         }
-        refused(match self.keeper.shelf.voucher_tagged(tag).map(|record| record.state()) {
+        let shelf = &self.keeper.shelf;
+        let record = match shelf.vouch(shelf.voucher_tagged(tag)) {
+            Ok(record) => record,
+            Err(status) => return status,
+        };
+        refused(match record.map(|record| record.state()) {
             Some(State::Redeemed | State::Cashed) => "That voucher has been paid already.",
             Some(State::Expired) => "That voucher has expired.",
             Some(State::Void) => "That voucher is void.",
-            _ => NO_SUCH_VOUCHER,
+            _ => return Status::not_found(NO_SUCH_VOUCHER),
         })
     }
 }

@@ -1,8 +1,8 @@
 //! The calls that the terminal makes for a seat: tickets out, and vouchers and accounts in.
 
 use boxman_engine::{
-    Account, Hash, LogName, Session,
-    cage::{Attempt, Cage, Command, Event, Objection, Pin, Rejection, Task, Transfer},
+    Account, Cents, Hash, LogName, Session,
+    cage::{Attempt, Cage, Command, Event, Objection, Pin, Rejection, Task, Transfer, Tried},
     table::{Purpose, Refusal},
 };
 use boxman_ledger::{LedgerError, decode_decision};
@@ -27,6 +27,13 @@ fn bare(result: Outcome) -> v1::Redeemed {
 
 fn credited(amount: i64) -> v1::Redeemed {
     v1::Redeemed { amount, ..bare(Outcome::Credited) }
+}
+
+fn decision(amount: Cents, rejected: Option<Refusal>) -> v1::Redeemed {
+    match rejected {
+        None => credited(amount.get()),
+        refusal => v1::Redeemed { refusal: refusal.to_wire(), ..bare(Outcome::Rejected) },
+    }
 }
 
 impl AccountingService {
@@ -122,19 +129,21 @@ impl v1::accounting_server::Accounting for AccountingService {
 
         let tried = self.keeper.cage.write(|cage| {
             let command = Command::Redeem { attempt: attempt.clone(), tag, now: cage.now() };
-            let objection =
-                Event::objection(&cage.execute("terminal", &command).unwrap_or_default());
+            // It is rejected if this is a retry.
+            let _ = cage.execute("terminal", &command);
             let mut open = cage.open.values();
             let reserved = open.find(|open| open.attempt == attempt && open.tag() == Some(tag));
-            (objection, reserved.cloned(), cage.size())
+            (cage.tried_voucher(&attempt, tag).cloned(), reserved.cloned(), cage.size())
         });
         let redeemed = match tried.await? {
-            (_, Some(reserved), index) => match self.decided(&reserved, index).await? {
-                None => credited(reserved.amount.get()),
-                refusal => v1::Redeemed { refusal: refusal.to_wire(), ..bare(Outcome::Rejected) },
-            },
-            (Some(Objection::Expired), ..) => bare(Outcome::Expired),
-            (Some(Objection::InUse), ..) => bare(Outcome::InUse),
+            (_, Some(reserved), index) => {
+                decision(reserved.amount, self.decided(&reserved, index).await?)
+            }
+            (Some(Tried { objection: None, amount, rejected, .. }), ..) => {
+                decision(amount, rejected)
+            }
+            (Some(Tried { objection: Some(Objection::Expired), .. }), ..) => bare(Outcome::Expired),
+            (Some(Tried { objection: Some(Objection::InUse), .. }), ..) => bare(Outcome::InUse),
             _ => self.not_outstanding(&attempt, tag).await?,
         };
         this_try.end(redeemed.result() == Outcome::NotFound);
@@ -158,31 +167,28 @@ impl v1::accounting_server::Accounting for AccountingService {
 
         let tried = self.keeper.cage.write(|cage| {
             let command = Command::Draw { attempt: attempt.clone(), account, amount, pin };
-            let objection = match cage.execute("terminal", &command) {
-                Ok(events) => Event::objection(&events),
-                Err(Rejection::AlreadyDone) => None,
+            match cage.execute("terminal", &command) {
+                Ok(_) | Err(Rejection::AlreadyDone) => {}
                 Err(rejection) => return Err(Status::invalid_argument(rejection.to_string())),
-            };
+            }
             let is_own =
                 |open: &&Transfer| open.attempt == attempt && open.account() == Some(account);
-            let past = cage.accounts.get(&account).and_then(|holding| holding.drawn.clone());
-            Ok((objection, cage.open.values().find(is_own).cloned(), past, cage.size()))
+            let past = cage.tried_account(&attempt, account).cloned();
+            Ok((cage.open.values().find(is_own).cloned(), past, cage.size()))
         });
         let (objection, refusal) = match tried.await?? {
-            (objection @ Some(_), ..) => (objection, None),
-            (_, Some(open), _, index) if open.amount == amount => {
+            (Some(open), _, index) if open.amount == amount => {
                 (None, self.decided(&open, index).await?)
             }
-            (_, None, Some(past), _) if (&past.attempt, past.amount) == (&attempt, amount) => {
-                (None, past.rejected)
-            }
+            (None, Some(past), _) if past.amount == amount => (past.objection, past.rejected),
             _ => {
                 return Err(refused(
                     "attempt: this number has been used or passed; give a higher one",
                 ));
             }
         };
-        let is_unlocked = pin.is_right && objection != Some(Objection::Locked);
+        // Only the first try's PIN counts, or a retry could guess without ever locking the account.
+        let is_unlocked = !matches!(objection, Some(Objection::WrongPin | Objection::Locked));
         this_try.end(!is_unlocked);
         let balance =
             self.keeper.cage.read(|cage, _| Some(cage.accounts.get(&account)?.balance.get()));
