@@ -1,6 +1,6 @@
 //! A table's whole state.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
 use boxman_engine::{
     Meter, Session,
@@ -40,13 +40,31 @@ scalar!(Tally = Vec<u64>, "36 counts", |tally| tally.0.concat(), |counts| {
     rows.try_into().ok().map(Tally)
 });
 
+const RECENT_RULES: usize = 8;
+
+thread_local! {
+    /// A floor has few rule files, and each table repeats its own in every state entry.
+    static RECENT: RefCell<Vec<Arc<Rules>>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Wire<String> for Arc<Rules> {
     fn to_wire(&self) -> String {
         self.source().to_owned()
     }
 
     fn from_wire(source: String) -> Result<Self, Malformed> {
-        Rules::recorded(&source).map(Arc::new).map_err(|error| Malformed(format!("line {error}")))
+        if let Some(known) =
+            RECENT.with_borrow(|all| all.iter().find(|it| it.source() == source).cloned())
+        {
+            return Ok(known);
+        }
+        let rules = Rules::recorded(&source).map_err(|error| Malformed(format!("line {error}")))?;
+        let rules = Arc::new(rules);
+        RECENT.with_borrow_mut(|all| {
+            all.truncate(RECENT_RULES - 1);
+            all.insert(0, rules.clone());
+        });
+        Ok(rules)
     }
 }
 

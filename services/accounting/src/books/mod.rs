@@ -22,6 +22,7 @@ use boxman_proto::{
     cache::{BooksHead, Figures, TableBook},
     v1::{self, Account},
 };
+use parking_lot::Mutex;
 pub(crate) use {
     cage::balances,
     entry::{Body, Entry},
@@ -36,12 +37,14 @@ use crate::shelf::{Batch, Shelf};
 /// Projections that another build made are never trusted.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
 
+/// By the hash of a rule file. Each is slow to work out, so a takeover or a rebuild finds it here.
+static THEORIES: Mutex<BTreeMap<String, Arc<Theory>>> = Mutex::new(BTreeMap::new());
+
 #[derive(Default)]
 pub(crate) struct Books {
     pub head: BooksHead,
     pub tables: BTreeMap<LogName, TableBook>,
     unsaved: BTreeSet<LogName>,
-    theories: BTreeMap<String, Arc<Theory>>,
 }
 
 /// Moves money from one account to another, so that the books always sum to zero.
@@ -146,11 +149,12 @@ impl Books {
         }
         let key = &self.tables.get(&entry.log)?.rules;
         self.unsaved.insert(entry.log.clone());
-        if !self.theories.contains_key(key) {
+        let mut theories = THEORIES.lock();
+        if !theories.contains_key(key) {
             let rules = Rules::recorded(self.head.rules.get(key)?).ok()?;
-            self.theories.insert(key.clone(), Arc::new(Theory::of(&rules)));
+            theories.insert(key.clone(), Arc::new(Theory::of(&rules)));
         }
-        self.theories.get(key).cloned()
+        theories.get(key).cloned()
     }
 }
 
