@@ -105,7 +105,11 @@ impl Bookkeeper {
                 changes.changed().await.map_err(|_| LedgerError::Closed)?;
             }
         };
-        tokio::select! { result = following => result.map(drop), result = saving => result }
+        tokio::select! {
+            biased;
+            result = following => result.map(drop),
+            result = saving => result,
+        }
     }
 
     fn save(&self) {

@@ -6,7 +6,7 @@ use boxman_engine::{
     LogName,
     dome::{self, Close, Command, Dome, Ended, Event, Outcome, Rejection},
 };
-use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Transaction};
+use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Transaction, simulated::scheduled};
 use boxman_proto::{Wire, read, v1};
 use tokio::{sync::Mutex, task::JoinSet};
 use tonic::{Request, Response, Status};
@@ -60,7 +60,8 @@ impl DiceService {
                 end_by_minder(&log, &close, &actor, &command).await?
             } else {
                 // In a task of its own, so that a caller who hangs up cannot abandon a throw.
-                let task = tokio::spawn(self.clone().end_by_driver(log, close, actor, command));
+                let task =
+                    tokio::spawn(scheduled(self.clone().end_by_driver(log, close, actor, command)));
                 task.await.map_err(|_| Status::unavailable("the dice service is stopping"))??
             };
         let signature = self.domes.key().sign(&dome::statement(entry, close.entry, dice));

@@ -5,12 +5,13 @@
 
 use std::{
     fs,
-    ops::RangeInclusive,
+    ops::{Range, RangeInclusive},
     panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
+use bytes::Bytes;
 use parking_lot::RwLock;
 use prost::Message;
 
@@ -23,10 +24,53 @@ pub enum Order {
     Falling,
 }
 
+/// A key, and its new value or none.
+pub type Change = (String, Option<Bytes>);
+pub type Scan = Box<dyn DoubleEndedIterator<Item = Option<(String, Bytes)>> + Send>;
+
+/// What a cache asks of sled. An outer `None` is a failure.
+pub trait Rows: Send + Sync + 'static {
+    fn get(&self, key: &str) -> Option<Option<Bytes>>;
+    fn scan(&self, keys: Range<String>) -> Scan;
+    /// All or none.
+    fn apply(&self, batch: Vec<Change>) -> Option<()>;
+    fn flush(&self) -> Option<()>;
+}
+
+struct Sled(sled::Db);
+
+impl Rows for Sled {
+    fn get(&self, key: &str) -> Option<Option<Bytes>> {
+        Some(self.0.get(key).ok()?.map(Bytes::from_owner))
+    }
+
+    fn scan(&self, keys: Range<String>) -> Scan {
+        Box::new(self.0.range(keys).map(|row| {
+            let (key, value) = row.ok()?;
+            Some((String::from_utf8(key.to_vec()).ok()?, Bytes::from_owner(value)))
+        }))
+    }
+
+    fn apply(&self, changes: Vec<Change>) -> Option<()> {
+        let mut batch = sled::Batch::default();
+        for (key, value) in changes {
+            match value {
+                Some(value) => batch.insert(key.as_str(), Vec::from(value)),
+                None => batch.remove(key.as_str()),
+            }
+        }
+        self.0.apply_batch(batch).ok()
+    }
+
+    fn flush(&self) -> Option<()> {
+        self.0.flush().ok().map(drop)
+    }
+}
+
 #[derive(Clone)]
 pub struct Cache {
-    folder: PathBuf,
-    db: Arc<RwLock<Option<sled::Db>>>,
+    folder: Option<PathBuf>,
+    db: Arc<RwLock<Option<Arc<dyn Rows>>>>,
 }
 
 impl Cache {
@@ -40,12 +84,17 @@ impl Cache {
             fs::remove_dir_all(folder).ok()?;
             open_sled(folder)
         });
-        Self { folder: folder.to_owned(), db: Arc::new(RwLock::new(db)) }
+        let db = db.map(|db| Arc::new(Sled(db)) as Arc<dyn Rows>);
+        Self { folder: Some(folder.to_owned()), db: Arc::new(RwLock::new(db)) }
+    }
+
+    pub(crate) fn over(rows: Arc<dyn Rows>) -> Self {
+        Self { folder: None, db: Arc::new(RwLock::new(Some(rows))) }
     }
 
     pub fn get<T: Message + Default>(&self, key: &str) -> Option<T> {
         self.guarded(|db| {
-            let Some(value) = db.get(key).ok()? else { return Some(None) };
+            let Some(value) = db.get(key)? else { return Some(None) };
             unseal(key, &value).map(Some)
         })?
     }
@@ -60,14 +109,14 @@ impl Cache {
     ) -> impl Iterator<Item = T> + use<T> {
         let (from, to) =
             (format!("{prefix}{}", range.start()), format!("{prefix}{}~", range.end()));
-        let (cache, mut rows) = (self.clone(), self.guarded(|db| Some(db.range(from..to))));
+        let (cache, mut rows) = (self.clone(), self.guarded(|db| Some(db.scan(from..to))));
         std::iter::from_fn(move || {
             cache.guarded(|_| {
                 let rows = rows.as_mut()?;
                 let row = if order == Order::Rising { rows.next() } else { rows.next_back() };
                 let Some(row) = row else { return Some(None) };
-                let (key, value) = row.ok()?;
-                unseal(str::from_utf8(&key).ok()?, &value).map(Some)
+                let (key, value) = row?;
+                unseal(&key, &value).map(Some)
             })?
         })
     }
@@ -79,22 +128,24 @@ impl Cache {
 
     pub fn remove_all(&self, prefix: &str) {
         self.guarded(|db| {
-            db.scan_prefix(prefix).keys().try_for_each(|key| db.remove(key?).map(drop)).ok()
+            let mut rows = db.scan(prefix.into()..format!("{prefix}{}", char::MAX));
+            rows.try_for_each(|row| db.apply(vec![(row?.0, None)]))
         });
     }
 
     /// Stores encoded messages, all or none. A crash keeps a prefix of the batches.
     pub fn put(&self, messages: impl IntoIterator<Item = (String, Vec<u8>)>) {
-        let mut batch = sled::Batch::default();
-        for (key, message) in messages {
-            batch.insert(key.as_str(), [checksum(&key, &message).as_slice(), &message].concat());
-        }
-        self.guarded(|db| db.apply_batch(batch).ok());
+        let seal = |(key, message): (String, Vec<u8>)| {
+            let sealed = [checksum(&key, &message).as_slice(), &message].concat();
+            (key, Some(sealed.into()))
+        };
+        let batch = messages.into_iter().map(seal).collect();
+        self.guarded(|db| db.apply(batch));
     }
 
     /// Hands what has been put to the operating system. It is not durable, and need not be.
     pub fn flush(&self) {
-        self.guarded(|db| db.flush().ok());
+        self.guarded(|db| db.flush());
     }
 
     pub(crate) fn close(&self) {
@@ -102,14 +153,15 @@ impl Cache {
         self.db.write().take();
     }
 
-    fn guarded<T>(&self, work: impl FnOnce(&sled::Db) -> Option<T>) -> Option<T> {
+    fn guarded<T>(&self, work: impl FnOnce(&dyn Rows) -> Option<T>) -> Option<T> {
         let db = self.db.read().clone()?;
-        let result = catch_unwind(AssertUnwindSafe(|| work(&db))).ok().flatten();
+        let result = catch_unwind(AssertUnwindSafe(|| work(&*db))).ok().flatten();
         if result.is_none() {
-            tracing::warn!("{} failed; carrying on without it", self.folder.display());
             self.db.write().take();
+            let folder = self.folder.as_ref()?;
+            tracing::warn!("{} failed; carrying on without it", folder.display());
             // If even this cannot be written, each value's checksum and bookmark still guard it.
-            let _ = fs::write(self.folder.join(SUSPECT), "");
+            let _ = fs::write(folder.join(SUSPECT), "");
         }
         result
     }

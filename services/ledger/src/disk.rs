@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-use crate::{LedgerError, Result};
+use crate::{LedgerError, Result, simulated::GATES};
 
 #[derive(Clone, Copy)]
 pub enum Access {
@@ -76,6 +76,9 @@ pub(crate) fn list(path: &Path) -> Result<Vec<String>> {
 pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    if GATES.get().is_some() {
+        return work();
+    }
     tokio::task::spawn_blocking(work).await.unwrap_or(Err(LedgerError::Closed))
 }
 

@@ -47,7 +47,7 @@ const MOVED: &str = "moved";
 const BACKUP: &str = "backup";
 
 #[derive(Debug, Clone)]
-pub struct Folder(PathBuf);
+pub struct Folder(pub(crate) PathBuf);
 
 impl Folder {
     /// A folder to read. Nothing is created or changed.

@@ -63,6 +63,7 @@ impl<M: Logged> Log<M> {
                     return Ok((stream::iter(entries).boxed(), size));
                 }
                 Some(_) => tokio::select! {
+                    biased;
                     _ = changes.changed() => {}
                     error = self.0.site.writer.ended() => return Err(error),
                 },

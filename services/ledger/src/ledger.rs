@@ -1,6 +1,10 @@
 //! A floor's whole ledger: opening it, adding logs, and closing it cleanly.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+};
 
 use boxman_engine::{
     LogName,
@@ -12,18 +16,23 @@ use tokio::sync::watch;
 
 use crate::{
     Cache, Clock, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry, Result,
-    STATE_INTERVAL, SystemClock, clock::Calendar, jetstream::Cluster, journal::Journal,
-    partitions_of,
+    STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, jetstream::Cluster,
+    journal::Journal, partitions_of, simulated::Host,
 };
 
 use crate::store::{Store, new_charter};
 
-/// Where the journals are. Keys, checkpoints and the cache are always in the data folder.
+/// One for the whole process, so that a takeover does not start by believing a leap.
+static CLOCK: LazyLock<Arc<dyn Clock>> = LazyLock::new(|| Arc::new(SteadyClock::new(SystemClock)));
+
+/// Where the journals are. Keys, checkpoints and the cache are in the data folder.
 #[derive(Clone)]
 pub enum Backend {
     Files,
     Cluster(Cluster),
     Other(Arc<OpenJournal>),
+    /// With [`Share::Partition`]. It stands in for the data folder too.
+    Simulated(Arc<dyn Host>),
 }
 
 /// Gives a partition's journal by its name.
@@ -66,7 +75,7 @@ impl Options {
             gaming_day: GamingDay { time_zone: "UTC".into(), starting_hour: 6 },
             settings: Settings::default(),
             backend: Backend::Files,
-            clock: Arc::new(SystemClock),
+            clock: CLOCK.clone(),
             state_interval: STATE_INTERVAL,
             gap: None,
         }

@@ -8,6 +8,7 @@ pub mod checkpoint;
 pub mod jetstream;
 pub mod journal;
 pub mod proof;
+pub mod simulated;
 
 mod archive;
 mod attestation;
@@ -28,6 +29,7 @@ mod partition;
 mod private;
 mod recovery;
 mod registry;
+mod steady;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -49,6 +51,7 @@ pub use log::{Log, Transaction};
 pub use logs::{Logs, register};
 pub use private::Private;
 pub use registry::Registry;
+pub use steady::SteadyClock;
 pub use tree::{Frontier, leaf_hash};
 
 /// The version of the files and records that this build writes. It reads this and all before.

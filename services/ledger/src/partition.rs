@@ -17,6 +17,7 @@ use crate::{
     jetstream::Cluster,
     ledger::Alarms,
     recovery::partition_key,
+    simulated::Host,
     writer::Writer,
 };
 
@@ -41,6 +42,8 @@ pub(crate) struct Partition<M> {
     pub checkpoint_file: PathBuf,
     /// Gets a copy of the checkpoints, for standbys, the archive and audits.
     pub cluster: Option<Cluster>,
+    /// Gets them in place of the file.
+    pub host: Option<Arc<dyn Host>>,
     pub saved: Mutex<Saved>,
 }
 
@@ -72,6 +75,7 @@ impl<M: Logged> Partition<M> {
     async fn keep_house(&self) -> Result<()> {
         for turn in 0_u64.. {
             tokio::select! {
+                biased;
                 _ = self.site.writer.ended() => break,
                 () = sleep(CHECKPOINT_PERIOD) => {}
             }
@@ -138,11 +142,15 @@ impl<M: Logged> Partition<M> {
         }
         let (mut checkpoints, key) = (saved.checkpoints.clone(), self.key.clone());
         let (file, cache) = (self.checkpoint_file.clone(), self.site.cache.clone());
+        let host = self.host.clone();
         let checkpoints = disk::blocking(move || {
             for (log, floor, tree) in trees {
                 checkpoints.insert(log.clone(), Checkpoint::sign(floor, &log, &tree, &key));
             }
-            checkpoint::save(&file, &checkpoints)?;
+            match host {
+                Some(host) => host.save_checkpoints(&checkpoints),
+                None => checkpoint::save(&file, &checkpoints)?,
+            }
             cache.put(footholds);
             if can_snapshot {
                 cache.put(batch);

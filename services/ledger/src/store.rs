@@ -1,6 +1,6 @@
 //! Recovering partitions from their backend, checking whose they are, and starting their writers.
 
-use std::{collections::BTreeMap, fs::File, sync::Arc};
+use std::{collections::BTreeMap, fs::File, path::Path, sync::Arc};
 
 use boxman_engine::{
     ENGINE_VERSION, LogName,
@@ -21,6 +21,7 @@ use crate::{
     keys,
     partition::{Partition, Save, Saved, Site},
     recovery::{Recovered, recover},
+    simulated::{Host, scheduled},
     writer::Writer,
 };
 
@@ -35,7 +36,7 @@ pub(crate) struct Store {
     journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
     private: Mutex<BTreeMap<LogName, Private>>,
     pub running: Mutex<Vec<Running>>,
-    _claim: File,
+    _claim: Option<File>,
 }
 
 pub(crate) struct Running {
@@ -54,18 +55,22 @@ pub(crate) fn new_charter<M: Logged>(floor: FloorId, mode: Mode, key: &Key) -> C
     }
 }
 
+fn claim(path: &Path, share: &Share) -> Result<(Folder, Option<File>, Cache)> {
+    let (folder, claim) = match share {
+        Share::Whole => Folder::claim(path)?,
+        Share::Partition { .. } => Folder::claim_partition(path)?,
+    };
+    let cache = Cache::open(&folder.cache());
+    Ok((folder, Some(claim), cache))
+}
+
 impl Store {
     pub async fn open(options: Options) -> Result<Self> {
         let (path, share) = (options.folder.clone(), options.share.clone());
-        let (folder, _claim, cache) = disk::blocking(move || {
-            let (folder, claim) = match share {
-                Share::Whole => Folder::claim(&path)?,
-                Share::Partition { .. } => Folder::claim_partition(&path)?,
-            };
-            let cache = Cache::open(&folder.cache());
-            Ok((folder, claim, cache))
-        })
-        .await?;
+        let (folder, _claim, cache) = match &options.backend {
+            Backend::Simulated(host) => (Folder(path), None, Cache::over(host.cache())),
+            _ => disk::blocking(move || claim(&path, &share)).await?,
+        };
         // An alert can see a counter rise only if it has been served at zero.
         metrics::counter!("boxman_alarms_total").increment(0);
         let (alarms, journals, private, running) = Default::default();
@@ -93,6 +98,17 @@ impl Store {
         }
     }
 
+    fn host(&self) -> Option<&Arc<dyn Host>> {
+        match &self.options.backend {
+            Backend::Simulated(host) => Some(host),
+            _ => None,
+        }
+    }
+
+    fn nonce(&self) -> Result<[u8; 16]> {
+        self.host().map_or_else(keys::random, |host| Ok(host.nonce()))
+    }
+
     pub async fn take_over_floor(&self) -> Result<Logs<Floor>> {
         let name = LogName::floor();
         let recovered = self.recover::<Floor>(name.clone()).await?;
@@ -104,7 +120,7 @@ impl Store {
                 }
                 (
                     Floor::new(self.options.gaming_day.clone(), self.options.settings.clone()),
-                    FloorId(keys::random()?),
+                    FloorId(self.nonce()?),
                 )
             }
         };
@@ -130,15 +146,17 @@ impl Store {
             }
             Backend::Cluster(cluster) => cluster.journal(partition),
             Backend::Other(open) => open(partition),
+            Backend::Simulated(host) => host.journal(partition),
         };
         journals.insert(partition.clone(), Arc::clone(&journal));
         Ok(journal)
     }
 
     pub fn private(&self, owner: &LogName) -> Private {
-        let open = || match self.cluster() {
-            Some(cluster) => cluster.private(owner),
-            None => Private::in_folder(&self.folder, owner),
+        let open = || match &self.options.backend {
+            Backend::Cluster(cluster) => cluster.private(owner),
+            Backend::Simulated(host) => Private(host.private()),
+            _ => Private::in_folder(&self.folder, owner),
         };
         self.private.lock().entry(owner.clone()).or_insert_with(open).clone()
     }
@@ -167,7 +185,10 @@ impl Store {
             !gaps.iter().any(|gap| gap.abandons(log, checkpoint.size, checkpoint.root))
         };
         // This node's own copy outlives a loss of the whole cluster, and the cluster's covers other nodes' turns.
-        let mut checkpoints = checkpoint::load(&self.folder.checkpoints(&partition))?;
+        let mut checkpoints = match self.host() {
+            Some(host) => host.checkpoints(),
+            None => checkpoint::load(&self.folder.checkpoints(&partition))?,
+        };
         checkpoints.retain(stands);
         if let Some(cluster) = self.cluster() {
             for (log, mut shared) in cluster.checkpoints(&partition).await? {
@@ -228,7 +249,7 @@ impl Store {
         let Recovered { name, journal, checkpoints, logs, commits, epoch, .. } = recovered;
         let clock = Arc::clone(&self.options.clock);
         let epoch = epoch.saturating_add(1);
-        let writer = Writer::take_over(journal, commits, epoch, clock.now()).await?;
+        let writer = Writer::take_over(journal, commits, epoch, clock.now(), self.nonce()?).await?;
         if Private::owners().contains(&name) {
             self.private(&name).0.claim(epoch).await?;
         }
@@ -247,6 +268,7 @@ impl Store {
             logs: RwLock::new(logs.collect()),
             checkpoint_file: self.folder.checkpoints(&name),
             cluster: self.cluster().cloned(),
+            host: self.host().cloned(),
             saved: Saved {
                 checkpoints,
                 snapshots: BTreeMap::new(),
@@ -261,9 +283,9 @@ impl Store {
             log.hand_over(partition.key.descent_from(log.charter().key).unwrap_or_default());
         }
         let runner = Arc::clone(&partition);
-        let task = tokio::spawn(async move {
+        let task = tokio::spawn(scheduled(async move {
             runner.run().await.inspect_err(|error| runner.site.alarms.raise(error))
-        });
+        }));
         self.running.lock().push(Running { writer, task });
         Ok(partition)
     }

@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 use prost::Message;
 use tokio::sync::{Notify, watch};
 
-use crate::{LedgerError, Result, bookmark, journal::Journal, keys};
+use crate::{LedgerError, Result, bookmark, journal::Journal};
 
 /// A commit takes no further entry once it is this large.
 const COMMIT_BYTES: usize = 512 << 10;
@@ -53,8 +53,9 @@ impl Writer {
         sequence: u64,
         epoch: u64,
         now: Moment,
+        nonce: [u8; 16],
     ) -> Result<Arc<Self>> {
-        let takeover = v1::Takeover { time: now.0, writer: keys::random::<16>()?.to_vec().into() };
+        let takeover = v1::Takeover { time: now.0, writer: nonce.to_vec().into() };
         let commit = Bytes::from(
             v1::Commit { epoch, entries: Vec::new(), takeover: Some(takeover) }.encode_to_vec(),
         );

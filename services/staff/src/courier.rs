@@ -38,6 +38,7 @@ pub(crate) async fn run(
             errands.push(errand.run(floor, premises));
         }
         tokio::select! {
+            biased;
             Some(done) = errands.next() => done?,
             changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
         }

@@ -80,6 +80,7 @@ impl StaffService {
             }
         };
         tokio::select! {
+            biased;
             ended = courier::run(&logins.floor, &**premises) => ended,
             ended = self.watch_clock() => ended,
             ended = housekeeping => ended,

@@ -5,7 +5,7 @@ mod lookout;
 use std::time::Duration;
 
 use boxman_engine::table::{Command, Event, Rejection, Table, Waiting};
-use boxman_ledger::{LedgerError, Log, Registry, Transaction};
+use boxman_ledger::{LedgerError, Log, Registry, Transaction, simulated::scheduled};
 use boxman_proto::{TraceId, Wire, traced, v1, v1::dice_client::DiceClient};
 use lookout::Lookout;
 use tokio::{
@@ -62,14 +62,16 @@ impl Stickman {
     }
 
     /// Ends when the table's log does. The ledger has raised any alarm by then.
-    pub async fn run(mut self) {
-        loop {
-            match self.step().await {
-                Ok(()) => {}
-                Err(LedgerError::Overloaded) => sleep(RETRY).await,
-                Err(_) => return,
+    pub fn run(mut self) -> impl Future<Output = ()> {
+        scheduled(async move {
+            loop {
+                match self.step().await {
+                    Ok(()) => {}
+                    Err(LedgerError::Overloaded) => sleep(RETRY).await,
+                    Err(_) => return,
+                }
             }
-        }
+        })
     }
 
     async fn step(&mut self) -> Result<(), LedgerError> {
@@ -101,6 +103,7 @@ impl Stickman {
         match step {
             Step::Fetch(pending) => return self.fetch(&pending).await,
             Step::Wait(due) => tokio::select! {
+                biased;
                 _ = changes.changed() => {}
                 () = sleep_until(due.map_or(lookout.due, |due| due.min(lookout.due))) => {}
             },

@@ -17,7 +17,7 @@ const MOST_VALUE_BYTES: usize = 64 << 10;
 
 /// Where the values lie. A name is a key in hexadecimal, which is safe in a path and in a subject.
 #[async_trait]
-pub(crate) trait Shelf: Send + Sync + 'static {
+pub trait Shelf: Send + Sync + 'static {
     async fn get(&self, name: &str) -> Result<Option<Bytes>>;
     /// Stores the value or its absence, and then overwrites what was there.
     async fn set(&self, name: &str, value: Option<Bytes>) -> Result<()>;
