@@ -1,0 +1,107 @@
+//! What a seed decides before its run: the floor, and how often each fault strikes.
+
+use std::time::Duration;
+
+use boxman_engine::{
+    Cents, Day, Moment,
+    settings::{Lockup, Settings, Threshold},
+};
+use fastrand::Rng;
+
+use crate::Seen::{self, *};
+
+pub(crate) const SECOND: i64 = 1_000_000;
+pub(crate) const HOUR: i64 = 3600 * SECOND;
+pub(crate) const DAY: i64 = 24 * HOUR;
+/// When the gaming day turns, in UTC.
+pub(crate) const TURN: i64 = 6 * HOUR;
+
+/// The most that each fault's chance can be, at each opportunity.
+const FAULTS: [(Seen, f32); 27] = [
+    // For each call.
+    (LostRequest, 0.03),
+    (LateRequest, 0.06),
+    (DoubledRequest, 0.2),
+    (LostReply, 0.04),
+    (LateReply, 0.05),
+    (GarbledOutcome, 0.1),
+    (HangUp, 1.0),
+    // For each write, read or throw.
+    (SlowCommit, 0.03),
+    (FailedUnstored, 0.006),
+    (FailedStored, 0.006),
+    (FailedRead, 0.002),
+    (SlowRead, 0.02),
+    (FailedPrivate, 0.1),
+    (Jam, 0.3),
+    (AimedCrash, 0.15),
+    // For each start.
+    (LostCache, 0.5),
+    (OldCache, 0.5),
+    // For each tick of the chaos.
+    (Crash, 0.1),
+    (CleanStop, 0.05),
+    (Freeze, 0.04),
+    (Rival, 0.08),
+    (Shutdown, 0.015),
+    (Warming, 0.03),
+    (StepForward, 0.03),
+    (StepBack, 0.03),
+    (LeapForward, 0.03),
+    (LeapBack, 0.03),
+];
+
+pub(crate) struct Plan {
+    /// For each cabinet, which of wagering's partitions has it.
+    pub cabinets: Vec<usize>,
+    pub seats: u8,
+    pub start: Moment,
+    /// How long the faults last.
+    pub storm: Duration,
+    pub state_interval: u64,
+    chances: [f32; Seen::ALL.len()],
+}
+
+impl Plan {
+    /// Each seed leaves out some faults altogether, which lets the others reach further.
+    pub fn new(random: &mut Rng) -> Self {
+        let mut chances = [0.0; Seen::ALL.len()];
+        for (fault, most) in FAULTS {
+            chances[fault as usize] = if random.u8(..3) == 0 { 0.0 } else { most * random.f32() };
+        }
+        let (cabinets, seats) = match random.u8(..4) {
+            0 => (vec![0, 0], 2),
+            1 => (vec![0, 1], 2),
+            _ => (vec![0], 3),
+        };
+        let before_turn = if random.bool() { random.i64(0..5 * SECOND) } else { 9 * HOUR };
+        Self {
+            cabinets,
+            seats,
+            start: Moment(21_000 * DAY + TURN - before_turn),
+            storm: Duration::from_millis(random.u64(2_000..7_000)),
+            state_interval: random.u64(20..400),
+            chances,
+        }
+    }
+
+    pub fn chance(&self, fault: Seen) -> f32 {
+        self.chances[fault as usize]
+    }
+}
+
+/// Handpays and expiry come soon, and the limit on guesses does not get in the way.
+pub(crate) fn settings(handpay_dollars: u32) -> Settings {
+    let threshold = Threshold { from: Day::default(), amount: Cents::dollars(handpay_dollars) };
+    Settings {
+        lockup: Lockup { thresholds: vec![threshold], by_bet: false },
+        voucher_days: 1,
+        voucher_tries: 100,
+        ..Settings::default()
+    }
+}
+
+/// The gaming day of a moment, counted as [`Day`] counts.
+pub(crate) fn day_of(moment: Moment) -> u32 {
+    u32::try_from((moment.0 - TURN) / DAY).unwrap_or_default()
+}

@@ -1,0 +1,139 @@
+//! The faults and situations that a batch has to meet, or it has proved less than it claims.
+
+use std::{fmt, ops::AddAssign};
+
+macro_rules! seen {
+    ($($name:ident $words:literal)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Seen {
+            $(#[doc = $words] $name,)+
+        }
+
+        impl Seen {
+            pub const ALL: &[Self] = &[$(Self::$name),+];
+
+            pub fn words(self) -> &'static str {
+                match self {
+                    $(Self::$name => $words,)+
+                }
+            }
+        }
+    };
+}
+
+seen! {
+    LostRequest "a request is lost"
+    LateRequest "a request arrives after its caller has given up"
+    DoubledRequest "a request arrives twice"
+    LostReply "a reply is lost"
+    LateReply "a reply is slow"
+    DoubledReply "a caller has two replies to one request"
+    GarbledOutcome "a dome's signature is garbled"
+    HangUp "a call is cancelled half way"
+    SlowCommit "a commit is slow"
+    FailedUnstored "a commit fails and is not stored"
+    FailedStored "a commit fails but is stored"
+    FailedRead "a journal cannot be read"
+    SlowRead "a follower falls behind"
+    FailedPrivate "a write to the private store fails"
+    Jam "the dice fail to come"
+    Crash "a process is killed between any two steps"
+    AimedCrash "a process is killed just after a step of a round or transfer"
+    CleanStop "a process stops cleanly"
+    Freeze "a process freezes"
+    Rival "a second owner starts while the first lives"
+    Shutdown "the whole floor loses power for days"
+    Warming "a standby warms its cache"
+    LostCache "a cache is lost"
+    OldCache "a cache loses its latest writes"
+    StepForward "a clock steps forward by minutes"
+    StepBack "a clock steps back by minutes"
+    LeapForward "a clock is days or years ahead for a moment"
+    LeapBack "a clock is days or years behind for a moment"
+
+    Fenced "a writer is fenced"
+    StoredAfterDeath "a commit lands after its writer has died"
+    DeposedServed "a deposed owner takes a call"
+    CrashInRecovery "a process dies while it recovers"
+    TableDiesClosed "a table dies with bets closed and the dome not asked"
+    TableDiesAsked "a table dies with the dice in the air"
+    TableDiesLanded "a table dies with an outcome that it has not settled"
+    DomeDiesClosed "a dome dies before it is asked"
+    DomeDiesAsked "a dome dies with the dice in the air"
+    DomeDiesLanded "a dome dies with an outcome that is not settled"
+    TableDiesReserved "a table dies with money reserved for it"
+    TableDiesDecided "a table dies with a transfer decided and not finished"
+    TableDiesPaying "a table dies with a payout that the cage has not received"
+    CageDiesReserved "the cage dies with money reserved for a table"
+    CageDiesDecided "the cage dies with a transfer decided and not finished"
+    CageDiesPaying "the cage dies with a payout that it has not received"
+    FloorDiesOrdering "the floor role dies with an order on its way"
+
+    Retry "a command is sent again"
+    Bet "a bet is placed"
+    LateBet "a command is refused as too late"
+    Roll "a roll is settled"
+    TimerRoll "the timer closes the bets"
+    VoidRound "a round is voided"
+    Refund "a bet is refunded"
+    Claim "a departed player's bets are paid"
+    Handpay "a handpay is paid"
+    CancelledCredit "a seat is cashed out by hand"
+    TableTilt "a table tilts"
+    SeatTilt "a seat tilts"
+    Pause "a table is paused"
+    Close "a table is closed"
+    RulesChange "a table's rules change"
+    BillStacked "a bill is stacked"
+    BillReturned "a bill is returned"
+    Redeemed "a voucher is redeemed at a seat"
+    SecondSpend "a voucher is offered that is paid or in use"
+    Released "a table rejects a transfer"
+    Cashed "a voucher is cashed"
+    Expired "a voucher expires"
+    VoucherVoided "a voucher is voided"
+    Drawn "money is drawn from an account"
+    Credited "a cash-out goes to an account"
+    Withdrawn "cash is withdrawn from an account"
+    WrongPin "a PIN is wrong"
+    NewPin "a PIN is changed"
+    Corrected "two people make a correction"
+    Counted "a drop is counted"
+    DayClosed "a day is closed"
+    TableCompared "a table's view is compared with the model"
+    BooksCompared "the trial balance is compared with the model"
+    Audited "the audit replays the ledger"
+}
+
+/// How often each has happened.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tally([u64; Seen::ALL.len()]);
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self([0; Seen::ALL.len()])
+    }
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, seen: Seen) {
+        self.0[seen as usize] += 1;
+    }
+
+    pub fn never(&self) -> Vec<Seen> {
+        Seen::ALL.iter().copied().filter(|&seen| self.0[seen as usize] == 0).collect()
+    }
+}
+
+impl AddAssign<&Self> for Tally {
+    fn add_assign(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += other);
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rows = Seen::ALL.iter().zip(self.0);
+        rows.try_for_each(|(seen, count)| writeln!(f, "{count:>10}  {}", seen.words()))
+    }
+}
