@@ -177,6 +177,9 @@ impl Audited {
             Some(Replayed::Cage(cage)) if audit.scope.tables.is_empty() => Some(cage.balances()),
             _ => None,
         });
+        let short =
+            logs().filter(|log| audit.scope.days.is_some_and(|days| log.falls_short_of(days)));
+        let short: Vec<_> = short.map(|log| log.name.to_string()).collect();
         let report = Report {
             ok: self.findings.is_empty(),
             entries: logs().map(LogAudit::entries).sum(),
@@ -210,7 +213,7 @@ impl Audited {
             findings: self.findings.kept,
             details: details(self.logs),
         };
-        report.with_limits(self.held_unlinked)
+        report.with_limits(self.held_unlinked, &short)
     }
 
     /// What is left of each log, if any has lost a checkpoint that no gap accounts for yet.

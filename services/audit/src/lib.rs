@@ -5,6 +5,7 @@
 //! outsiders, backups and listings.
 
 mod backup;
+mod ends;
 mod export;
 mod facts;
 mod floor;

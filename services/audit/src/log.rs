@@ -1,30 +1,22 @@
-//! One log: its chain, its state entries and its checkpoint.
+//! One log: its chain, its state entries and its roots.
 
 use std::collections::BTreeMap;
 
 use boxman_engine::{Handover, Hash, LogName, Moment, PublicKey};
-use boxman_ledger::{
-    Charter, Head, STATE_INTERVAL, Stored,
-    checkpoint::{Checkpoint, Verifier},
-    key_after,
-};
+use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
 use boxman_proto::{
     Wire, read,
     v1::{self, entry::Body},
 };
 
 use crate::{
-    Audit, Check, Finding, Signatures,
-    export::Exported,
+    Check, Finding, Signatures,
     facts::{Said, Topic, Trail},
     replay::{DomeSignatures, Replayed, Step},
     report::Findings,
     source::Source,
     summary::Summary,
 };
-
-/// An export of a running floor takes seconds. One that claims more is avoiding the comparison of logs.
-const MOST_IN_FLIGHT_MICROS: i64 = 600_000_000;
 
 pub(crate) struct LogAudit {
     pub name: LogName,
@@ -34,6 +26,8 @@ pub(crate) struct LogAudit {
     pub first: u64,
     /// The state that it starts from, unless that is entry 0.
     pub start: Option<Replayed>,
+    /// The hash of the entry before that state.
+    pub before_first: Option<Hash>,
     pub opening: Option<(Hash, Charter)>,
     pub head: Head,
     /// `None` from a break in the log until its next state entry.
@@ -57,7 +51,7 @@ pub(crate) struct LogAudit {
     pub roots: BTreeMap<u64, Hash>,
     /// The sizes that are still to come, largest first.
     marks: Vec<u64>,
-    key_at_checkpoint: Option<PublicKey>,
+    pub key_at_checkpoint: Option<PublicKey>,
     next_index: u64,
     last_state: u64,
 }
@@ -73,6 +67,7 @@ impl LogAudit {
             source: source.name.clone(),
             first,
             start: None,
+            before_first: None,
             opening: None,
             head: Head { tree, last: None },
             machine: None,
@@ -137,6 +132,7 @@ impl LogAudit {
         if self.first > 0 && self.entries() == 0 {
             // The checkpoint vouches for this entry, and so for the link that it states.
             self.head.last = stored.entry.previous[..].try_into().ok().map(Hash);
+            self.before_first = self.head.last;
         }
         if let Err(finding) = self.check_link(&stored.entry) {
             self.break_off(finding, findings);
@@ -266,98 +262,6 @@ impl LogAudit {
             self.summary.open(&recorded, (index, Moment(stored.entry.time)));
         }
         (self.machine, self.last_state) = (Some(recorded), index);
-        Ok(())
-    }
-
-    /// The checks that need the whole log.
-    pub fn finish(&mut self, audit: &Audit, exported: Option<&Exported>, findings: &mut Findings) {
-        self.signatures.verify_latest(&self.name, findings);
-        let heirs =
-            audit.attached.heirs(self.keys.last().copied().or(self.opening.map(|it| it.1.key)));
-        match self.check_checkpoint(audit, &heirs) {
-            Ok(signer) => self.signer = signer,
-            Err(finding) => findings.push(finding),
-        }
-        if let Some(Err(finding)) = exported.map(|exported| self.check_files(exported, &heirs)) {
-            findings.push(finding);
-        }
-    }
-
-    /// Gives the key that signed it.
-    fn check_checkpoint(
-        &self,
-        audit: &Audit,
-        heirs: &[PublicKey],
-    ) -> Result<Option<PublicKey>, Finding> {
-        let finding = |index: Option<u64>, message: &str| {
-            Finding::new(Check::Checkpoint, &self.name, index, message)
-        };
-        let size = self.head.size();
-        let Some(checkpoint) = &self.checkpoint else {
-            // A log is checkpointed before it takes its first command.
-            return if size > 1 {
-                Err(finding(None, "the log has no checkpoint"))
-            } else {
-                Ok(None)
-            };
-        };
-        let keys = if self.key_at_checkpoint.is_some() {
-            self.key_at_checkpoint.as_slice()
-        } else {
-            heirs
-        };
-        let signer = self.opening.map(|(_, charter)| {
-            let is_signer =
-                |&key: &PublicKey| checkpoint.is_signed_for(&Charter { key, ..charter });
-            let signer = keys.iter().copied().find(is_signer);
-            signer.ok_or_else(|| finding(None, "the checkpoint is not signed by the log's key"))
-        });
-        let signer = signer.transpose()?;
-
-        let (end, signed) = ((size, self.head.tree.root()), (checkpoint.size, checkpoint.root));
-        let differs = "the entries up to here are not those that were signed";
-        let proven = || audit.attached.links(&self.name, end, signed);
-        match self.roots.get(&checkpoint.size).filter(|_| checkpoint.size > self.first) {
-            Some(&root) if root == checkpoint.root => Ok(signer),
-            Some(root) => {
-                Err(finding(checkpoint.size.checked_sub(1), differs).values(root, signed.1))
-            }
-            None if checkpoint.size <= self.first => {
-                Err(finding(Some(self.first), "the checkpoint does not reach the first entry here"))
-            }
-            None => match audit.scope.days.and_then(|_| proven()) {
-                Some(true) => Ok(signer),
-                Some(false) => Err(finding(size.checked_sub(1), differs)),
-                None => Err(finding(Some(size), "the log ends before its checkpoint does").values(
-                    format!("{size} entries"),
-                    format!("at least {} entries", checkpoint.size),
-                )),
-            },
-        }
-    }
-
-    /// What an export says of this log, beside its entries.
-    fn check_files(&self, exported: &Exported, heirs: &[PublicKey]) -> Result<(), Finding> {
-        let finding =
-            |check, message: &dyn std::fmt::Display| Finding::new(check, &self.name, None, message);
-        let Some((_, charter)) = self.opening else { return Ok(()) };
-        let declared = exported.key.as_ref().map_err(|error| finding(Check::Checkpoint, error))?;
-        let own = |&key: &PublicKey| Verifier::of(&Charter { key, ..charter }, &self.name);
-        if heirs.iter().map(own).all(|own| own != *declared) {
-            let expected = own(self.keys.last().unwrap_or(&charter.key));
-            let message = "the key file does not hold the log's key";
-            return Err(finding(Check::Checkpoint, &message).values(declared, expected));
-        } else if exported.floor != charter.floor.to_string() {
-            let message = "the manifest names another floor";
-            return Err(finding(Check::Registry, &message).values(&exported.floor, charter.floor));
-        }
-        let span = self.unsettled_since.zip(self.summary.times);
-        if span.is_some_and(|(since, (_, last))| {
-            last.0.saturating_sub(since.0) > MOST_IN_FLIGHT_MICROS
-        }) {
-            let message = "the manifest says that over ten minutes of entries were in flight";
-            return Err(finding(Check::Journal, &message));
-        }
         Ok(())
     }
 }

@@ -33,24 +33,13 @@ pub(crate) fn check(audit: &Audit, floor: &mut Audited) {
     if let Some(trusted) = &audit.outside.trusted {
         check_keys(audit, floor, trusted, &known, &mut findings);
     }
-    let mut unlinked = 0;
+    let (mut left_out, mut attached) = (Attestation::default(), known.clone());
     for held in audit.outside.held.checkpoints.values().flatten() {
         let problem = match floor.logs.get(&held.log) {
             Some(log) => check_held(held, log, &known),
-            None if floor.unread.contains(&held.log) || floor.is_left_out(audit, &held.log) => {
-                let top = |it: &Checkpoint| (it.size, it.root);
-                let latest = known.latest(&held.log).filter(|latest| latest.floor == held.floor);
-                match latest.map(|it| (it.size, known.links(&held.log, top(held), top(it)))) {
-                    None => Some(MISSING.into()),
-                    Some((size, _)) if size < held.size => {
-                        Some(format!("{SHORTER}: {size} entries"))
-                    }
-                    Some((_, Some(false))) => Some(REWRITTEN.into()),
-                    Some((_, linked)) => {
-                        unlinked += u64::from(linked.is_none());
-                        None
-                    }
-                }
+            None if floor.is_left_out(audit, &held.log) => {
+                left_out.add_checkpoint(held.clone());
+                None
             }
             None => Some(MISSING.into()),
         };
@@ -59,7 +48,14 @@ pub(crate) fn check(audit: &Audit, floor: &mut Audited) {
             Finding::new(Check::History, &held.log, held.size.checked_sub(1), message)
         }));
     }
-    floor.held_unlinked = unlinked;
+    // A log that an export leaves out is still judged by the checkpoint that comes with the export.
+    attached.checkpoints.retain(|log, _| left_out.checkpoints.contains_key(log));
+    for finding in crate::compare(&left_out, &attached, audit.outside.trusted.as_ref()) {
+        match finding.message == UNPROVEN {
+            true => floor.held_unlinked += 1,
+            false => findings.push(finding),
+        }
+    }
     findings.into_iter().for_each(|finding| floor.findings.push(finding));
 }
 

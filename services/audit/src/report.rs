@@ -69,10 +69,11 @@ pub enum Origin {
 }
 
 impl Report {
-    pub(crate) fn with_limits(mut self, held_unlinked: u64) -> Self {
+    pub(crate) fn with_limits(mut self, held_unlinked: u64, short: &[String]) -> Self {
         let (unsigned, unconfirmed) = (self.entries_not_checkpointed, self.unconfirmed);
         let within = [
             (self.scope.days.is_some(), "Other gaming days. Each log starts from a state that it recorded and signed, and how it came to that state is not replayed.".into()),
+            (!short.is_empty(), format!("Part of those days for {:.200}, whose entries start late or end early. Either they were not running, or entries are withheld.", short.join(", "))),
             (!self.scope.tables.is_empty(), "Other tables and their domes, their side of accounting's transfers, and the floor's total money.".into()),
             (unsigned > 0, format!("That the last {unsigned} entries are genuine: they were replayed, but no checkpoint covers them yet.")),
             (unconfirmed > 0, format!("The other side of {unconfirmed} rolls, transfers or day closes, which lies beyond what was read.")),

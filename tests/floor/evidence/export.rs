@@ -117,12 +117,31 @@ async fn each_day_and_table_can_be_audited_alone_and_says_what_it_left_out() {
                 (&json!(false), &json!(6 - table.len()))
             );
             let limits = report["not_checked"].to_string();
+            assert!(!limits.contains("withheld") && !limits.contains("logs left out"), "{limits}");
             assert_eq!(
                 (limits.contains("Other gaming days"), limits.contains("Other tables")),
                 (true, !table.is_empty())
             );
         }
     }
+
+    // One day is passed off as two, and then comes with no proof of where it starts.
+    let export = desk.export(data, &[&"--day", &"2030-01-02"]);
+    let mut manifest: Value =
+        fs::read_to_string(export.join("manifest.json")).unwrap().parse().unwrap();
+    for days in ["2030-01-01..2030-01-02", "2030-01-02..2030-01-03"] {
+        manifest["scope"]["days"] = json!(days);
+        fs::write(export.join("manifest.json"), manifest.to_string()).unwrap();
+        assert!(
+            audit(&export, &[])["not_checked"][1]
+                .as_str()
+                .unwrap()
+                .contains("accounting, table-1, table-2")
+        );
+    }
+    manifest["logs"][4]["day_turn"] = manifest["logs"][5]["day_turn"].clone();
+    fs::write(export.join("manifest.json"), manifest.to_string()).unwrap();
+    assert_eq!(findings(&audit(&export, &[])), ["day table-1"]);
 
     let unlinked = audit(&desk.export(data, &[&"--day", &"2030-01-03"]), &[&"--since", &held[0]]);
     assert!(

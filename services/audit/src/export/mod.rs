@@ -51,6 +51,9 @@ struct Listed {
     entries: u64,
     /// How many of the last were written while the export was being made.
     in_flight: u64,
+    /// In hexadecimal, the entry before the first if that turned the gaming day.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    day_turn: Option<String>,
 }
 
 impl Scope {

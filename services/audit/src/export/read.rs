@@ -33,6 +33,7 @@ pub(crate) struct Exported {
     /// Of the entries that are left out at the start.
     pub before: Frontier,
     pub key: Result<Verifier>,
+    pub day_turn: Option<Stored>,
     file: PathBuf,
     count: u64,
 }
@@ -143,7 +144,11 @@ fn source(folder: &Path, floor: &str, listed: &Listed, is_by_day: bool) -> Resul
         }),
     };
     let (floor, file, count) = (floor.to_owned(), folder.join("entries"), listed.entries);
-    let exported = Exported { log: log.clone(), partition, floor, before, key, file, count };
+    let day_turn =
+        listed.day_turn.as_ref().map(|bytes| Stored::decode(hex::decode(bytes).ok()?.into()).ok());
+    let day_turn = day_turn.map(|turn| turn.ok_or("its day_turn is not an entry")).transpose()?;
+    let exported =
+        Exported { log: log.clone(), day_turn, partition, floor, before, key, file, count };
     let end = Ok(End { settled, commits: count });
     Ok(Source { name: log, journal: Journal::Export(exported.into()), end, checkpoints })
 }

@@ -16,6 +16,7 @@ use boxman_ledger::{
     create_folder, write_file,
 };
 use boxman_proto::v1::entry::Body;
+use bytes::Bytes;
 
 use super::{ATTESTATION, Days, Listed, MANIFEST, Manifest, Scope};
 use crate::{
@@ -54,6 +55,8 @@ struct Window {
     unwritten: Vec<u8>,
     entries: u64,
     in_flight: u64,
+    /// The latest entry before it, and then that entry only if it turned the day.
+    day_turn: Option<Bytes>,
 }
 
 #[derive(Default, Clone, Copy, PartialEq)]
@@ -134,13 +137,10 @@ impl Audit {
                 }));
             Ok(ControlFlow::Continue(()))
         })?;
-        // A day that is closed early starts the next before the calendar does.
         match span.unwrap_or_default() {
-            (first, last) if days.last < first || days.first > last.next() => {
-                Err(LedgerError::Setup(format!(
-                    "the ledger has only the gaming days from {first} to {last}"
-                )))
-            }
+            (first, last) if days.last < first || days.first > last => Err(LedgerError::Setup(
+                format!("the ledger has only the gaming days from {first} to {last}"),
+            )),
             _ => Ok(()),
         }
     }
@@ -191,8 +191,13 @@ impl Job<'_> {
             return true;
         };
         let Some(Body::State(state)) = &stored.entry.body else {
+            if window.stage == Stage::Early {
+                window.day_turn = Some(stored.bytes.clone());
+            }
             return window.stage == Stage::Open;
         };
+        let machine = Charter::of(state).and_then(|it| Replayed::decode(it.kind, state));
+        let own_day = machine.ok().and_then(|machine| machine.day());
         match window.stage {
             Stage::Closed => return false,
             Stage::Open => {}
@@ -201,11 +206,10 @@ impl Job<'_> {
                 if self.held.checkpoints_of(name).iter().all(|held| held.size != size) {
                     log.drop_proof_from(size);
                 }
-                *window = Window { before: log.tree.clone(), ..Window::default() };
+                let day_turn = window.day_turn.take().filter(|_| own_day >= Some(days.first));
+                *window = Window { before: log.tree.clone(), day_turn, ..Window::default() };
             }
         }
-        let machine = Charter::of(state).and_then(|it| Replayed::decode(it.kind, state));
-        let own_day = machine.ok().and_then(|machine| machine.day());
         window.stage = match own_day.unwrap_or_else(|| calendar.day_of(Moment(stored.entry.time))) {
             day if day > days.last => Stage::Closed,
             day if day >= days.first => Stage::Open,
@@ -249,6 +253,11 @@ impl Window {
             frontier: self.before.peaks().iter().map(write_hash).collect(),
             entries: self.entries,
             in_flight: self.in_flight,
+            day_turn: self
+                .day_turn
+                .as_ref()
+                .filter(|_| self.stage != Stage::Early)
+                .map(hex::encode),
         }
     }
 }

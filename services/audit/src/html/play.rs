@@ -1,6 +1,6 @@
 //! The report's part on the tables: rules, meters and hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_charts::{Chart, Expected, Observation};
 use boxman_engine::{Cents, LogName, Spot, rules::Rules, table::Totals};
@@ -210,27 +210,21 @@ fn rules(tables: &Tables<'_>) -> Grid {
 /// Whether pays changed, and the first lines that are new.
 fn difference(before: &Rules, after: &Rules) -> String {
     let kind = if after.pays_as(before) { "Limits or pace only" } else { "New pays" };
-    let (old, mut section, mut new) = (before.source(), "", Vec::new());
-    for line in after.source().lines().map(str::trim).filter(|line| !line.starts_with('#')) {
-        if line.starts_with('[') {
-            section = line;
-        } else if !section_of(old, section).any(|other| other == line) {
-            new.push(format!("{section} {line:.120}").trim().to_owned());
-        }
-        if new.len() > 4 {
-            new[4] = "and more".into();
-            break;
-        }
-    }
-    if new.is_empty() { kind.into() } else { format!("{kind}: {}", new.join("; ")) }
+    let old = BTreeSet::from_iter(settings(before));
+    let new = settings(after).filter(|setting| !old.contains(setting));
+    let mut new: Vec<_> =
+        new.map(|(section, line)| format!("{section:.40} {line:.120}")).take(5).collect();
+    new.iter_mut().skip(4).for_each(|last| *last = "and more".into());
+    if new.is_empty() { kind.into() } else { format!("{kind}: {}", new.join("; ").trim()) }
 }
 
-/// The lines under a heading, or with none those before the first.
-fn section_of<'a>(source: &'a str, heading: &'a str) -> impl Iterator<Item = &'a str> {
-    let lines = source.lines().map(str::trim);
-    let lines = lines.skip_while(move |line| !heading.is_empty() && *line != heading);
-    lines
-        .skip(usize::from(!heading.is_empty()))
-        .take_while(|line| !line.starts_with('['))
-        .chain([""])
+/// Each line of a rule file that sets something, with the heading that it is under.
+fn settings(rules: &Rules) -> impl Iterator<Item = (&str, &str)> {
+    let mut section = "";
+    rules.source().lines().map(str::trim).filter_map(move |line| {
+        if line.starts_with('[') {
+            section = line;
+        }
+        (!line.is_empty() && !line.starts_with(['#', '['])).then_some((section, line))
+    })
 }
