@@ -60,6 +60,11 @@ impl<M: Logged> Logs<M> {
         }
         for partition in self.partitions.iter() {
             partition.save(Save::Checkpoints).await?;
+            // After a restore, this host may have checkpoints that still hold and that the cluster lacks.
+            let saved = partition.saved.lock().await;
+            if let (Some(cluster), false) = (&partition.cluster, saved.checkpoints.is_empty()) {
+                cluster.save_checkpoints(&partition.name, &saved.checkpoints).await?;
+            }
         }
         if let Some(floor) = &self.floor {
             register(floor, self.registrations()).await?;
