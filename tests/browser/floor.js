@@ -76,6 +76,11 @@ export class Floor {
     this.staff = new Staff(printed);
   }
 
+  /** Where the ledger is. */
+  get data() {
+    return join(this.#folder, "floor");
+  }
+
   async kill() {
     this.#hasBeenDown = true;
     if (this.#demo?.kill("SIGKILL")) await once(this.#demo, "exit");

@@ -324,6 +324,16 @@ impl v1::terminal_server::Terminal for TerminalService {
         self.tickets(&table, session, None).await.map(Response::new)
     }
 
+    async fn get_receipt(&self, request: Request<v1::ReceiptRequest>) -> Reply<v1::Receipt> {
+        let (_, caller, v1::ReceiptRequest { token, index }) = request.into_parts();
+        let Holder { table, session, .. } = self.holder(&caller, &token).await?;
+        let request = v1::GetReceiptRequest { table: table.to_wire(), session: session.0, index };
+        let receipt = self.tables.call(table.as_str(), request, |mut client, request| async move {
+            client.get_receipt(request).await
+        });
+        receipt.await.map(Response::new)
+    }
+
     async fn poll(&self, request: Request<v1::PollRequest>) -> Reply<v1::PollResponse> {
         let (_, caller, v1::PollRequest { table, seat, fault, signing_off }) = request.into_parts();
         let peripherals = self.peripherals(&caller, table, seat)?;

@@ -31,7 +31,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Accounting", "PrintTickets Redeem Draw", "terminal"),
     ("Accounting", "GetTrialBalance", "console admin observer"),
     ("Terminal", "ListTables GetRules", "seat admin observer"),
-    ("Terminal", "Sit Look Watch BuyIn InsertVoucher Play CashOut Reprint", "seat"),
+    ("Terminal", "Sit Look Watch BuyIn InsertVoucher Play CashOut Reprint GetReceipt", "seat"),
     ("Terminal", "DrawFromAccount Poll OfferBill EndBill WatchPrintJobs", "seat"),
     ("Registry", "AddCabinet", "admin"),
     ("Staff", "LogIn Authenticate LogOut ChangePassword GetInvitation AcceptInvitation", "console"),

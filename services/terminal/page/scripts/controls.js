@@ -70,7 +70,7 @@ export class Controls {
     );
     on("help", (view) => openHelp(this.#game, view().table.handpayFrom));
     on("statistics", openStatistics);
-    on("payouts", (view) => openPayouts(this.#seat.held, view));
+    on("payouts", (view) => openPayouts(this.#seat, view));
   }
 
   /** @param {string} spot */

@@ -1,28 +1,33 @@
 // What each recent roll did to the player's bets, with the arithmetic of every win.
 
-/** @import { Held, Result, Roll, View, Win } from "./types.js" */
+/** @import { Seat } from "./seat.js" */
+/** @import { Result, Roll, View, Win } from "./types.js" */
 import { dieFace } from "./dice.js";
 import { grid, html } from "./dom.js";
 import { exactly, money, odds, sum } from "./money.js";
 import { spotName } from "./names.js";
 import { outcome } from "./outcome.js";
+import { receiptKey } from "./receipt.js";
 import { openSheet } from "./sheet.js";
 
 /**
- * @param {Held} held
+ * @param {Seat} seat
  * @param {() => View} view
  */
-export function openPayouts(held, view) {
+export function openPayouts(seat, view) {
   const body = () => {
-    const landed = held.rolls.filter(({ round }) => round < view().table.round);
+    const landed = seat.held.rolls.filter(({ round }) => round < view().table.round);
     if (landed.length === 0) return [html("p", "", "No roll has decided a bet of yours yet.")];
-    return landed.reverse().map(account);
+    return landed.reverse().map((roll) => account(roll, seat));
   };
   openSheet({ title: "Payouts", look: "payouts", body, followsDice: true });
 }
 
-/** @param {Roll} roll */
-function account(roll) {
+/**
+ * @param {Roll} roll
+ * @param {Seat} seat
+ */
+function account(roll, seat) {
   const { round, dice, results } = roll;
   const heading = html(
     "h3",
@@ -32,7 +37,8 @@ function account(roll) {
     html("small", "", outcome(roll)),
   );
   const rows = results.map((result) => [spotName(result.spot), ...explain(result)]);
-  return html("section", "", heading, grid(["Bet", "What happened", "Result"], rows));
+  const table = grid(["Bet", "What happened", "Result"], rows);
+  return html("section", "", heading, table, receiptKey(roll, seat));
 }
 
 /** @param {Result} result */

@@ -94,6 +94,14 @@ export class Seat {
     return this.#link.ask({ kind: "tickets", token: this.held.token, reprint });
   }
 
+  /**
+   * @param {number} index A roll's entry.
+   * @returns {Promise<string>} The text of the file.
+   */
+  receipt(index) {
+    return this.#link.ask({ kind: "receipt", token: this.held.token, index });
+  }
+
   /** @returns {Promise<Game>} */
   game() {
     return this.#link.ask({ kind: "game", table: this.held.table });

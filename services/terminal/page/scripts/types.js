@@ -120,7 +120,15 @@
  *   | { fate: "travelled", spot: string, to: string }} Result
  */
 
-/** @typedef {{ round: number, dice: Pair, point: number | null, results: Result[] }} Roll */
+/**
+ * @typedef {object} Roll
+ * @property {number} index The entry that records it.
+ * @property {number} round
+ * @property {Pair} dice
+ * @property {number | null} point
+ * @property {Result[]} results
+ */
+
 /** @typedef {{ index: number, round: number, left: boolean }} Bookmark */
 /** @typedef {{ table: Table, handpays: Handpay[], hasPeripherals: boolean }} Scene */
 /** @typedef {Scene & { player: Player }} View */

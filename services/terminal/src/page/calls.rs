@@ -66,6 +66,10 @@ pub(super) enum Call {
         token: String,
         reprint: Option<u64>,
     },
+    Receipt {
+        token: String,
+        index: u64,
+    },
 }
 
 #[derive(Deserialize)]
@@ -146,6 +150,10 @@ impl Call {
                 json::reply(
                     terminal.cash_out(request).await?.into_inner().reply.unwrap_or_default(),
                 )?
+            }
+            Self::Receipt { token, index } => {
+                let request = Request::new(v1::ReceiptRequest { token, index });
+                json!(terminal.get_receipt(request).await?.into_inner().json)
             }
             Self::Tickets { token, reprint } => {
                 let holder = terminal.holder(&Extensions::new(), &token).await?;

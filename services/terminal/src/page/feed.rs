@@ -122,7 +122,7 @@ impl Feed {
                 }
             }
             self.notices.extend(json::notices(&events));
-            self.rolls.extend(json::roll(&events));
+            self.rolls.extend(json::roll(update.index, &events));
         }
         Ok(true)
     }

@@ -108,12 +108,13 @@ pub(super) fn notices(events: &[Event]) -> Vec<Value> {
 }
 
 /// The throw in one entry's events, if it has one, and what it did to the watcher's stacks.
-pub(super) fn roll(events: &[Event]) -> Option<Value> {
+pub(super) fn roll(index: u64, events: &[Event]) -> Option<Value> {
     let (round, dice, point) = events.iter().find_map(|event| match *event {
         Event::Rolled { round, dice, point, .. } => Some((round, dice, point)),
         _ => None,
     })?;
     Some(json!({
+        "index": index,
         "round": round.0,
         "dice": [dice.first.get(), dice.second.get()],
         "point": point.map(Number::get),
