@@ -3,6 +3,7 @@
 mod backup;
 mod export;
 mod forgeries;
+mod history;
 mod outside;
 mod receipts;
 mod views;
