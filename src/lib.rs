@@ -8,7 +8,10 @@ pub mod install;
 pub mod net;
 pub mod seat;
 
+mod bench;
 mod demo;
 mod input;
+mod layout;
 mod node;
 mod script;
+mod solo;

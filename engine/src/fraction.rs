@@ -28,7 +28,10 @@ impl Fraction {
         if numerator == 0 {
             return Self::ZERO;
         }
-        let (numerator, denominator) = Ratio::new(numerator, denominator).into_raw();
+        let (numerator, denominator) = match denominator {
+            1 => (numerator, 1),
+            _ => Ratio::new(numerator, denominator).into_raw(),
+        };
         let narrow = |term: i128| i64::try_from(term).unwrap_or(i64::MAX);
         Self { numerator: narrow(numerator), denominator: narrow(denominator) }
     }

@@ -78,7 +78,8 @@ impl Offer {
         Cents::saturating_from(self.exact_placing_commission(stake).to_integer())
     }
 
-    pub(crate) fn exact_placing_commission(&self, stake: Cents) -> Ratio<i128> {
+    /// The same in cents, before it is rounded.
+    pub fn exact_placing_commission(&self, stake: Cents) -> Ratio<i128> {
         let Some(price) = self.pays.map(Price::from) else { return 0.into() };
         let (_, per) = price.net();
         Ratio::new_raw(self.scaled_commission(Charged::Placed, stake, price), per * Rate::WHOLE)

@@ -19,6 +19,14 @@ impl TraceId {
         u128::from_str_radix(id, 16).ok().filter(|&id| id != 0).map(Self)
     }
 
+    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        bytes.try_into().ok().map(u128::from_be_bytes).map(Self)
+    }
+
+    pub fn to_bytes(self) -> bytes::Bytes {
+        self.0.to_be_bytes().to_vec().into()
+    }
+
     /// Boxman keeps no spans of its own, so the parent id is a constant.
     pub fn header(self) -> String {
         format!("00-{self}-0000000000000001-01")

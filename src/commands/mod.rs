@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod audit;
+mod bench;
 mod check;
 mod cluster;
 mod demo;
@@ -56,6 +57,8 @@ enum Command {
     Play(play::Args),
     /// Print each bet's exact house edge, hit rate and standard deviation
     Par(par::Args),
+    /// Measure speed, latency and memory on this machine
+    Bench(bench::Args),
     /// Write a live floor's configuration, keys and certificates
     Init(init::Args),
     /// Run a host of a live floor
@@ -136,6 +139,7 @@ pub fn main() -> ExitCode {
         Command::Certificate(command) => maintain::certificate(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
+        Command::Bench(args) => on_runtime(bench::run(args)),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),
     };

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Out, Verdict, note};
-use crate::script::{self, Direct, Format, Recorded, Script};
+use crate::{
+    script::{self, Format, Recorded, Script},
+    solo::Solo,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -24,7 +27,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     let (rules, format) =
         (script.rules.clone(), if args.json { Format::Json } else { Format::Text });
     let failures = match args.record {
-        None => script::run(&script, &mut Direct::new(rules), format, &mut Out).await?,
+        None => script::run(&script, &mut Solo::new(rules), format, &mut Out).await?,
         Some(folder) => {
             let mut cabinet = Recorded::start(rules, &folder).await?;
             let failures = script::run(&script, &mut cabinet, format, &mut Out).await;

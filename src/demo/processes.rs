@@ -33,14 +33,13 @@ use crate::{
 };
 
 /// In the order that they stop in: the archive has to see the others' last words, and all need NATS.
-const HOSTS: [&str; 7] = [
+const HOSTS: [&str; 6] = [
     "terminal=127.0.0.1:terminal",
     "console=127.0.0.1:console",
     "wagering=127.0.0.1:wagering",
     "dice=127.0.0.1:dice",
     "office=127.0.0.1:floor,accounting",
     "archive=127.0.0.1:archive",
-    "nats=127.0.0.1:nats",
 ];
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -66,19 +65,23 @@ impl Venue {
         cabinets: usize,
         port: u16,
         is_driven: bool,
+        replicas: usize,
     ) -> Result<Self> {
         let nats_server = find_nats_server()?;
-        let (bundles, _claim) = write_bundles(folder, cabinets, port)?;
-        let nats = Process::start(
-            bundles.join("nats"),
-            &[nats_server.as_ref(), "-c".as_ref(), "nats.conf".as_ref()],
-        )?;
-        let mut processes = Processes { running: vec![nats], _claim };
+        let (bundles, _claim) = write_bundles(folder, cabinets, port, replicas)?;
+        let nats = [nats_server.as_os_str(), "-c".as_ref(), "nats.conf".as_ref()];
+        let running = nats_hosts(replicas).map(|name| Process::start(bundles.join(name), &nats));
+        let mut processes = Processes { running: running.collect::<Result<_>>()?, _claim };
         let config = |name: &str| Config::load(&bundles.join(name).join(CONFIG_FILE));
         let (admin, console) = (config("admin")?, config("console")?);
         let cluster = processes.await_that(async || admin.cluster(Role::Admin).await).await?;
-        cluster.create_streams(&all_partitions(), 1).await?;
-        cluster.check(&all_partitions(), 1).await?;
+        // Several servers take a moment to elect a leader.
+        processes
+            .await_that(async || {
+                cluster.create_streams(&all_partitions(), replicas).await?;
+                Ok(cluster.check(&all_partitions(), replicas).await?)
+            })
+            .await?;
 
         let boxman = env::current_exe()?;
         let serve = [
@@ -88,7 +91,7 @@ impl Venue {
             CONFIG_FILE.as_ref(),
             "--driven".as_ref(),
         ];
-        for host in HOSTS.iter().rev().skip(1).map(|host| host.parse::<Host>()) {
+        for host in HOSTS.iter().rev().map(|host| host.parse::<Host>()) {
             processes.running.insert(
                 0,
                 Process::start(bundles.join(host?.name), &serve[..4 + usize::from(is_driven)])?,
@@ -154,8 +157,28 @@ fn find_nats_server() -> Result<PathBuf> {
     Ok(std::path::absolute(found.context("--nats needs nats-server 2.10.23 or newer on PATH; in a checkout, tests/nats-server fetches one")?)?)
 }
 
+fn nats_hosts(replicas: usize) -> impl Iterator<Item = String> {
+    (1..=replicas).map(|number| if number == 1 { "nats".into() } else { format!("nats-{number}") })
+}
+
+/// A port for NATS's clients, with the next free for its routes.
+fn free_pair() -> Result<u16> {
+    let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+    loop {
+        let port = bind(0)?.local_addr()?.port();
+        if port.checked_add(1).is_some_and(|next| bind(next).is_ok()) {
+            return Ok(port);
+        }
+    }
+}
+
 /// Written anew at each start, for the ports. The keys stay.
-fn write_bundles(folder: &Path, cabinets: usize, port: u16) -> Result<(PathBuf, File)> {
+fn write_bundles(
+    folder: &Path,
+    cabinets: usize,
+    port: u16,
+    replicas: usize,
+) -> Result<(PathBuf, File)> {
     let bundles = folder.join("cluster");
     let is_empty = folder.read_dir().map_or(true, |mut files| files.next().is_none());
     ensure!(
@@ -169,8 +192,11 @@ fn write_bundles(folder: &Path, cabinets: usize, port: u16) -> Result<(PathBuf, 
 
     let mut hosts = HOSTS.iter().map(|host| host.parse()).collect::<Result<Vec<Host>>>()?;
     hosts[0].port = port;
-    hosts[HOSTS.len() - 1]
-        .put_nats_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port());
+    for name in nats_hosts(replicas) {
+        let mut host: Host = format!("{name}=127.0.0.1:nats").parse()?;
+        host.put_nats_on(free_pair()?);
+        hosts.push(host);
+    }
     let floor = FloorSettings {
         cabinets,
         rules: vec!["bubble".into(), "classic".into()],
@@ -246,7 +272,8 @@ impl Processes {
         for mut process in self.running {
             process.tether.take();
             // nats-server reports SIGTERM as a failure.
-            if !process.child.wait().await?.success() && !process.bundle.ends_with("nats") {
+            if !process.child.wait().await?.success() && !process.bundle.join("nats.conf").exists()
+            {
                 result = result.and(Err(process.complaint()));
             }
         }

@@ -6,7 +6,6 @@ mod recorded;
 mod run;
 mod transcript;
 
-pub use cabinet::Direct;
 pub use parse::Script;
 pub use recorded::Recorded;
 pub use run::run;

@@ -288,7 +288,7 @@ async fn credit_slipped_into_a_state_entry_is_not_the_replayed_state() {
 
     let mint = |index, table: &mut Table, _: &mut Command| {
         if index == 3 {
-            table.players.values_mut().for_each(|player| player.credit += Cents::dollars(5));
+            table.players.iter_mut().for_each(|(_, player)| player.credit += Cents::dollars(5));
             table.bank.money_in += Cents::dollars(5);
         }
     };

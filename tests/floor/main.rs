@@ -3,6 +3,7 @@
 
 mod accounting;
 mod audit;
+mod bench;
 mod cluster;
 mod console;
 mod demo;

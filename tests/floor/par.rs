@@ -114,3 +114,32 @@ fn a_bad_rule_file_is_named_with_its_line() {
     assert!(ran.errors.contains("house.toml:3: unknown field `units`"), "{}", ran.errors);
     assert_eq!(boxman(&[&"par", &"--rules", &"roulette"]).code, 2);
 }
+
+#[test]
+fn playing_agrees_with_each_edge_that_has_had_enough_decisions() {
+    for rules in ["bubble", "classic-casino"] {
+        let ran = boxman(&[
+            &"par",
+            &"--rules",
+            &rules,
+            &"--simulate",
+            &"6000",
+            &"--seed",
+            &"1",
+            &"--json",
+        ]);
+        let (json, mut verdicts) = (ran.json(), BTreeMap::new());
+        for row in json["spots"].as_array().unwrap() {
+            assert!(row["simulated"]["decisions"].as_u64() > Some(0), "{row}");
+            verdicts.insert(
+                row["spot"].as_str().unwrap(),
+                row["simulated"]["verdict"].as_str().unwrap(),
+            );
+        }
+        assert_eq!((ran.code, verdicts["pass"]), (0, "agrees"));
+        assert_eq!(
+            [verdicts["buy-4"], verdicts["horn"], verdicts["all"]],
+            ["agrees", "agrees", "too_few"]
+        );
+    }
+}

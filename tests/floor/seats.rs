@@ -239,3 +239,41 @@ async fn a_live_floor_has_no_open_seats_and_no_scripted_dice() {
     let seat = v1::SitRequest { table: TABLE.into(), seat: 1, key: "not enrolled".into() };
     assert_eq!(floor.terminal.clone().sit(seat).await.unwrap_err().code(), Code::PermissionDenied);
 }
+
+#[tokio::test]
+async fn a_stream_answers_each_command_in_turn_and_a_bad_one_ends_only_that_stream() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let mut players = Vec::new();
+    for seat in 1..=8 {
+        players.push(sit(&floor, TABLE, seat, 25).await);
+    }
+    let streams = players.iter().map(async |player| {
+        // The third is a retry, and the fifth reuses its number for something else.
+        let commands = [(2, 10), (3, 10), (3, 10), (4, 10), (4, 11), (5, 1)];
+        let requests = commands.map(|(sequence, dollars)| v1::PlayRequest {
+            token: player.token.clone(),
+            sequence,
+            round: 1,
+            action: boxman_proto::Wire::to_wire(&bet("field", dollars)),
+        });
+        let replies = floor.terminal.clone().play_on(futures_util::stream::iter(requests)).await;
+        let (mut replies, mut answers) = (replies.unwrap().into_inner(), Vec::new());
+        loop {
+            match replies.message().await {
+                Ok(reply) => answers.push(reply.unwrap()),
+                Err(status) => return (answers, status.code()),
+            }
+        }
+    });
+    for (answers, code) in futures_util::future::join_all(streams).await {
+        let refused = Vec::from_iter(answers.iter().map(|reply| reply.refusal.is_some()));
+        assert_eq!((refused, code), (vec![false, false, false, true], tonic::Code::AlreadyExists));
+        assert_eq!(answers[1], answers[2]);
+    }
+    for mut player in players {
+        player.look().await.unwrap();
+        assert_eq!(player.player.credit, 500);
+    }
+    casino.close(floor).await;
+}

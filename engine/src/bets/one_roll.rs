@@ -20,16 +20,17 @@ pub(super) fn settle(spot: Spot, dice: Dice, rules: &Rules) -> Fate {
 }
 
 /// The equal parts that a split bet stands for. A spot listed twice holds two of them.
-pub(crate) fn parts(spot: Spot) -> Vec<Spot> {
-    let horn = HornNumber::all().map(Spot::Single);
-    match spot {
-        Spot::Horn => horn.collect(),
-        Spot::HornHigh(high) => horn.chain([Spot::Single(high)]).collect(),
-        Spot::CAndE => {
-            [Spot::AnyCraps].into_iter().chain(HornNumber::new(11).map(Spot::Single)).collect()
-        }
-        _ => Vec::new(),
-    }
+pub(crate) fn parts(spot: Spot) -> impl Iterator<Item = Spot> {
+    let (has_horn, others) = match spot {
+        Spot::Horn => (true, [None, None]),
+        Spot::HornHigh(high) => (true, [Some(Spot::Single(high)), None]),
+        Spot::CAndE => (false, [Some(Spot::AnyCraps), HornNumber::new(11).map(Spot::Single)]),
+        _ => (false, [None, None]),
+    };
+    HornNumber::all()
+        .filter(move |_| has_horn)
+        .map(Spot::Single)
+        .chain(others.into_iter().flatten())
 }
 
 fn settle_split(spot: Spot, dice: Dice, rules: &Rules) -> Fate {

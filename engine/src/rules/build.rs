@@ -77,9 +77,9 @@ impl<'a> Builder<'a> {
             },
             naturals: totals(&file.line.get_ref().naturals),
             bar: BTreeSet::new(),
-            points: BTreeMap::new(),
+            points: Default::default(),
             field: BTreeMap::new(),
-            offers: BTreeMap::new(),
+            offers: super::offers::Offers::new(),
         };
         let this = Self { file, rules };
         let Rules { name, unit, credit_limit, .. } = &this.rules;
@@ -183,11 +183,11 @@ impl<'a> Builder<'a> {
                 Vec::from_iter(points)
             )
         })?;
-        self.rules.points = multiples;
+        self.rules.points = multiples.into_iter().collect();
 
         let dont_follows =
             self.file.dont.as_ref().is_some_and(|dont| dont.get_ref().odds_follow_switch);
-        for spot in Vec::from_iter(self.rules.offers.keys().filter_map(|flat| flat.odds())) {
+        for spot in Vec::from_iter(self.rules.offers.iter().filter_map(|(flat, _)| flat.odds())) {
             let follows = matches!(spot, Spot::ComeOdds(_))
                 || (dont_follows && matches!(spot, Spot::DontComeOdds(_)));
             self.offer(spot, None, Offer { switch: follows.then_some(Switch::ComeOdds), ..terms });
@@ -282,7 +282,7 @@ impl<'a> Builder<'a> {
             matches!(spot, AnySeven | AnyCraps | Single(_) | C | E)
         })?;
         for &Text(split) in splits {
-            let parts = bets::parts(split);
+            let parts = Vec::from_iter(bets::parts(split));
             require(!parts.is_empty(), terms.line, || format!("{split} is not a split bet"))?;
             for part in parts {
                 require(self.rules.pays(part).is_some(), terms.line, || {

@@ -2,6 +2,7 @@
 
 mod build;
 mod file;
+mod offers;
 #[cfg(test)]
 mod tests;
 
@@ -10,6 +11,7 @@ use std::{
     time::Duration,
 };
 
+use litemap::LiteMap;
 use serde::Deserialize;
 
 use crate::{Cents, Number, Odds, Rate, Spot, Total, par, table::Switch, table::Switches};
@@ -32,9 +34,9 @@ pub struct Rules {
     pub(crate) pace: Pace,
     pub(crate) naturals: BTreeSet<Total>,
     pub(crate) bar: BTreeSet<Total>,
-    pub(crate) points: BTreeMap<Number, u16>,
+    pub(crate) points: LiteMap<Number, u16>,
     pub(crate) field: BTreeMap<Total, Odds>,
-    offers: BTreeMap<Spot, Offer>,
+    offers: offers::Offers,
 }
 
 /// The terms of one spot.
@@ -171,7 +173,7 @@ impl Rules {
     }
 
     /// For each total that can be a point, the most odds allowed as a multiple of the flat bet.
-    pub fn points(&self) -> &BTreeMap<Number, u16> {
+    pub fn points(&self) -> &LiteMap<Number, u16> {
         &self.points
     }
 
@@ -182,20 +184,17 @@ impl Rules {
 
     /// The terms of a spot that can hold chips in this game.
     pub fn offer(&self, spot: Spot) -> Option<&Offer> {
-        self.offers.get(&spot)
+        self.offers.get(spot)
     }
 
     /// The spots that a player can put chips on.
     pub fn bettable(&self) -> impl Iterator<Item = (Spot, &Offer)> {
-        self.offers
-            .iter()
-            .map(|(&spot, offer)| (spot, offer))
-            .filter(|(spot, _)| !spot.is_travelled())
+        self.offers.iter().filter(|(spot, _)| !spot.is_travelled())
     }
 
     /// Whether every bet would be decided and paid alike under both, so that only limits differ.
     pub fn pays_as(&self, other: &Self) -> bool {
-        let terms = |(&spot, offer): (&Spot, &Offer)| {
+        let terms = |(spot, offer): (Spot, &Offer)| {
             (spot, Offer { min: Cents::ZERO, max: Cents::ZERO, line: 0, ..*offer })
         };
         (&self.naturals, &self.bar, &self.field) == (&other.naturals, &other.bar, &other.field)

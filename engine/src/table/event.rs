@@ -240,6 +240,12 @@ impl Event {
         }
     }
 
+    /// False only of the commonest events that cannot, after which the money need not be added up again.
+    pub(super) fn can_move_money(&self) -> bool {
+        use Event::*;
+        !matches!(self, Pressed { .. } | BetsClosed { .. } | Rolled { .. } | BettingOpened { .. })
+    }
+
     /// The one player who may see this event, if it is not for the whole table.
     pub fn private_to(&self) -> Option<Session> {
         use Event::*;

@@ -1,6 +1,6 @@
 //! How each event changes a table, and the sum that must hold after every one.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::{Event, Handpay, Player, Stack, Switch, Table};
 use crate::{Breach, Cents, Dice, Fraction, Position, Seat, Session, Spot, Win};
@@ -119,7 +119,7 @@ impl Table {
 
             DayTurned { day } => {
                 self.day = day;
-                let patrons = self.players.values_mut().filter_map(|player| player.patron.as_mut());
+                let patrons = self.players_mut().filter_map(|player| player.patron.as_mut());
                 patrons.for_each(|patron| patron.lost = Cents::ZERO);
             }
             LockupSet { ref lockup } => self.lockup = lockup.clone(),
@@ -135,7 +135,7 @@ impl Table {
             RulesChanged { ref rules } => {
                 (self.rules, self.next_rules) = (rules.clone(), None);
                 // Undo checks no limit, and a game without a shooter must not keep one.
-                self.players.values_mut().for_each(|player| player.undo.clear());
+                self.players_mut().for_each(|player| player.undo.clear());
                 self.shooter = self.shooter.filter(|_| rules.pace.shooter_wait.is_some());
             }
         }
@@ -171,6 +171,10 @@ impl Table {
             .ok_or_else(|| Breach(format!("there is no session {session}")))
     }
 
+    fn players_mut(&mut self) -> impl Iterator<Item = &mut Player> {
+        self.players.iter_mut().map(|(_, player)| player)
+    }
+
     /// A player who changes a bet is no longer ready to roll.
     fn bettor(&mut self, session: Session) -> Result<&mut Player, Breach> {
         let player = self.player(session)?;
@@ -184,7 +188,7 @@ impl Table {
             occupant,
             seated: true,
             credit: Cents::ZERO,
-            stacks: BTreeMap::new(),
+            stacks: LiteMap::new(),
             switches: self.rules.switches,
             pressed: false,
             calling: false,
@@ -218,7 +222,7 @@ impl Table {
     }
 
     fn start_afresh(&mut self) {
-        for player in self.players.values_mut() {
+        for player in self.players_mut() {
             player.pressed = false;
             player.undo.clear();
         }
@@ -231,8 +235,7 @@ impl Table {
             self.history.pop_front();
         }
         self.history.push_back(dice);
-        for player in
-            self.players.values_mut().filter(|player| player.seated && !player.stacks.is_empty())
+        for player in self.players_mut().filter(|player| player.seated && !player.stacks.is_empty())
         {
             player.repeat.clear();
             player.repeat.extend(player.stacks.iter().map(|(&spot, stack)| (spot, stack.stake)));

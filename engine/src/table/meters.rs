@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use litemap::LiteMap;
+
 use super::{Event, Table};
 use crate::{Breach, Cents, Fraction, Meter, Seat, Session, Spot};
 
@@ -19,7 +21,7 @@ pub struct Meters {
     /// How many bills of each value.
     pub bills: BTreeMap<Cents, u64>,
     /// By the spot where the bet was first placed.
-    pub coin_in_by_bet: BTreeMap<Spot, Cents>,
+    pub coin_in_by_bet: LiteMap<Spot, Cents>,
 }
 
 /// The meters that count whole cents.

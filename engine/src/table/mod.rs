@@ -19,16 +19,14 @@ mod tests;
 mod transfers;
 mod wagers;
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    sync::Arc,
-};
+use std::{collections::VecDeque, sync::Arc};
 
 pub use answers::{Answer, Answers};
 pub use changes::Status;
 pub use command::{Action, CloseCause, Command, Request};
 pub use event::{Event, Purpose};
 pub use handpay::Handpay;
+use litemap::LiteMap;
 pub use meters::{Meters, Standing, Totals};
 pub use player::{Mode, Patron, Player, Stack, Switch, Switches, Undo};
 pub use refusal::{Refusal, Rejection};
@@ -73,7 +71,7 @@ pub struct Table {
     pub tally: Tally,
 
     /// Those seated, and those who left locked bets behind.
-    pub players: BTreeMap<Session, Player>,
+    pub players: LiteMap<Session, Player>,
     pub last_session: Session,
     pub answers: Answers,
 
@@ -123,7 +121,7 @@ impl Table {
             rolls: 0,
             history: VecDeque::new(),
             tally: Tally::default(),
-            players: BTreeMap::new(),
+            players: LiteMap::new(),
             last_session: Session(0),
             answers: Answers::default(),
             stations: Stations::default(),
@@ -230,6 +228,9 @@ impl Machine for Table {
         events.iter().try_for_each(|event| {
             self.meter(event, &mut games)?;
             self.evolve(event, at)?;
+            if !event.can_move_money() {
+                return Ok(());
+            }
             self.check_money().map_err(|Breach(why)| Breach(format!("after {event:?}, {why}")))
         })
     }

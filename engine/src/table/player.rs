@@ -1,6 +1,6 @@
 //! One player's credit, stacks and switches.
 
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::{Event, Table};
 use crate::{Account, Cents, Seat, Spot};
@@ -12,7 +12,7 @@ pub struct Player {
     /// False once the player has cashed out and only locked bets remain.
     pub seated: bool,
     pub credit: Cents,
-    pub stacks: BTreeMap<Spot, Stack>,
+    pub stacks: LiteMap<Spot, Stack>,
     pub switches: Switches,
     /// Whether the player has pressed Roll in this round, and changed no bet since.
     pub pressed: bool,

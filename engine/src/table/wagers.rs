@@ -98,7 +98,8 @@ impl Turn<'_> {
             _ => self.table.point,
         };
         let points = &self.table.rules.points;
-        let Some((point, &multiple)) = point.and_then(|point| points.get_key_value(&point)) else {
+        let Some((point, &multiple)) = point.and_then(|point| Some((point, points.get(&point)?)))
+        else {
             return true;
         };
         let cap = flat.times(multiple.into());

@@ -1,11 +1,10 @@
 //! A seat's meters, bills and handpays.
 
-use std::collections::BTreeMap;
-
 use boxman_engine::{
     Cents, Spot,
     table::{Bill, BillStage, Handpay, Meters, Standing, Station, Stations, Totals},
 };
+use litemap::LiteMap;
 
 use crate::{
     Malformed, Wire, read, v1,
@@ -55,7 +54,7 @@ impl Wire<v1::Stake> for (Spot, Cents) {
     }
 }
 
-impl Wire<Vec<v1::Stake>> for BTreeMap<Spot, Cents> {
+impl Wire<Vec<v1::Stake>> for LiteMap<Spot, Cents> {
     fn to_wire(&self) -> Vec<v1::Stake> {
         self.iter().map(|(&spot, &stake)| (spot, stake).to_wire()).collect()
     }

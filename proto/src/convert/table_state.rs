@@ -7,6 +7,7 @@ use boxman_engine::{
     rules::Rules,
     table::{Answer, Answers, Bank, Player, Stack, Switches, Table, Tally, Undo},
 };
+use litemap::LiteMap;
 
 use crate::{
     Malformed, Wire, read,
@@ -68,7 +69,7 @@ impl Wire<String> for Arc<Rules> {
     }
 }
 
-impl Wire<Vec<table_state::Player>> for BTreeMap<Session, Player> {
+impl Wire<Vec<table_state::Player>> for LiteMap<Session, Player> {
     fn to_wire(&self) -> Vec<table_state::Player> {
         self.iter().map(|(&session, player)| write_player(session, player)).collect()
     }

@@ -61,7 +61,7 @@ impl Recall {
             (recall.history.seat, recall.history.credit) = (Some(player.seat), player.credit);
             recall.history.account = player.account().map(|account| account.0);
             (recall.stacks, recall.roll) =
-                (player.stacks.clone(), Roll::opening_with(player.credit));
+                (player.stacks.clone().into_iter().collect(), Roll::opening_with(player.credit));
         }
         recall
     }

@@ -2,6 +2,7 @@
 
 mod departure;
 pub mod emulator;
+mod lanes;
 mod links;
 mod page;
 mod peripherals;

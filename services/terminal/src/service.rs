@@ -8,14 +8,18 @@ use boxman_engine::{
 };
 use boxman_ledger::{Mode, Secret};
 use boxman_proto::{
-    Directory, EnrolledSeat, Wire, is_transient, read, traced,
+    Directory, EnrolledSeat, TraceId, Wire, is_transient, read, traced,
     v1::{
         self, accounting_client::AccountingClient, open_session_response::Result as Seated,
         watch_request::Watcher,
     },
 };
-use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
-use tonic::{Extensions, Request, Response, Status, transport::Channel};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    future::ready,
+    stream::{self, BoxStream},
+};
+use tonic::{Extensions, Request, Response, Status, Streaming, transport::Channel};
 
 use crate::{
     departure::Departure,
@@ -48,7 +52,7 @@ impl TerminalService {
             mode,
             browser: None,
             tokens: Tokens(secret),
-            tables: Tables(tables),
+            tables: Tables::new(tables),
             links: Links::default(),
             accounting: AccountingClient::new(accounting),
         }
@@ -96,6 +100,21 @@ impl TerminalService {
         Ok(v1::SeatView { table: detail.table, player, handpays, has_peripherals })
     }
 
+    async fn play_as(
+        &self,
+        caller: &Extensions,
+        request: v1::PlayRequest,
+    ) -> Result<v1::Reply, Status> {
+        let v1::PlayRequest { token, sequence, round, action } = request;
+        let holder = self.holder(caller, &token).await?;
+        match read("action", action)? {
+            Action::BuyIn { .. } | Action::CashOut => Err(Status::invalid_argument(
+                "action: money moves by calls of its own, such as InsertVoucher and CashOut",
+            )),
+            action => Ok(reply(&self.submit(&holder, sequence, round, action).await?)),
+        }
+    }
+
     async fn submit(
         &self,
         Holder { table, session, .. }: &Holder,
@@ -109,13 +128,7 @@ impl TerminalService {
             ));
         }
         let request = table::Request { session: *session, sequence, round: Round(round), action };
-        let request = v1::SubmitRequest { table: table.to_wire(), request: request.to_wire() };
-        let answer = self
-            .tables
-            .call(table.as_str(), request, |mut client, request| async move {
-                client.submit(request).await
-            })
-            .await?;
+        let answer = self.tables.submit(table, &request).await?;
         Answer::from_wire(answer).map_err(|error| Status::data_loss(error.0))
     }
 
@@ -291,16 +304,24 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn play(&self, request: Request<v1::PlayRequest>) -> Reply<v1::Reply> {
-        let (_, caller, v1::PlayRequest { token, sequence, round, action }) = request.into_parts();
-        let holder = self.holder(&caller, &token).await?;
-        match read("action", action)? {
-            Action::BuyIn { .. } | Action::CashOut => Err(Status::invalid_argument(
-                "action: money moves by calls of its own, such as InsertVoucher and CashOut",
-            )),
-            action => {
-                Ok(Response::new(reply(&self.submit(&holder, sequence, round, action).await?)))
-            }
-        }
+        let (_, caller, request) = request.into_parts();
+        self.play_as(&caller, request).await.map(Response::new)
+    }
+
+    type PlayOnStream = BoxStream<'static, Result<v1::Reply, Status>>;
+
+    async fn play_on(
+        &self,
+        request: Request<Streaming<v1::PlayRequest>>,
+    ) -> Reply<Self::PlayOnStream> {
+        let (_, caller, requests) = request.into_parts();
+        let (trace, stream) = (TraceId::current(), (self.clone(), caller, requests));
+        let replies = stream::try_unfold(Box::new(stream), move |mut stream| async move {
+            let (terminal, caller, requests) = &mut *stream;
+            let Some(request) = requests.message().await? else { return Ok(None) };
+            Ok(Some((TraceId::scope(trace, terminal.play_as(caller, request)).await?, stream)))
+        });
+        Ok(Response::new(replies.boxed()))
     }
 
     async fn cash_out(&self, request: Request<v1::CashOutRequest>) -> Reply<v1::CashOutResponse> {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use boxman_engine::Session;
+use boxman_engine::{LogName, Session, table};
 use boxman_proto::{
     Directory, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
@@ -15,16 +15,41 @@ use futures_util::{
 use tokio::time::{Instant, sleep, timeout};
 use tonic::{Request, Response, Status, Streaming, transport::Channel};
 
+use crate::lanes::Lanes;
+
 const RETRY: Duration = Duration::from_millis(100);
 /// How long a caller is kept waiting before being told that the table is paused.
 const PATIENCE: Duration = Duration::from_secs(3);
 const PAUSED: &str = "This table is paused until its server can be reached. No money is at risk.";
 
 #[derive(Clone)]
-pub(crate) struct Tables(pub Arc<dyn Directory>);
+pub(crate) struct Tables {
+    directory: Arc<dyn Directory>,
+    lanes: Lanes,
+}
+
+/// Sends the same request until it is answered. Its id makes that safe.
+async fn patiently<A, Call: Future<Output = Result<A, Status>>>(
+    attempt: impl Fn() -> Call,
+) -> Result<A, Status> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        match timeout(PATIENCE, attempt())
+            .await
+            .unwrap_or_else(|_| Err(Status::unavailable(PAUSED)))
+        {
+            Err(status) if is_transient(&status) && Instant::now() < deadline => sleep(RETRY).await,
+            Err(status) if is_transient(&status) => return Err(Status::unavailable(PAUSED)),
+            answer => return answer,
+        }
+    }
+}
 
 impl Tables {
-    /// Sends the same request until it is answered. Its id makes that safe.
+    pub fn new(directory: Arc<dyn Directory>) -> Self {
+        Self { directory, lanes: Lanes::default() }
+    }
+
     pub async fn call<Q: Clone, A, Call>(
         &self,
         table: &str,
@@ -34,17 +59,21 @@ impl Tables {
     where
         Call: Future<Output = Result<Response<A>, Status>>,
     {
-        let (client, deadline) = (self.0.table(table).await?, Instant::now() + PATIENCE);
-        loop {
-            let answer = timeout(PATIENCE, call(client.clone(), traced(request.clone()))).await;
-            match answer.unwrap_or_else(|_| Err(Status::unavailable(PAUSED))) {
-                Err(status) if is_transient(&status) && Instant::now() < deadline => {
-                    sleep(RETRY).await
-                }
-                Err(status) if is_transient(&status) => return Err(Status::unavailable(PAUSED)),
-                answer => return answer.map(Response::into_inner),
-            }
-        }
+        let client = self.directory.table(table).await?;
+        let attempt = || call(client.clone(), traced(request.clone()));
+        patiently(attempt).await.map(Response::into_inner)
+    }
+
+    pub async fn submit(
+        &self,
+        table: &LogName,
+        request: &table::Request,
+    ) -> Result<v1::Answer, Status> {
+        let lane = self.lanes.to(table, &*self.directory).await?;
+        patiently(|| {
+            lane.submit(v1::SubmitRequest { table: table.to_wire(), request: request.to_wire() })
+        })
+        .await
     }
 
     /// With a session, only that player; with none, every player, station and handpay.
@@ -78,31 +107,32 @@ impl Tables {
 
     /// A table that does not answer is listed all the same, as stopped.
     pub async fn list(&self) -> Result<Vec<v1::TableView>, Status> {
-        let groups = self.0.tables().await?.into_iter().map(|(mut client, listed)| async move {
-            let answer =
-                timeout(PATIENCE, client.list_tables(traced(v1::ListTablesRequest {}))).await;
-            let views = answer
-                .ok()
-                .and_then(Result::ok)
-                .map(|answer| answer.into_inner().tables)
-                .unwrap_or_default();
-            let view = |name: boxman_engine::LogName| {
-                let paused = || v1::TableView {
-                    table: name.to_wire(),
-                    tilt: Some(PAUSED.into()),
-                    ..Default::default()
+        let groups =
+            self.directory.tables().await?.into_iter().map(|(mut client, listed)| async move {
+                let answer =
+                    timeout(PATIENCE, client.list_tables(traced(v1::ListTablesRequest {}))).await;
+                let views = answer
+                    .ok()
+                    .and_then(Result::ok)
+                    .map(|answer| answer.into_inner().tables)
+                    .unwrap_or_default();
+                let view = |name: LogName| {
+                    let paused = || v1::TableView {
+                        table: name.to_wire(),
+                        tilt: Some(PAUSED.into()),
+                        ..Default::default()
+                    };
+                    (
+                        views
+                            .iter()
+                            .find(|view| view.table == name.as_str())
+                            .cloned()
+                            .unwrap_or_else(paused),
+                        name,
+                    )
                 };
-                (
-                    views
-                        .iter()
-                        .find(|view| view.table == name.as_str())
-                        .cloned()
-                        .unwrap_or_else(paused),
-                    name,
-                )
-            };
-            listed.into_iter().map(view).collect::<Vec<_>>()
-        });
+                listed.into_iter().map(view).collect::<Vec<_>>()
+            });
         let mut views = join_all(groups).await.concat();
         views.sort_by(|(_, one), (_, other)| one.counting_order().cmp(&other.counting_order()));
         Ok(views.into_iter().map(|(view, _)| view).collect())

@@ -8,7 +8,7 @@ use boxman_proto::{
 };
 use tonic::Status;
 
-use crate::service::status;
+use crate::{service::status, submit::actor};
 
 fn command(kind: Option<Kind>) -> Result<Command, Status> {
     Ok(read("command", v1::TableCommand { kind })?)
@@ -48,7 +48,7 @@ pub(crate) async fn signal(
         None => return Err(Status::invalid_argument("signal: missing")),
     };
     let (seat, command) = (read("seat", seat)?, command(Some(kind))?);
-    let station = log.write(|table| match table.execute(&format!("seat-{seat}"), &command) {
+    let station = log.write(|table| match table.execute(actor(seat), &command) {
         Ok(_) | Err(Rejection::AlreadyDone) => Ok(table.stations[seat].to_wire()),
         Err(rejection) => Err(status(rejection)),
     });

@@ -5,6 +5,7 @@ mod dome;
 mod publish;
 mod service;
 mod stickman;
+mod submit;
 mod timers;
 mod view;
 

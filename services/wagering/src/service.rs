@@ -3,17 +3,17 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::{
-    LogName, Round, Seat, Session,
-    table::{self, CloseCause, Command, Refusal, Rejection, Table},
+    LogName, Round, Session,
+    table::{CloseCause, Command, Refusal, Rejection, Table},
 };
 use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Registry};
 use boxman_proto::{
-    Wire, read, staff, traced,
+    TraceId, Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
 };
 use futures_util::{
     FutureExt, StreamExt, TryStreamExt,
-    future::ready,
+    future::{join_all, ready},
     stream::{self, BoxStream},
 };
 use parking_lot::RwLock;
@@ -25,8 +25,11 @@ use crate::{
     dome::{self, Pending},
     publish::publish,
     stickman::{Stickman, act},
+    submit::{actor, submit},
     view,
 };
+
+const MOST_AT_ONCE: usize = 1024;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -146,10 +149,6 @@ pub(crate) fn status(rejection: Rejection) -> Status {
     }
 }
 
-fn actor(seat: Seat) -> String {
-    format!("seat-{seat}")
-}
-
 #[tonic::async_trait]
 impl v1::wagering_server::Wagering for WageringService {
     async fn list_tables(
@@ -205,7 +204,7 @@ impl v1::wagering_server::Wagering for WageringService {
         let v1::OpenSessionRequest { table, seat, occupant } = request.into_inner();
         let (log, seat) = (self.table(&table)?, read("seat", seat)?);
         let seated = log.write(|table| {
-            let sat = table.execute(&actor(seat), &Command::Sit { seat, occupant });
+            let sat = table.execute(actor(seat), &Command::Sit { seat, occupant });
             match (table.occupant(seat), sat) {
                 (Some((session, player)), _) if player.occupant == occupant => {
                     Seated::Session(session.0)
@@ -219,18 +218,34 @@ impl v1::wagering_server::Wagering for WageringService {
 
     async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Answer> {
         let v1::SubmitRequest { table, request } = request.into_inner();
-        let (log, request): (_, table::Request) = (self.table(&table)?, read("request", request)?);
-        let answer = log.write(|table| {
-            let seat = table.players.get(&request.session).map(|player| actor(player.seat));
-            let rejection =
-                table.execute(&seat.unwrap_or_default(), &Command::Play { request }).err();
-            table
-                .answers
-                .to(request)
-                .map(Wire::to_wire)
-                .ok_or(rejection.unwrap_or(Rejection::AlreadyDone))
+        submit(self.table(&table)?, request).await.map(Response::new)
+    }
+
+    async fn submit_many(
+        &self,
+        request: Request<v1::SubmitManyRequest>,
+    ) -> Reply<v1::SubmitManyResponse> {
+        use v1::submit_many_response::{Failure, Outcome, outcome::Kind};
+        let commands = request.into_inner().commands;
+        if commands.len() > MOST_AT_ONCE {
+            return Err(Status::invalid_argument(format!(
+                "commands: at most {MOST_AT_ONCE} in a call"
+            )));
+        }
+        let outcomes = commands.into_iter().map(|command| {
+            let v1::SubmitRequest { table, request } = command.request.unwrap_or_default();
+            TraceId::scope(TraceId::from_bytes(&command.trace), async move {
+                let kind = match async { submit(self.table(&table)?, request).await }.await {
+                    Ok(answer) => Kind::Answer(answer),
+                    Err(status) => Kind::Failure(Failure {
+                        code: status.code().into(),
+                        message: status.message().into(),
+                    }),
+                };
+                Outcome { kind: Some(kind) }
+            })
         });
-        answer.await?.map(Response::new).map_err(status)
+        Ok(Response::new(v1::SubmitManyResponse { outcomes: join_all(outcomes).await }))
     }
 
     async fn transfer_in(

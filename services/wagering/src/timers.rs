@@ -156,7 +156,7 @@ mod tests {
         let (mut table, mut due, mut driven) =
             (table("bubble"), watcher(Pace::Casino), watcher(Pace::Driven));
         table.point = Number::new(6);
-        table.players.values_mut().for_each(|player| player.seated = false);
+        table.players.iter_mut().for_each(|(_, player)| player.seated = false);
         assert_eq!((due(&table, 7), driven(&table, 7)), (close(27, CloseCause::Timer), None));
         table.players.clear();
         assert_eq!((due(&table, 30), driven(&table, 30)), (Some((45, Command::ResetPuck)), None));

@@ -75,7 +75,7 @@ fn one_trace_runs_from_a_press_to_the_dice(rig: &Rig) {
     };
     let trace = calls("dice", "Dice/Pop").remove(0);
     assert!(
-        [calls("wagering-a", "Wagering/Submit"), calls("wagering-b", "Wagering/Submit")]
+        [calls("wagering-a", "Wagering/SubmitMany"), calls("wagering-b", "Wagering/SubmitMany")]
             .concat()
             .contains(&trace)
     );

@@ -181,7 +181,7 @@ impl Scene {
             "Minted credit, in a state entry" => {
                 self.change(|index, table, _| {
                     if index == first {
-                        table.players.values_mut().for_each(|player| player.credit += amount);
+                        table.players.iter_mut().for_each(|(_, player)| player.credit += amount);
                         table.bank.money_in += amount;
                     }
                 })

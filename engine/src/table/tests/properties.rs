@@ -1,5 +1,7 @@
 //! What holds for any play at all. The seed is fixed; `PROPTEST_RNG_SEED` and `PROPTEST_CASES` change it.
 
+use std::collections::BTreeMap;
+
 use proptest::{
     prelude::*,
     sample::select,

@@ -1,0 +1,66 @@
+//! Benchmarks. Durability, hashing and checks are all on, and each that writes ends with an audit.
+
+pub mod engine;
+pub mod floor;
+pub mod history;
+pub mod ledger;
+pub mod server;
+pub mod wagers;
+
+mod seat;
+
+use std::{path::Path, time::Duration};
+
+use anyhow::{Result, ensure};
+use boxman_audit::{Audit, Report, Signatures};
+use serde_json::Value;
+
+/// What a benchmark measured, by name, in the order to show it.
+pub type Figures = Value;
+
+fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    rounded(time.as_secs_f64() * 1000.0)
+}
+
+fn per_second(count: u64, time: Duration) -> f64 {
+    (count as f64 / time.as_secs_f64()).round()
+}
+
+/// The median, the 99th percentile and the longest, in milliseconds.
+fn percentiles(mut times: Vec<Duration>) -> [f64; 3] {
+    times.sort_unstable();
+    let at = |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1));
+    [50, 99, 100].map(|percent| milliseconds(at(percent).copied().unwrap_or_default()))
+}
+
+/// A benchmark whose ledger does not pass has measured nothing.
+async fn audit(folder: &Path) -> Result<Report> {
+    let audit = Audit::of(folder)?;
+    let report =
+        tokio::task::spawn_blocking(move || audit.run(Signatures::Enough, &|| ())).await??;
+    ensure!(
+        report.ok,
+        "the audit of {} has failed: {:?}",
+        folder.display(),
+        report.findings.first()
+    );
+    Ok(report)
+}
+
+/// The size of a data folder's journals, or of those whose partitions start with `prefix`.
+fn journal_bytes(folder: &Path, prefix: &str) -> Result<u64> {
+    let mut bytes = 0;
+    for partition in folder.join("journal").read_dir()? {
+        let partition = partition?;
+        if partition.file_name().to_string_lossy().starts_with(prefix) {
+            for file in partition.path().read_dir()? {
+                bytes += file?.metadata()?.len();
+            }
+        }
+    }
+    Ok(bytes)
+}
