@@ -151,8 +151,10 @@ fn draw(
         Span::Day => "%H:%M",
         _ => "%b %-d",
     };
+    // After the clocks go back, a step of 24 hours starts an hour before its gaming day.
+    let margin = if span == Span::Day { 0 } else { 60 * MINUTE };
     #[expect(clippy::cast_possible_truncation, reason = "it was made from an i64")]
-    let along = |time: f64| (time as i64).written(calendar, pattern);
+    let along = |time: f64| (time as i64 + margin).written(calendar, pattern);
     let bars = |what: &str, label: fn(f64) -> String, height: fn(&Point) -> f64| {
         let bar =
             |it: &Point| Bar { value: height(it), name: along(it.time as f64), expected: None };
