@@ -6,9 +6,10 @@ use std::{
 };
 
 use boxman_engine::{
-    Cents, Fraction, Number, Seat, Session, Win,
+    Number, Seat, Session,
     table::{Event, Purpose, Refusal},
 };
+use boxman_recall::arithmetic;
 use serde_json::{Map, json};
 
 use super::{cabinet::Standing, parse::Line};
@@ -108,28 +109,4 @@ fn story(event: &Event) -> Option<String> {
         }
         _ => return None,
     })
-}
-
-fn arithmetic(stake: Cents, win: Win) -> String {
-    let mut terms = vec![match win.share {
-        Fraction::ONE => format!("{} at {}", stake.pretty(), win.odds),
-        share => format!("{share} of {} at {}, and the rest loses", stake.pretty(), win.odds),
-    }];
-    if win.commission != Fraction::ZERO {
-        let whole =
-            Cents::new(win.commission.numerator()).filter(|_| win.commission.denominator() == 1);
-        terms.push(format!(
-            "less {} commission",
-            whole.map_or_else(|| format!("{} cents", win.commission), Cents::pretty)
-        ));
-    }
-    match win.rounding.numerator() {
-        0 => {}
-        1.. => terms.push(format!("rounded down by {} of a cent", win.rounding)),
-        less => {
-            terms.push(format!("rounded up by {}/{} of a cent", -less, win.rounding.denominator()))
-        }
-    }
-    terms.extend(win.stays_up.then(|| "stays up".to_owned()));
-    terms.join(", ")
 }
