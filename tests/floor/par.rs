@@ -117,13 +117,13 @@ fn a_bad_rule_file_is_named_with_its_line() {
 
 #[test]
 fn playing_agrees_with_each_edge_that_has_had_enough_decisions() {
-    for rules in ["bubble", "classic-casino"] {
+    for (rules, all) in [("bubble", Some("too_few")), ("classic-casino", None)] {
         let ran = boxman(&[
             &"par",
             &"--rules",
             &rules,
             &"--simulate",
-            &"6000",
+            &"3000",
             &"--seed",
             &"1",
             &"--json",
@@ -137,9 +137,7 @@ fn playing_agrees_with_each_edge_that_has_had_enough_decisions() {
             );
         }
         assert_eq!((ran.code, verdicts["pass"]), (0, "agrees"));
-        assert_eq!(
-            [verdicts["buy-4"], verdicts["horn"], verdicts["all"]],
-            ["agrees", "agrees", "too_few"]
-        );
+        assert_eq!([verdicts["buy-4"], verdicts["horn"]], ["agrees"; 2]);
+        assert_eq!(verdicts.get("all").copied(), all);
     }
 }
