@@ -164,6 +164,23 @@ async fn nobody_learns_of_an_entry_before_it_is_durable_and_waiting_entries_shar
 }
 
 #[tokio::test]
+async fn a_stalled_disk_sheds_new_commands_and_keeps_those_that_were_taken() {
+    let folder = TempDir::new().unwrap();
+    let (options, gate) = gated(&folder);
+    let (_ledger, a, b) = open(options).await.unwrap();
+    let (held, mebibyte) = (gate.acquire().await.unwrap(), "x".repeat(1 << 20));
+    let mut taken = Box::pin(join_all((0..16).map(|_| a.execute(&mebibyte, &Sum(1)))));
+    assert!((&mut taken).now_or_never().is_none());
+    let shed = b.execute("test", &Sum(1)).now_or_never();
+    assert!(matches!(shed, Some(Err(LedgerError::Overloaded))));
+
+    drop(held);
+    assert!(taken.await.iter().all(Result::is_ok));
+    add(&b, 1).await;
+    assert_eq!((sum(&a).await, sum(&b).await), (16, 1));
+}
+
+#[tokio::test]
 async fn a_failed_commit_is_never_acknowledged_shown_or_signed() {
     let folder = TempDir::new().unwrap();
     let (options, gate) = gated(&folder);

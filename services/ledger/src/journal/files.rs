@@ -1,10 +1,12 @@
 //! A journal in a folder of segment files.
 
 use std::{
-    fs::{File, OpenOptions},
+    fs::{self, File, OpenOptions},
+    io,
+    ops::Range,
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Weak},
 };
 
 use async_trait::async_trait;
@@ -14,7 +16,7 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 use parking_lot::Mutex;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use super::{Journal, Reader, Synced, segment};
 use crate::{
@@ -23,7 +25,13 @@ use crate::{
 };
 
 /// How much a follower reads before it lets its consumer have a turn.
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 256 << 10;
+/// However many followers there are, they leave the writers their files and their threads.
+static READERS: Semaphore = Semaphore::const_new(16);
+/// So that a start takes no longer as history grows, older segments are checked while it serves.
+const SEGMENTS_CHECKED_FIRST: usize = 2;
+/// Left by that check when it finds damage, so that the next start checks everything first.
+const DAMAGED: &str = "damaged";
 
 /// The caller sees to it that one process at a time opens a folder.
 pub struct FileJournal {
@@ -35,7 +43,7 @@ pub struct FileJournal {
 impl FileJournal {
     pub(super) const SEGMENT_BYTES: u64 = 32 << 20;
 
-    /// Checks every commit, and makes durable whatever a killed writer left whole but unsynced.
+    /// Checks the latest commits, and makes durable whatever a killed writer left whole but unsynced.
     pub fn open(folder: &Path) -> Result<Self> {
         Self::with_segment_bytes(folder, Self::SEGMENT_BYTES)
     }
@@ -45,8 +53,17 @@ impl FileJournal {
         if segment::is_blank(folder)? {
             create_segment(folder, 0)?;
         }
-        let segment::End { commits, segment: path, offset } = segment::scan_all(folder)?;
-        let file = OpenOptions::new().write(true).open(&path).at(&path)?;
+        let marker = folder.join(DAMAGED);
+        let unchecked = match marker.exists() {
+            true => 0,
+            false => segment::start_of_latest(folder, SEGMENTS_CHECKED_FIRST)?,
+        };
+        let segment::End { commits, segment: path, offset, doubtful } =
+            segment::scan(folder, unchecked)?;
+        // If it stays, the next start is only slower.
+        let _ = fs::remove_file(marker);
+        let file = OpenOptions::new().read(true).write(true).open(&path).at(&path)?;
+        doubtful.map_or(Ok(()), |bytes| write_again(&file, bytes)).at(&path)?;
         file.sync_all().at(&path)?;
         let synced = Synced::open(folder)?;
         synced.write(commits)?;
@@ -65,7 +82,37 @@ impl FileJournal {
             end,
             failure: None,
         };
-        Ok(Self { folder: folder.to_owned(), tail: Arc::new(Mutex::new(tail)), end: follower })
+        let tail = Arc::new(Mutex::new(tail));
+        if unchecked > 0 {
+            let (own, tail) = (folder.to_owned(), Arc::downgrade(&tail));
+            let check = move || check_older(&own, unchecked, &tail);
+            std::thread::Builder::new().spawn(check).at(folder)?;
+        }
+        Ok(Self { folder: folder.to_owned(), tail, end: follower })
+    }
+}
+
+/// After a failed sync, Linux may keep the pages and call them clean. No sync would then store them.
+fn write_again(file: &File, Range { start, end }: Range<u64>) -> io::Result<()> {
+    let mut bytes = vec![0; usize::try_from(end - start).map_err(io::Error::other)?];
+    file.read_exact_at(&mut bytes, start)?;
+    file.write_all_at(&bytes, start)
+}
+
+/// Checks the commits before `until`, for as long as the journal is open.
+fn check_older(folder: &Path, until: u64, tail: &Weak<Mutex<Tail>>) {
+    let checked = Reader::open(folder, 0).and_then(|mut reader| {
+        while reader.sequence() < until && tail.strong_count() > 0 {
+            reader.expect_commit()?;
+        }
+        Ok(())
+    });
+    if let (Err(error), Some(tail)) = (checked, tail.upgrade()) {
+        tracing::error!("ALARM: {error}");
+        let mut tail = tail.lock();
+        // If this cannot be written, the next start finds the damage as this one did.
+        let _ = disk::replace(&folder.join(DAMAGED), error.to_string().as_bytes(), Access::Anyone);
+        tail.failure = Some(error);
     }
 }
 
@@ -141,11 +188,12 @@ impl Journal for FileJournal {
 
     fn follow(&self, from: u64) -> BoxStream<'static, Result<Bytes>> {
         let cursor =
-            Cursor { folder: self.folder.clone(), end: self.end.clone(), next: from, reader: None };
+            Cursor { folder: self.folder.clone(), end: self.end.clone(), next: from, parked: None };
         stream::try_unfold(cursor, |mut cursor| async move {
             let next = cursor.next;
             let end = cursor.end.wait_for(|&end| end > next).await.map(|end| *end);
             let end = end.map_err(|_| LedgerError::Closed)?;
+            let _turn = READERS.acquire().await.map_err(|_| LedgerError::Closed)?;
             disk::blocking(move || Ok(Some((stream::iter(cursor.read(end)?).map(Ok), cursor))))
                 .await
         })
@@ -158,14 +206,15 @@ struct Cursor {
     folder: PathBuf,
     end: watch::Receiver<u64>,
     next: u64,
-    reader: Option<Reader>,
+    /// A follower may be stuck for any length of time, so it keeps no file open.
+    parked: Option<segment::Parked>,
 }
 
 impl Cursor {
     fn read(&mut self, end: u64) -> Result<Vec<Bytes>> {
-        let reader = match &mut self.reader {
-            Some(reader) => reader,
-            none => none.insert(Reader::open(&self.folder, self.next)?),
+        let mut reader = match self.parked.take() {
+            Some(parked) => Reader::resume(&self.folder, parked)?,
+            None => Reader::open(&self.folder, self.next)?,
         };
         let (mut commits, mut bytes) = (Vec::new(), 0);
         while self.next < end && bytes < BATCH_BYTES {
@@ -174,6 +223,7 @@ impl Cursor {
             commits.push(commit);
             self.next += 1;
         }
+        self.parked = Some(reader.park());
         Ok(commits)
     }
 }

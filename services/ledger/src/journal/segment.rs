@@ -2,7 +2,8 @@
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Seek, SeekFrom},
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -84,6 +85,13 @@ pub struct Reader {
     sequence: u64,
 }
 
+/// Where a reader had got to, with no file open.
+pub(super) struct Parked {
+    first: u64,
+    offset: u64,
+    sequence: u64,
+}
+
 impl Reader {
     pub fn open(folder: &Path, from: u64) -> Result<Self> {
         let first = segments(folder)?.into_iter().rfind(|&first| first <= from).unwrap_or(0);
@@ -92,6 +100,21 @@ impl Reader {
             reader.expect_commit()?;
         }
         Ok(reader)
+    }
+
+    pub(super) fn park(self) -> Parked {
+        Parked { first: self.first, offset: self.offset, sequence: self.sequence }
+    }
+
+    pub(super) fn resume(
+        folder: &Path,
+        Parked { first, offset, sequence }: Parked,
+    ) -> Result<Self> {
+        let path = path(folder, first);
+        let mut file = File::open(&path).at(&path)?;
+        file.seek(SeekFrom::Start(offset)).at(&path)?;
+        let file = BufReader::with_capacity(1 << 16, file);
+        Ok(Self { folder: folder.to_owned(), file, first, offset, sequence })
     }
 
     fn at_segment(folder: &Path, first: u64) -> Result<Self> {
@@ -197,14 +220,17 @@ pub(super) struct End {
     pub segment: PathBuf,
     /// Anything in the segment beyond this is a torn write.
     pub offset: u64,
+    /// The bytes of the last whole commit, if `synced` does not vouch for it.
+    pub doubtful: Option<Range<u64>>,
 }
 
-/// Checks every commit of a journal that nobody is writing.
-pub(super) fn scan_all(folder: &Path) -> Result<End> {
-    scan(folder, 0)
+/// The first commit of the latest `count` segments, or 0 if there are no others.
+pub(super) fn start_of_latest(folder: &Path, count: usize) -> Result<u64> {
+    let segments = segments(folder)?;
+    Ok(if segments.len() > count { segments[segments.len() - count] } else { 0 })
 }
 
-/// How many whole commits such a journal has, judged by its last segment alone.
+/// How many whole commits a journal has that nobody is writing, judged by its last segment alone.
 pub(crate) fn count_commits(folder: &Path) -> Result<u64> {
     if is_blank(folder)? {
         return Ok(0);
@@ -216,16 +242,21 @@ pub(super) fn is_blank(folder: &Path) -> Result<bool> {
     Ok(segments(folder)?.is_empty() && Synced::read(folder).unwrap_or(0) == 0)
 }
 
-fn scan(folder: &Path, first: u64) -> Result<End> {
+/// Checks every commit from the segment that starts with `first`, while nobody is writing.
+pub(super) fn scan(folder: &Path, first: u64) -> Result<End> {
     let last = segments(folder)?.pop().unwrap_or(0);
     let synced = Synced::read(folder).unwrap_or(0).max(last);
     let mut reader = Reader::at_segment(folder, first)?;
     while reader.sequence < synced {
         reader.expect_commit()?;
     }
+    let mut doubtful = None;
     loop {
         match reader.next_commit() {
-            Ok(Some(_)) => {}
+            Ok(Some(commit)) => {
+                doubtful =
+                    Some(reader.offset - (FRAME_HEAD_BYTES + commit.len()) as u64..reader.offset);
+            }
             Ok(None) => break,
             Err(LedgerError::Damaged { path, .. })
                 if reader.first == last
@@ -237,5 +268,5 @@ fn scan(folder: &Path, first: u64) -> Result<End> {
             Err(error) => return Err(error),
         }
     }
-    Ok(End { commits: reader.sequence, segment: reader.path(), offset: reader.offset })
+    Ok(End { commits: reader.sequence, segment: reader.path(), offset: reader.offset, doubtful })
 }

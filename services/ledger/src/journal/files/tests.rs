@@ -24,6 +24,21 @@ async fn journal_of(commits: u64) -> TempDir {
     folder
 }
 
+/// Why a journal does not start, or else why its check of the older segments stops it.
+fn failure_of(folder: &Path) -> LedgerError {
+    let journal = match open(folder) {
+        Ok(journal) => journal,
+        Err(error) => return error,
+    };
+    while Arc::weak_count(&journal.tail) > 0 {
+        std::thread::yield_now();
+    }
+    let end = *journal.end.borrow();
+    let error = journal.tail.lock().append(end, &commit(end)).unwrap_err();
+    assert_eq!(open(folder).err().as_ref(), Some(&error), "the next start has to refuse");
+    error
+}
+
 fn set_synced(folder: &TempDir, commits: u64) {
     Synced::open(folder.path()).unwrap().write(commits).unwrap();
 }
@@ -98,7 +113,40 @@ async fn a_missing_segment_stops_the_start() {
         missing
             .iter()
             .for_each(|&first| fs::remove_file(segment::path(folder.path(), first)).unwrap());
-        assert!(open(folder.path()).is_err(), "{missing:?}");
+        failure_of(folder.path());
+    }
+}
+
+#[tokio::test]
+async fn damage_far_back_stops_a_journal_that_has_started_until_the_segment_is_put_back() {
+    let folder = journal_of(14).await;
+    let path = segment::path(folder.path(), 3);
+    let whole = fs::read(&path).unwrap();
+    fs::write(&path, &whole[..whole.len() - 1]).unwrap();
+    assert!(
+        matches!(failure_of(folder.path()), LedgerError::Damaged { path: named, .. } if named == path)
+    );
+    assert!(folder.path().join(DAMAGED).exists());
+
+    fs::write(&path, whole).unwrap();
+    open(folder.path()).unwrap().append(14, commit(14)).await.unwrap();
+    assert!(!folder.path().join(DAMAGED).exists());
+}
+
+#[tokio::test]
+async fn a_commit_whose_sync_may_have_failed_is_written_again() {
+    for (synced, is_written) in [(1, true), (2, false)] {
+        let folder = journal_of(2).await;
+        set_synced(&folder, synced);
+        let path = segment::path(folder.path(), 0);
+        let (before, file) = (fs::read(&path).unwrap(), File::open(&path).unwrap());
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        open(folder.path()).unwrap();
+        let modified = file.metadata().unwrap().modified().unwrap();
+        assert_eq!(
+            (modified > std::time::UNIX_EPOCH, fs::read(&path).unwrap()),
+            (is_written, before)
+        );
     }
 }
 
