@@ -15,3 +15,5 @@ mod layout;
 mod node;
 mod script;
 mod solo;
+
+pub use script::Script;
