@@ -44,3 +44,8 @@ groups:
         expr: boxman_certificate_expiry_timestamp_seconds - time() < 30 * 86400
         labels: {severity: ticket}
         annotations: {summary: "The {{ $labels.role }} certificate on {{ $labels.instance }} expires within 30 days"}
+      - alert: BoxmanShedding
+        expr: rate(boxman_shed_total[5m]) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} is refusing clients at its {{ $labels.limit }} limit"}

@@ -26,7 +26,7 @@ use tokio::sync::watch;
 use super::Registrar;
 use crate::{
     install::FloorSettings,
-    net::{Endpoint, Peers, Role, Services, Tables},
+    net::{Endpoint, LONGEST_SEAT_MESSAGE, Peers, Role, Services, Tables},
 };
 
 /// What a role serves, and what it does in the background. Neither has started yet.
@@ -117,7 +117,7 @@ impl Duty {
             accounting,
         );
         let services = Services::pages(boxman_terminal::pages(service.clone()))
-            .with(TerminalServer::new(service))
+            .with(TerminalServer::new(service).max_decoding_message_size(LONGEST_SEAT_MESSAGE))
             .for_seats(registry);
         Ok(Self::new(services, pending()))
     }

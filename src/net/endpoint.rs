@@ -1,6 +1,6 @@
 //! One port: its gRPC services and pages, with health and reflection beside them.
 
-use std::{convert::Infallible, net::SocketAddr, time::Duration};
+use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use axum::{Router, http};
@@ -18,11 +18,9 @@ use tower::Service;
 
 use super::{
     Credentials,
-    connection::{Audience, converse},
+    connection::{Audience, Port},
+    limits::{LONGEST_SEAT_MESSAGE, Limits},
 };
-
-/// Anyone can connect to a public port, and must not be able to use up the process's files.
-const MOST_PUBLIC_CONNECTIONS: usize = 512;
 
 pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
@@ -96,7 +94,8 @@ impl Endpoint {
     ) -> Result<()> {
         let (reporter, health) = tonic_health::server::health_reporter();
         let pages = services.routes.clone();
-        let Services { routes, names, audience } = services.with(health);
+        let Services { routes, names, audience } =
+            services.with(health.max_decoding_message_size(LONGEST_SEAT_MESSAGE));
         let reflection = || {
             let builder = tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(boxman_proto::DESCRIPTORS)
@@ -106,13 +105,17 @@ impl Endpoint {
         let routes = match audience {
             Audience::Browsers => pages,
             _ => routes
-                .add_service(reflection().build_v1()?)
-                .add_service(reflection().build_v1alpha()?),
+                .add_service(
+                    reflection().build_v1()?.max_decoding_message_size(LONGEST_SEAT_MESSAGE),
+                )
+                .add_service(
+                    reflection().build_v1alpha()?.max_decoding_message_size(LONGEST_SEAT_MESSAGE),
+                ),
         };
         let router = routes.prepare().into_axum_router();
+        let limits = Limits::of(&audience);
+        let port = Arc::new(Port { credentials: self.credentials, audience, router, limits });
 
-        let is_public = matches!(audience, Audience::Browsers);
-        let most = if is_public { MOST_PUBLIC_CONNECTIONS } else { usize::MAX };
         let mut connections = JoinSet::new();
         alarms.mark_changed();
         loop {
@@ -125,10 +128,11 @@ impl Endpoint {
                     }
                 }
                 Some(_) = connections.join_next() => {}
-                accepted = self.listener.accept(), if connections.len() < most => match accepted {
+                accepted = self.listener.accept() => match accepted {
                     Ok((stream, from)) => {
-                        let (credentials, audience) = (self.credentials.clone(), audience.clone());
-                        connections.spawn(converse(stream, from, credentials, audience, router.clone()));
+                        if let Some(admission) = port.limits.admit(from.ip()) {
+                            connections.spawn(Arc::clone(&port).converse(stream, from, admission));
+                        }
                     }
                     Err(error) => {
                         tracing::warn!("{} cannot accept a connection: {error}", self.address);

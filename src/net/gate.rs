@@ -1,25 +1,30 @@
-//! What every request passes through: permission, its trace, and the count of calls.
+//! What every request passes through: the limits, permission, its trace, and the count of calls.
 
 use std::convert::Infallible;
 
 use axum::{
-    Router,
-    body::Body,
+    body::{Body, HttpBody},
     http::{HeaderValue, Request, Response, StatusCode},
 };
 use boxman_proto::TraceId;
+use http_body_util::BodyExt;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::{Caller, seats::Claim};
+use super::{Caller, connection::Port, seats::Claim};
 
 /// With no caller the endpoint is an open one on loopback, where everything is allowed.
 pub(super) async fn pass(
-    router: Router,
+    port: &Port,
     caller: Option<Caller>,
     claim: Option<Claim>,
     mut request: Request<Body>,
 ) -> Result<Response<Body>, Infallible> {
+    let seat = if let Some(Caller::Seat(seat)) = &caller { Some(seat) } else { None };
+    let places = match port.limits.admit_call(seat) {
+        Ok(places) => places,
+        Err(refusal) => return Ok(refusal.answer(&request)),
+    };
     let path = request.uri().path().to_owned();
     let given = request
         .headers()
@@ -46,7 +51,7 @@ pub(super) async fn pass(
             if let Some(Caller::Seat(seat)) = caller {
                 request.extensions_mut().insert(seat);
             }
-            TraceId::scope(Some(trace), router.oneshot(request)).await?
+            TraceId::scope(Some(trace), port.router.clone().oneshot(request)).await?
         }
     };
 
@@ -68,5 +73,13 @@ pub(super) async fn pass(
             response.headers_mut().insert(TraceId::HEADER, value);
         }
     }
-    Ok(response)
+    // A stream is open for as long as its body lasts. Wrapping a page's would hide its length.
+    if response.body().size_hint().exact().is_some() {
+        return Ok(response);
+    }
+    let hold = move |frame| {
+        let _ = &places;
+        frame
+    };
+    Ok(response.map(|body| Body::new(body.map_frame(hold))))
 }

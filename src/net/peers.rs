@@ -14,7 +14,11 @@ use tonic::{
     transport::{Channel, Endpoint},
 };
 
-use super::{Credentials, Role, endpoint::Socket};
+use super::{
+    Credentials, Role,
+    endpoint::Socket,
+    limits::{CONNECTION_WINDOW, STREAM_WINDOW},
+};
 
 /// How long one service waits for another's reply to begin. A stream may then run for ever.
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
@@ -53,7 +57,10 @@ impl Peers {
     }
 
     fn channel(&self, post: &LogName) -> Channel {
-        let mut endpoint = Endpoint::from_static("http://localhost").timeout(CALL_TIMEOUT);
+        let mut endpoint = Endpoint::from_static("http://localhost")
+            .timeout(CALL_TIMEOUT)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW);
         if let Locate::Leases(_) = self.locate {
             endpoint = endpoint
                 .http2_keep_alive_interval(Duration::from_secs(1))

@@ -60,6 +60,7 @@ refusals! {
     Excluded "excluded" "This account is excluded from play."
     OtherAccount "other_account" "Another account is signed in at this seat."
     BillInEscrow "bill_in_escrow" "A bill is still on its way into this seat."
+    Crowded "crowded" "Too many bets have been left at this table. Try again after a few rolls."
 }
 
 impl fmt::Display for Refusal {

@@ -3,6 +3,10 @@
 use super::{Action, Event, Player, Refusal, Rejection, Request, Status, Table};
 use crate::{Cents, Seat, Session};
 
+/// Each roll settles the bets that players have left behind. At this many, sitting down is refused,
+/// so that leaving never has to be.
+const MOST_DEPARTED: usize = 64;
+
 /// A seated player's command while it is being decided.
 pub(super) struct Turn<'a> {
     pub table: &'a Table,
@@ -17,6 +21,7 @@ impl Table {
         Refusal::SeatTaken.when(self.occupant(seat).is_some())?;
         self.check_working(seat)?;
         self.check_open()?;
+        Refusal::Crowded.when(self.players.len() - self.seated().count() >= MOST_DEPARTED)?;
         let mut events = vec![Event::Sat { session: self.last_session.next(), seat, occupant }];
         if self.shooter.is_none() {
             events.extend(self.pass_dice(Some(seat)));

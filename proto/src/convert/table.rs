@@ -22,7 +22,7 @@ enumeration! {
         NotOffered, BadAmount, WrongPhase, NoFlatBet, BelowMinimum, AboveMaximum, InsufficientCredit,
         NoSuchBet, Contract, NotSwitchable, NothingToDo, NoAction, BetsClosed, WrongRound, Tilted,
         SeatTaken, NoSuchSeat, NotSeated, CashOutFirst, SeatTilted, Handpay, Paused, Closed,
-        ChangingRules, LossLimit, Excluded, OtherAccount, BillInEscrow,
+        ChangingRules, LossLimit, Excluded, OtherAccount, BillInEscrow, Crowded,
     }
 }
 

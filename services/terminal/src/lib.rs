@@ -6,9 +6,11 @@ mod lanes;
 mod links;
 mod page;
 mod peripherals;
+mod rate;
 mod service;
 mod tables;
 mod tokens;
 
 pub use page::pages;
+pub use rate::Rates;
 pub use service::TerminalService;

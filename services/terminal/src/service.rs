@@ -24,9 +24,13 @@ use tonic::{Extensions, Request, Response, Status, Streaming, transport::Channel
 use crate::{
     departure::Departure,
     links::Links,
+    rate::Rates,
     tables::Tables,
     tokens::{Holder, Tokens},
 };
+
+/// Each command is an entry, refused or not, so one faulty seat could otherwise fill the disk.
+const PRESSES_A_SECOND: u32 = 50;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -38,6 +42,7 @@ pub struct TerminalService {
     tokens: Tokens,
     pub(crate) tables: Tables,
     pub(crate) links: Links,
+    presses: Rates,
     accounting: AccountingClient<Channel>,
 }
 
@@ -55,6 +60,7 @@ impl TerminalService {
             tables: Tables::new(tables),
             links: Links::default(),
             accounting: AccountingClient::new(accounting),
+            presses: Rates::per_second(PRESSES_A_SECOND),
         }
     }
 
@@ -117,12 +123,14 @@ impl TerminalService {
 
     async fn submit(
         &self,
-        Holder { table, session, .. }: &Holder,
+        Holder { table, session, seat }: &Holder,
         sequence: u64,
         round: u64,
         action: Action,
     ) -> Result<Answer, Status> {
-        if sequence == 0 {
+        if self.mode == Mode::Live && !self.presses.allows(table, *seat) {
+            return Err(Status::resource_exhausted("This seat is pressing too fast; slow down."));
+        } else if sequence == 0 {
             return Err(Status::invalid_argument(
                 "sequence: a session's first command is number 1",
             ));

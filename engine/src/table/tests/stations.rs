@@ -69,3 +69,24 @@ fn staff_can_pay_a_tilted_seat_by_hand_and_pull_its_box() {
     );
     assert_eq!(bench.run(Command::PullDrop), Err(Refusal::NothingToDo.into()));
 }
+
+#[test]
+fn nobody_sits_down_among_too_many_bets_left_behind_but_anyone_can_leave() {
+    let mut bench = Bench::seating("bubble", 1);
+    let points = [(2, 2), (1, 1), (1, 2), (2, 3), (3, 3), (4, 4), (4, 5), (5, 5), (5, 6), (6, 6)];
+    for (first, second) in points {
+        let flat = if bench.table.point.is_none() { "pass" } else { "come" };
+        for number in 2..=8 {
+            let actions = [Action::BuyIn { amount: cents("10") }, bet(flat, 10)];
+            assert_eq!(actions.map(|action| bench.act(number, action)), [None; 2]);
+        }
+        bench.roll(first, second);
+        (2..=8).for_each(|number| assert_eq!(bench.act(number, Action::CashOut), None));
+    }
+    let sit = Command::Sit { seat: seat(2), occupant: 0 };
+    assert_eq!(bench.run(sit.clone()), Err(Refusal::Crowded.into()));
+    assert_eq!(bench.act(1, Action::CashOut), None);
+    assert_eq!(bench.table.waiting(), Waiting::Unattended);
+    bench.roll(3, 4);
+    assert!(bench.run(sit).is_ok());
+}
