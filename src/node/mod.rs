@@ -14,13 +14,15 @@ use boxman_wagering::Pace;
 use futures_util::future::try_join_all;
 pub use status::Status;
 use tokio::{sync::watch, time::sleep};
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
     floor::{self, Duty, Floor},
     install::{Config, port_of},
     net::{Endpoint, Peers, Role, Tables},
 };
+
+const FAILURES_TO_MOVE: u32 = 3;
 
 pub struct Node {
     pub config: Config,
@@ -82,6 +84,8 @@ impl Node {
         };
         let member =
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
+        let _minder =
+            AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
         if matches!(role, Role::Terminal | Role::Console) {
             return member
                 .node
@@ -118,6 +122,20 @@ impl Node {
                 joined => return joined,
             }
             sleep(Duration::from_millis(300)).await;
+        }
+    }
+}
+
+/// A NATS node that is cut off from the others still answers pings, so its clients would never leave it.
+async fn stay_with_quorum(cluster: Cluster) {
+    let mut failures = 0;
+    loop {
+        sleep(Duration::from_secs(1)).await;
+        failures = if cluster.lease(&LogName::floor()).await.is_ok() { 0 } else { failures + 1 };
+        if failures == FAILURES_TO_MOVE {
+            tracing::warn!("JetStream does not answer through this NATS node; connecting again");
+            failures = 0;
+            let _ = cluster.client().force_reconnect().await;
         }
     }
 }
