@@ -1,6 +1,7 @@
 //! Files that people bring: scripts and rule files, as any editor saves them.
 
 use std::{
+    fmt::Display,
     fs::File,
     io::{self, Read},
     path::Path,
@@ -49,5 +50,23 @@ pub fn load_rules(name: &str, script: Option<&Path>) -> Result<Rules> {
         let names: Vec<_> = Rules::built_in_names().collect();
         bail!("{name:?} is neither a rule file nor a built-in game ({})", names.join(", "));
     };
-    Rules::parse(&read_text(&path)?).map_err(|error| anyhow!("{}:{error}", path.display()))
+    let text = read_text(&path)?;
+    Rules::parse(&text).map_err(|error| wrong_line(&path, &text, error.line, error.message))
+}
+
+/// An error in a TOML file. A parser's own words would not point to what a word processor put there.
+pub fn wrong_line(path: &Path, text: &str, line: usize, why: impl Display) -> anyhow::Error {
+    let typed = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+    let hint = typed.chars().take_while(|&mark| mark != '#').find_map(|mark| match mark {
+        '‘' | '’' | '“' | '”' | '„' => {
+            Some("; this line has curly quotes, so type straight ones")
+        }
+        '‐'..='—' | '−' => Some("; this line has a long dash, so type a hyphen"),
+        '\u{a0}' | '\u{2000}'..='\u{200f}' | '\u{202f}' | '\u{3000}' | '\u{feff}' => {
+            Some("; this line has a no-break or invisible space, so type it again")
+        }
+        '\\' => Some("; put text that has a backslash in 'single quotes'"),
+        _ => None,
+    });
+    anyhow!("{}:{line}: {why}{}", path.display(), hint.unwrap_or_default())
 }

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use boxman_dice::{DomeSettings, Driver};
 use boxman_engine::{
     Hash, LogName,
@@ -17,10 +17,11 @@ use boxman_ledger::{Keys, LedgerError, Mode, Private, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
+use toml::de::{DeTable, DeValue};
 
 use super::Authority;
 use crate::{
-    input::{load_rules, read_text},
+    input::{load_rules, read_text, wrong_line},
     net::{Caller, Certificate, Credentials, Locate, Peers, Role, SEAT_AUTHORITY_FILE},
 };
 
@@ -108,18 +109,29 @@ impl FloorSettings {
     }
 
     pub fn first_logins(&self) -> Result<Vec<(LogName, floor::Role, Hash)>> {
-        let read = |FirstLogin { name, role, link_hash }: &FirstLogin| {
-            let mut link = Hash::default();
-            hex::decode_to_slice(link_hash, &mut link.0).context("link-hash")?;
-            let known = floor::Role::ALL.into_iter().find(|known| known.to_string() == *role);
-            Ok((
-                name.parse()?,
-                known.with_context(|| format!("{role:?} is not a role of the staff"))?,
-                link,
-            ))
-        };
-        self.logins.iter().map(read).collect::<Result<_>>().context("floor.login")
+        self.logins.iter().map(FirstLogin::read).collect::<Result<_>>().context("floor.login")
     }
+}
+
+impl FirstLogin {
+    fn read(&self) -> Result<(LogName, floor::Role, Hash)> {
+        let (Self { name, role, link_hash }, mut link) = (self, Hash::default());
+        hex::decode_to_slice(link_hash, &mut link.0).context("link-hash")?;
+        let known = floor::Role::ALL.into_iter().find(|known| known.to_string() == *role);
+        let role = known.with_context(|| format!("{role:?} is not a role of the staff"))?;
+        Ok((name.parse()?, role, link))
+    }
+}
+
+/// Where a dotted key's value starts in a TOML text, or 0 if it is not there.
+fn offset_of(key: &str, text: &str) -> usize {
+    let root = DeValue::Table(DeTable::parse_recoverable(text).0.into_inner());
+    let found = key.split('.').try_fold((0, &root), |(_, value), part| {
+        let inner =
+            part.parse::<usize>().map_or_else(|_| value.get(part), |place| value.get(place))?;
+        Some((inner.span().start, inner.get_ref()))
+    });
+    found.map_or(0, |(offset, _)| offset)
 }
 
 /// The most that any port is above its host's first. That one is the console's.
@@ -146,30 +158,47 @@ pub fn operations_port(first: u16, part: Option<Role>) -> u16 {
 impl Config {
     pub fn load(file: &Path) -> Result<Self> {
         let text = read_text(file)?;
+        let wrong = |offset: usize, why: &str| {
+            wrong_line(file, &text, 1 + text[..offset].matches('\n').count(), why)
+        };
         let config: Self = toml::from_str(&text).map_err(|error| {
-            let line = 1 + text[..error.span().map_or(0, |span| span.start)].matches('\n').count();
-            anyhow!("{}:{line}: {}", file.display(), error.message().trim())
+            wrong(error.span().map_or(0, |span| span.start), error.message().trim())
         })?;
         let config = Self { file: file.to_owned(), ..config };
-        config.validate().with_context(|| file.display().to_string())?;
-        Ok(config)
+        let failed = config.checks().find_map(|(key, checked)| Some((key, checked.err()?)));
+        match failed {
+            Some((key, error)) => Err(wrong(offset_of(&key, &text), &format!("{key}: {error:#}"))),
+            None => Ok(config),
+        }
     }
 
-    fn validate(&self) -> Result<()> {
-        self.host.parse::<LogName>().context("host")?;
-        ensure!(self.port <= u16::MAX - PORTS, "port: a host needs {PORTS} ports above its first");
-        ensure!(!self.floor.rules.is_empty(), "floor.rules: name at least one game");
-        ensure!(self.floor.cabinets <= 100_000, "floor.cabinets: at most 100,000");
-        boxman_ledger::check_gaming_day(&self.floor.gaming_day())?;
-        self.floor.first_logins()?;
-        self.seat_issuer()?;
-        if let Some(nats) = &self.nats {
-            ensure!(
-                !nats.servers.is_empty() && (1..=5).contains(&nats.replicas),
-                "nats: give at least one server, and 1 to 5 replicas"
-            );
-        }
-        Ok(())
+    /// Each key that can be well-formed and still wrong, and whether it is.
+    fn checks(&self) -> impl Iterator<Item = (String, Result<()>)> {
+        let require = |is_right: bool, why: &str| is_right.then_some(()).context(why.to_owned());
+        let (floor, nats) = (&self.floor, self.nats.as_ref());
+        let ports = format!("a host needs {PORTS} ports above its first");
+        let day = boxman_ledger::check_gaming_day(&floor.gaming_day());
+        let checks = [
+            ("host", self.host.parse::<LogName>().map(drop).map_err(Into::into)),
+            ("port", require(self.port <= u16::MAX - PORTS, &ports)),
+            ("terminal", self.seat_issuer().map(drop)),
+            ("floor.rules", require(!floor.rules.is_empty(), "name at least one game")),
+            ("floor.cabinets", require(floor.cabinets <= 100_000, "give at most 100,000")),
+            ("floor.starting-hour", require(floor.starting_hour < 24, "give 0 to 23")),
+            ("floor.time-zone", day.map_err(Into::into)),
+            (
+                "nats.servers",
+                require(nats.is_none_or(|it| !it.servers.is_empty()), "give at least one"),
+            ),
+            (
+                "nats.replicas",
+                require(nats.is_none_or(|it| (1..=5).contains(&it.replicas)), "give 1 to 5"),
+            ),
+        ];
+        let logins = floor.logins.iter().enumerate();
+        let logins =
+            logins.map(|(place, login)| (format!("floor.login.{place}"), login.read().map(drop)));
+        checks.into_iter().map(|(key, checked)| (key.to_owned(), checked)).chain(logins)
     }
 
     pub fn folder(&self) -> &Path {

@@ -63,7 +63,7 @@ impl Config {
             self.terminal.as_ref().map_or(Some((self.address.clone(), self.port)), split);
         Ok(SeatIssuer {
             tls: self.tls(),
-            terminal: terminal.context("terminal: write it like 10.0.0.5:7711")?,
+            terminal: terminal.context("write it like 10.0.0.5:7711")?,
         })
     }
 
