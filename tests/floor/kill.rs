@@ -10,7 +10,7 @@ use std::{
 use boxman_engine::{
     Cents, Dice,
     dome::{self, Dome},
-    table::{Action, Command, Event, Table},
+    table::{Action, Bill, BillStage, Command, Event, Table},
 };
 use boxman_proto::{
     Wire, read,
@@ -65,19 +65,19 @@ impl Witness {
         while !stop.is_cancelled() {
             sleep(pause).await;
             let view = terminal.look(v1::LookRequest { token: token.clone() }).await?.into_inner();
-            self.session = view.player.unwrap().session;
+            let (table, player) = (view.table.unwrap(), view.player.unwrap());
+            self.session = player.session;
+            let mut buy_in = Action::BuyIn { amount: Cents::dollars(20) };
+            if table.mode() == v1::FloorMode::Live {
+                buy_in = bet("field", 5);
+                if player.credit < 5_000 {
+                    self.insert_bill(&mut terminal).await?;
+                }
+            }
             let next = self.acknowledged.len() as u64 + 1;
-            let actions = [
-                Action::Roll,
-                Action::BuyIn { amount: Cents::dollars(20) },
-                bet("field", 10),
-                bet("horn", 4),
-            ];
-            let (sequence, round, action) = *self.unanswered.get_or_insert((
-                next,
-                view.table.unwrap().round,
-                actions[next as usize % 4],
-            ));
+            let actions = [Action::Roll, buy_in, bet("field", 10), bet("horn", 4)];
+            let (sequence, round, action) =
+                *self.unanswered.get_or_insert((next, table.round, actions[next as usize % 4]));
             let token = token.clone();
             let reply = match action {
                 Action::BuyIn { amount } => {
@@ -93,6 +93,23 @@ impl Witness {
             };
             self.acknowledged.insert(sequence, (action, reply.into_inner()));
             self.unanswered = None;
+        }
+        Ok(())
+    }
+
+    /// Stacks a new bill, or the one that a fault left in escrow.
+    async fn insert_bill(&self, terminal: &mut TerminalClient<Channel>) -> Result<(), Status> {
+        let (table, seat) = (self.table.to_owned(), self.seat);
+        let poll = v1::PollRequest { table: table.clone(), seat, fault: None, signing_off: true };
+        let mut bill: Option<Bill> = read("bill", terminal.poll(poll).await?.into_inner().bill)?;
+        let is_held = |bill: &Bill| matches!(bill.stage, BillStage::Held { .. });
+        if !bill.as_ref().is_some_and(is_held) {
+            let number = bill.map_or(1, |bill| bill.number + 1);
+            let offer = v1::OfferBillRequest { table: table.clone(), seat, number, amount: 10_000 };
+            bill = Some(read("bill", terminal.offer_bill(offer).await?.into_inner())?);
+        }
+        if let Some(Bill { number, .. }) = bill.filter(is_held) {
+            terminal.end_bill(v1::EndBillRequest { table, seat, number, stacked: true }).await?;
         }
         Ok(())
     }

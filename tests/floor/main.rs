@@ -10,6 +10,7 @@ mod demo;
 mod dice;
 mod dome;
 mod evidence;
+mod faults;
 mod kill;
 mod par;
 mod peripherals;

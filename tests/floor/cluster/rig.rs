@@ -37,7 +37,7 @@ pub const SERVICES: [&str; 7] =
 pub const TABLES: [&str; 4] = ["table-1", "table-2", "table-3", "table-4"];
 
 /// Only to end a test that would otherwise hang. Nothing is expected to take this long.
-const HANG: Duration = Duration::from_secs(150);
+pub const HANG: Duration = Duration::from_secs(150);
 
 pub static NATS_SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let found =
@@ -76,6 +76,8 @@ pub struct Rig {
     folder: TempDir,
     /// What `init` printed.
     pub founding: String,
+    /// Whether each host is started in the network namespace of its name.
+    pub has_namespaces: bool,
     processes: BTreeMap<String, Child>,
     _turn: MutexGuard<'static, ()>,
 }
@@ -83,19 +85,17 @@ pub struct Rig {
 impl Rig {
     /// Bundles only. Nothing is running yet.
     pub async fn new(options: &[&dyn AsRef<OsStr>]) -> Self {
-        let (_turn, folder, address) = (turn().await, TempDir::new().unwrap(), own_address());
-        let common: [&dyn AsRef<OsStr>; 8] = [
-            &"init",
-            &folder.path(),
-            &"--address",
-            &address,
-            &"--cabinets",
-            &"4",
-            &"--rules",
-            &"bubble,classic",
-        ];
+        let address = own_address();
+        Self::founded(&[&[&"--address" as &dyn AsRef<OsStr>, &address], options].concat()).await
+    }
+
+    /// The same, wherever the options put the hosts.
+    pub async fn founded(options: &[&dyn AsRef<OsStr>]) -> Self {
+        let (_turn, folder) = (turn().await, TempDir::new().unwrap());
+        let common: [&dyn AsRef<OsStr>; 6] =
+            [&"init", &folder.path(), &"--cabinets", &"4", &"--rules", &"bubble,classic"];
         let founding = succeeds(boxman(&[&common, options].concat()));
-        Self { folder, founding, processes: BTreeMap::new(), _turn }
+        Self { folder, founding, has_namespaces: false, processes: BTreeMap::new(), _turn }
     }
 
     pub async fn running() -> Self {
@@ -138,6 +138,10 @@ impl Rig {
             command = Command::new(&*NATS_SERVER);
             command.args(["-c", "nats.conf"]);
         }
+        if self.has_namespaces {
+            let own = std::mem::replace(&mut command, Command::new("ip"));
+            command.args(["netns", "exec", host]).arg(own.get_program()).args(own.get_args());
+        }
         let log =
             File::options().create(true).append(true).open(self.path(host).join("log")).unwrap();
         let child = command
@@ -147,6 +151,10 @@ impl Rig {
             .stderr(log)
             .spawn();
         assert!(self.processes.insert(host.to_owned(), child.unwrap()).is_none());
+    }
+
+    pub fn pid(&self, host: &str) -> u32 {
+        self.processes[host].id()
     }
 
     pub fn signal(&self, host: &str, signal: Signal) {
@@ -206,7 +214,12 @@ impl Rig {
         let arguments: [&dyn AsRef<OsStr>; 6] =
             [&"seat", &"enrol", &table, &number, &self.path(&bundle), &"--bills"];
         succeeds(self.admin(&arguments[..5 + usize::from(takes_bills)]));
-        let config = self.config(&bundle);
+        self.connect(&bundle)
+    }
+
+    /// A new connection, as a seat that is enrolled already.
+    pub fn connect(&self, bundle: &str) -> TerminalClient<Channel> {
+        let config = self.config(bundle);
         TerminalClient::new(
             config.peers_at_address(Credentials::new(&config.tls(), "seat")).role(Role::Terminal),
         )
@@ -241,14 +254,16 @@ pub struct Play {
 
 impl Play {
     pub fn start(rig: &Rig) -> Self {
+        Self::paced(rig, Duration::from_millis(25))
+    }
+
+    pub fn paced(rig: &Rig, pause: Duration) -> Self {
         let (is_over, mut players) = (CancellationToken::new(), JoinSet::new());
         for table in TABLES {
             let (terminal, is_over, mut witness) =
                 (rig.seat(table, 1, true), is_over.clone(), Witness::new(table, 1));
             players.spawn(async move {
-                while let Err(status) =
-                    witness.play(terminal.clone(), Duration::from_millis(25), &is_over).await
-                {
+                while let Err(status) = witness.play(terminal.clone(), pause, &is_over).await {
                     assert!(boxman_proto::is_transient(&status), "{status}");
                     sleep(Duration::from_millis(100)).await;
                 }

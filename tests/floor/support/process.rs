@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     io::{BufRead, BufReader, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, ChildStdout, Command, Stdio},
 };
 
@@ -23,8 +23,14 @@ impl Ran {
     }
 }
 
+/// The program under test: this build's, unless `BOXMAN` names another.
+pub fn program() -> PathBuf {
+    let named = std::env::var_os("BOXMAN").map(|path| std::path::absolute(path).unwrap());
+    named.unwrap_or_else(|| env!("CARGO_BIN_EXE_boxman").into())
+}
+
 pub fn command(arguments: &[&dyn AsRef<OsStr>]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_boxman"));
+    let mut command = Command::new(program());
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -53,7 +59,11 @@ pub struct Running {
 
 impl Running {
     pub fn start(arguments: &[&dyn AsRef<OsStr>]) -> Self {
-        let mut child = command(arguments).stderr(Stdio::inherit()).spawn().unwrap();
+        Self::of(command(arguments).stderr(Stdio::inherit()))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         Self { out: BufReader::new(child.stdout.take().unwrap()), child }
     }
 
@@ -85,13 +95,21 @@ impl Running {
         Channel::from_shared(format!("http://{}", self.announced(service))).unwrap().connect_lazy()
     }
 
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }
 
     /// Gives the exit code.
-    pub fn stop(mut self, signal: Signal) -> Option<i32> {
+    pub fn stop(self, signal: Signal) -> Option<i32> {
         self.signal(signal);
+        self.wait()
+    }
+
+    pub fn wait(mut self) -> Option<i32> {
         self.out.read_to_end(&mut Vec::new()).unwrap();
         self.child.wait().unwrap().code()
     }
