@@ -28,7 +28,7 @@ pub(super) fn ledger_options(folder: &Path) -> boxman_ledger::Options {
 }
 
 pub(super) fn floor_options(ledger: boxman_ledger::Options, cabinets: usize) -> Result<Options> {
-    let cabinets = vec![Arc::new(load_rules("bubble", None)?); cabinets];
+    let cabinets = std::iter::repeat_n(Arc::new(load_rules("bubble", None)?), cabinets).collect();
     let driver = Arc::new(Software);
     Ok(Options { ledger, cabinets, adds_cabinets: false, driver, pace: Pace::Casino, port: 0 })
 }

@@ -13,7 +13,7 @@ mod table;
 use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
-    Day, LogName, Moment,
+    Day, LogName, Machine, Moment,
     cage::Cage,
     dome::Dome,
     floor::{Floor, Kind},
@@ -83,10 +83,9 @@ struct House {
     corrections: i64,
 }
 
-fn decode<M: Logged>(
-    world: &World,
-    stored: &Stored,
-) -> Checked<Option<(M::Command, Vec<M::Event>)>> {
+type Decided<M> = (<M as Machine>::Command, Vec<<M as Machine>::Event>);
+
+fn decode<M: Logged>(world: &World, stored: &Stored) -> Checked<Option<Decided<M>>> {
     let v1::Entry { log, index, actor, body, .. } = &stored.entry;
     let Some(Body::Decision(decision)) = body else { return Ok(None) };
     let (command, events) =

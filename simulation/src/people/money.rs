@@ -28,7 +28,7 @@ impl Player {
         {
             self.draw(&patron).await;
             people.patrons.lock().push(patron);
-        } else if way % 2 == 0 {
+        } else if way.is_multiple_of(2) {
             self.insert_bill().await;
         } else {
             self.act(Action::BuyIn { amount: Cents::dollars(20 + people.below(200)) }).await;
