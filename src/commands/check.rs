@@ -44,8 +44,9 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
 }
 
 fn certificate(config: &Config, role: Role) -> Result<String> {
-    let days =
-        (config.check_role(role)?.expires - OffsetDateTime::now_utc().unix_timestamp()) / 86_400;
+    let left = config.check_role(role)?.expires - OffsetDateTime::now_utc().unix_timestamp();
+    // Rounded up, or a new certificate would lose a day in its first second.
+    let days = (left + 86_399) / 86_400;
     ensure!(days > RENEW_WITHIN_DAYS, "it expires in {days} days; run `boxman certificate renew`");
     Ok(format!("good for {days} more days"))
 }

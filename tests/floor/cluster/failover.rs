@@ -127,7 +127,11 @@ async fn play_resumes_after_every_loss_with_each_acknowledged_command_there_once
     for host in SERVICES {
         rig.stop(host).await;
     }
-    let (archived, direct) = (rig.audit("archive/data/archive"), rig.audit("observer/boxman.toml"));
+    let [archived, direct] = ["archive/data/archive", "observer/boxman.toml"].map(|path| {
+        let mut report = rig.audit(path);
+        report["source"].take();
+        report
+    });
     assert_eq!((&archived, &archived["entries_in_flight"]), (&direct, &0.into()));
     let archive = rig.path("archive/data/archive");
     for witness in witnesses {
