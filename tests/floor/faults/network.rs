@@ -131,6 +131,7 @@ async fn split_every_way() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "takes minutes; tests/faults runs it"]
 async fn play_resumes_through_every_split_with_each_acknowledged_command_there_once() {
     if env::var_os(INSIDE).is_some() {
         return split_every_way().await;
@@ -142,7 +143,8 @@ async fn play_resumes_through_every_split_with_each_acknowledged_command_there_o
     let test = std::thread::current();
     let mut again = Command::new("unshare");
     again.args(["--net", "--mount"]).arg(env::current_exe().unwrap()).env(INSIDE, "1");
-    let output = again.args(["--exact", test.name().unwrap(), "--nocapture"]).output().unwrap();
+    let output =
+        again.args(["--exact", test.name().unwrap(), "--ignored", "--nocapture"]).output().unwrap();
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     println!("{said}");
     assert!(output.status.success() && said.contains("1 passed"));

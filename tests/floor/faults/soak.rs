@@ -282,6 +282,7 @@ async fn one_process_loses_nothing_and_does_not_grow() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "takes minutes; tests/faults runs it"]
 async fn a_cluster_loses_nothing_and_does_not_grow() {
     let mut soak = Soak::new(Rig::running().await, [&SERVICES[..], &NATS].concat());
     let witnesses = soak.run().await;

@@ -75,6 +75,7 @@ async fn the_streams_are_restored_from_the_archive(rig: &mut Rig, backup: &std::
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "takes minutes; tests/faults runs it"]
 async fn a_wiped_replica_refills_and_lost_streams_come_back_from_the_archive() {
     let (mut rig, backup) = (Rig::running().await, TempDir::new().unwrap());
     let console = rig.config("terminal").peers(Role::Console).await.unwrap().role(Role::Floor);
