@@ -54,6 +54,19 @@ pub fn staff(login: String) -> Result<String, Malformed> {
     read::<boxman_engine::LogName, _>("actor", login).map(|login| format!("staff:{login}"))
 }
 
+impl v1::SubmitResponse {
+    pub fn answer(self) -> Result<v1::Answer, tonic::Status> {
+        use v1::submit_response::{Failure, Result};
+        match self.result {
+            Some(Result::Answer(answer)) => Ok(answer),
+            Some(Result::Failure(Failure { code, message })) => {
+                Err(tonic::Status::new(code.into(), message))
+            }
+            None => Err(tonic::Status::data_loss("wagering gave neither an answer nor a failure")),
+        }
+    }
+}
+
 /// The events of a table's entry as watchers get them. A state entry has none.
 pub fn update(entry: v1::Entry) -> Result<Option<v1::Update>, Malformed> {
     let Some(v1::entry::Body::Decision(decision)) = entry.body else { return Ok(None) };

@@ -40,6 +40,10 @@ impl TraceId {
     pub fn scope<F: Future>(trace: Option<Self>, work: F) -> impl Future<Output = F::Output> {
         CURRENT.scope(trace, work)
     }
+
+    pub fn within<T>(trace: Option<Self>, work: impl FnOnce() -> T) -> T {
+        CURRENT.sync_scope(trace, work)
+    }
 }
 
 impl fmt::Display for TraceId {

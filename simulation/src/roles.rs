@@ -6,7 +6,6 @@ use boxman_accounting::AccountingService;
 use boxman_dice::DiceService;
 use boxman_engine::{
     LogName, Seat,
-    cage::Cage,
     dome::Dome,
     floor::{Enrolment, Kind},
     rules::Rules,
@@ -67,7 +66,7 @@ pub(crate) async fn warm(machine: &Machine) -> Result {
     match post.kind {
         Kind::Table => Ledger::warm::<Table>(options, &post.name).await,
         Kind::Dome => Ledger::warm::<Dome>(options, &post.name).await,
-        Kind::Accounting => Ledger::warm::<Cage>(options, &post.name).await,
+        Kind::Accounting => boxman_accounting::warm(options).await,
         Kind::Floor => Ok(()),
     }
 }

@@ -124,11 +124,8 @@ impl Caller {
         };
         let roles: &[Role] = match call {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],
-            Some(("Dice", "GetDome")) => &[Wagering, Console, Admin, Observer],
-            Some((
-                "Wagering",
-                "OpenSession" | "Submit" | "SubmitMany" | "Signal" | "GetReceipt",
-            ))
+            Some(("Dice", "GetDome" | "ListTilted")) => &[Wagering, Console, Admin, Observer],
+            Some(("Wagering", "OpenSession" | "Submit" | "Signal" | "GetReceipt"))
             | Some(("Accounting", "PrintTickets" | "Redeem" | "Draw")) => &[Terminal],
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
                 &[Terminal, Console, Admin, Observer]

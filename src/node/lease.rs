@@ -39,8 +39,8 @@ pub(super) async fn contend(
         owned.set(0);
         let seen = tokio::select! {
             () = stop.cancelled() => return Ok(()),
-            seen = await_vacancy(member, post, || presence.prefers_another(place)) => seen,
-            never = tenure::keep_warm(member, post) => match never {},
+            seen = await_vacancy(member, post, place, presence) => seen,
+            never = tenure::keep_warm(member, post, presence) => match never {},
         };
         let endpoint = Endpoint::bind(
             &config.address,
@@ -58,6 +58,7 @@ pub(super) async fn contend(
         }
         tracing::info!(%post, address = holder.address, "taking over");
         owned.set(1);
+        presence.warmed(post);
         status.set(post, Some("recovering"));
 
         let hand_over = stop.child_token();
@@ -83,7 +84,8 @@ pub(super) async fn contend(
 async fn await_vacancy(
     member: &Member,
     post: &LogName,
-    prefers_another: impl Fn() -> bool,
+    place: usize,
+    presence: &Presence,
 ) -> Lease {
     let mut still: Option<(u64, Instant)> = None;
     loop {
@@ -95,13 +97,15 @@ async fn await_vacancy(
                 .unwrap_or((lease.revision, Instant::now()))
         });
         if let (Ok(lease), Some((_, since))) = (lease, still) {
+            let is_cold = presence.is_cold(post);
             let wait = match &lease.holder {
                 // This host's own, from before a restart.
-                Some(holder) if holder.host == member.node.config.host => return lease,
+                Some(holder) if holder.host == member.node.config.host && !is_cold => return lease,
                 Some(_) => LAPSE,
                 None => Duration::ZERO,
             };
-            if since.elapsed() >= wait + if prefers_another() { DEFER } else { Duration::ZERO } {
+            let defers = is_cold || presence.prefers_another(place);
+            if since.elapsed() >= wait + if defers { DEFER } else { Duration::ZERO } {
                 return lease;
             }
         }

@@ -1,14 +1,19 @@
-//! Which wagering hosts are alive, and so which of them should have each partition.
+//! Which hosts are alive and ready, and so which of them should have each post.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Result;
+use boxman_engine::LogName;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Member;
+use super::{Member, tenure};
 use crate::{install::PRESENCE, net::Role};
 
 const BEAT: Duration = Duration::from_millis(400);
@@ -16,7 +21,7 @@ const SILENCE: Duration = Duration::from_secs(2);
 /// How long a host that could not serve a partition stays out of the sharing.
 const SULK: Duration = Duration::from_secs(60);
 
-/// For a role with one post it stays empty, and every host thinks itself the right one.
+/// For a role with one post nobody is heard, and every host that is warm thinks itself the right one.
 pub(super) struct Presence {
     own: String,
     state: Arc<Mutex<State>>,
@@ -27,11 +32,24 @@ pub(super) struct Presence {
 struct State {
     heard: BTreeMap<String, Instant>,
     withdrawn: Option<Instant>,
+    /// The posts for which this host is still building a cache.
+    cold: BTreeSet<LogName>,
+}
+
+impl State {
+    fn is_willing(&self) -> bool {
+        self.cold.is_empty() && self.withdrawn.is_none_or(|since| since.elapsed() > SULK)
+    }
 }
 
 impl Presence {
     pub async fn start(member: &Member) -> Result<Self> {
         let (own, state) = (member.node.config.host.clone(), Arc::<Mutex<State>>::default());
+        for post in member.role.posts() {
+            if tenure::is_cold(member, &post).await {
+                state.lock().cold.insert(post);
+            }
+        }
         if member.role != Role::Wagering {
             return Ok(Self { own, state, _beating: None });
         }
@@ -47,7 +65,7 @@ impl Presence {
                         let host = String::from_utf8_lossy(&message.payload).into();
                         shared.lock().heard.insert(host, Instant::now());
                     }
-                    _ = beat.tick() => if shared.lock().withdrawn.is_none_or(|since| since.elapsed() > SULK) {
+                    _ = beat.tick() => if shared.lock().is_willing() {
                         // A beat that is lost is made up for by the next.
                         let _ = nats.publish(PRESENCE, name.clone().into()).await;
                     },
@@ -69,6 +87,14 @@ impl Presence {
             .map(|(host, _)| host)
             .collect();
         place.checked_rem(live.len()).is_some_and(|turn| *live[turn] != self.own)
+    }
+
+    pub fn is_cold(&self, post: &LogName) -> bool {
+        self.state.lock().cold.contains(post)
+    }
+
+    pub fn warmed(&self, post: &LogName) {
+        self.state.lock().cold.remove(post);
     }
 
     /// Stops a host that cannot serve from being handed partitions again and again.

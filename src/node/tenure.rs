@@ -1,17 +1,17 @@
 //! One turn at a post: recover it, serve it, and close it.
 
-use std::{convert::Infallible, future::pending, time::Duration};
+use std::{convert::Infallible, time::Duration};
 
 use anyhow::{Context, Result};
 use boxman_dice::DiceService;
-use boxman_engine::{LogName, Seat, cage::Cage, dome::Dome, table::Table};
+use boxman_engine::{LogName, Seat, dome::Dome, table::Table};
 use boxman_ledger::{Archive, Backend, Ledger, Options, Share, all_partitions};
 use boxman_proto::v1::archive_server::ArchiveServer;
 use boxman_staff::StaffService;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Member, no_alarms};
+use super::{Member, no_alarms, presence::Presence};
 use crate::{
     floor::{Duty, Registrar, outage},
     net::{Endpoint, Role, Services},
@@ -31,20 +31,30 @@ fn options(member: &Member, post: &LogName) -> Options {
     }
 }
 
+/// Whether this host would have to read all of a post's history, which another has served.
+pub(super) async fn is_cold(member: &Member, post: &LogName) -> bool {
+    matches!(member.role, Role::Wagering | Role::Dice | Role::Accounting)
+        && !options(member, post).folder.join("cache").exists()
+        && member.cluster.lease(post).await.is_ok_and(|lease| lease.revision > 0)
+}
+
 /// Keeps a standby's snapshots recent, so that taking over does not mean reading all of history.
-pub(super) async fn keep_warm(member: &Member, post: &LogName) -> Infallible {
-    // A host that is about to take the post has no time for this.
-    sleep(Duration::from_secs(2)).await;
+pub(super) async fn keep_warm(member: &Member, post: &LogName, presence: &Presence) -> Infallible {
+    if !presence.is_cold(post) {
+        // A host that is about to take the post has no time for this.
+        sleep(Duration::from_secs(2)).await;
+    }
     loop {
         let warmed = match member.role {
             Role::Wagering => Ledger::warm::<Table>(options(member, post), post).await,
             Role::Dice => Ledger::warm::<Dome>(options(member, post), post).await,
-            Role::Accounting => Ledger::warm::<Cage>(options(member, post), post).await,
-            _ => pending().await,
+            Role::Accounting => boxman_accounting::warm(options(member, post)).await,
+            _ => Ok(()),
         };
         if let Err(error) = warmed {
             tracing::warn!(%post, "this standby cannot keep up: {error}");
         }
+        presence.warmed(post);
         sleep(WARM_PERIOD).await;
     }
 }

@@ -71,7 +71,10 @@ pub enum Command {
         seat: Seat,
     },
     /// Staff have changed every seat's bill box for an empty one.
-    PullDrop,
+    PullDrop {
+        /// One more than the table's [`drops`](super::Table::drops).
+        number: u64,
+    },
 
     AnswerCall {
         seat: Seat,

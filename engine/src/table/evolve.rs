@@ -53,7 +53,7 @@ impl Table {
             HandpayPaid { handpay, to_credit } => self.settle_handpay(handpay, to_credit)?,
             BillMoved { seat, bill } => self.stations[seat].bill = Some(bill),
             DropPulled { number, .. } => {
-                self.transfers_out = number;
+                (self.transfers_out, self.drops) = (number, self.drops.saturating_add(1));
                 self.stations.0.iter_mut().for_each(|station| station.in_box = Cents::ZERO);
             }
 

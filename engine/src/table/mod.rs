@@ -79,6 +79,8 @@ pub struct Table {
     /// Those that are still unpaid.
     pub handpays: Vec<Handpay>,
     pub last_handpay: u64,
+    /// How often the drop has been pulled.
+    pub drops: u64,
 
     pub bank: Bank,
     pub transfers_in: TransferNumber,
@@ -127,6 +129,7 @@ impl Table {
             stations: Stations::default(),
             handpays: Vec::new(),
             last_handpay: 0,
+            drops: 0,
             bank: Bank::default(),
             transfers_in: TransferNumber(0),
             transfers_out: TransferNumber(0),
@@ -200,7 +203,7 @@ impl Machine for Table {
             Command::EndBill { seat, number, stacked } => self.end_bill(seat, number, stacked),
             Command::TiltSeat { seat, ref reason } => self.tilt_seat(seat, reason),
             Command::ClearSeatTilt { seat } => Ok(self.clear_seat_tilt(seat)?),
-            Command::PullDrop => Ok(self.pull_drop()?),
+            Command::PullDrop { number } => self.pull_drop(number),
 
             Command::AnswerCall { seat } => Ok(self.answer_call(seat)?),
             Command::PayHandpay { number, to_credit } => self.pay_handpay(number, to_credit),

@@ -130,7 +130,12 @@ impl Table {
         Ok(vec![Event::SeatTiltCleared { seat }])
     }
 
-    pub(super) fn pull_drop(&self) -> Result<Vec<Event>, Refusal> {
+    /// A repeat must not take in the bills of the new boxes.
+    pub(super) fn pull_drop(&self, number: u64) -> Result<Vec<Event>, Rejection> {
+        if (1..=self.drops).contains(&number) {
+            return Err(Rejection::AlreadyDone);
+        }
+        Refusal::NothingToDo.when(number.checked_sub(1) != Some(self.drops))?;
         let boxes = self.last_seat.and_before().map(|seat| self.stations[seat].in_box);
         let metered: Vec<_> = boxes.collect();
         Refusal::NothingToDo.when(metered.iter().all(|&amount| amount == Cents::ZERO))?;

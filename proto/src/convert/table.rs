@@ -64,7 +64,7 @@ oneof!(Command = v1::TableCommand in table_command {
     EndBill { seat, number, stacked },
     TiltSeat { seat, reason },
     ClearSeatTilt { seat },
-    PullDrop {},
+    PullDrop { number },
     AnswerCall { seat },
     PayHandpay { number, to_credit },
     CashOutFor { session, by_hand },

@@ -20,6 +20,7 @@ message! {
         rules, last_seat, dome, dome_key, round, close, last_outcome, tilt, point, streak, shooter,
         rolls, history, tally, players, last_session, answers, bank, transfers_in, transfers_out,
         lockup, day, status, next_rules, voiding, last_approval, stations, handpays, last_handpay,
+        drops,
     }
 }
 message!(Bank = v1::Bank { money_in, money_out, house_win, commission, rounding });

@@ -1,29 +1,24 @@
 //! Follows the journals into the books, and answers each transfer that a table records.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, time::Duration};
 
 use boxman_engine::{
     LogName, Moment, TransferNumber,
-    cage::{Cage, Command, Drop, Payout, Rejection},
+    cage::{Cage, Rejection},
     floor::Kind,
-    table::Event,
 };
-use boxman_ledger::{
-    Ledger, LedgerError, Log, Registry, Secret, bookmark, journal::Journal, partitions_of,
-};
-use boxman_proto::Malformed;
-use futures_util::{StreamExt, TryStreamExt, future::try_join_all};
+use boxman_ledger::{Ledger, LedgerError, Log, Registry, Secret};
+use futures_util::{TryStreamExt, future::try_join_all};
 use tokio::{sync::watch, time::sleep};
 
 use crate::{
-    books::{Body, Books, Entry},
-    numbers::ValidationNumber,
-    shelf::{Batch, Shelf},
+    answers::answers,
+    books::{Books, Entry},
+    shelf::Shelf,
+    source::{Source, cached},
 };
 
-const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 const SNAPSHOT_PERIOD: Duration = Duration::from_secs(30);
-const BATCH_COMMITS: usize = 256;
 
 type Result<T, E = LedgerError> = std::result::Result<T, E>;
 
@@ -33,29 +28,16 @@ pub(crate) struct Bookkeeper {
     pub books: watch::Sender<Books>,
     pub shelf: Shelf,
     pub registry: Registry,
-    /// Wagering's come first, since booking them adds to accounting's own.
     sources: Vec<Source>,
-}
-
-struct Source {
-    kind: Kind,
-    partition: LogName,
-    journal: Arc<dyn Journal>,
 }
 
 impl Bookkeeper {
     /// Books all that the ledger holds, and checks that accounting and the tables have the same past.
     pub async fn open(ledger: &Ledger, cage: Log<Cage>, secret: Secret) -> Result<Self> {
-        let mut sources = Vec::new();
-        for kind in [Kind::Table, Kind::Accounting, Kind::Dome, Kind::Floor] {
-            for partition in partitions_of(kind) {
-                let journal = ledger.journal(&partition).await?;
-                sources.push(Source { kind, journal, partition });
-            }
-        }
+        let sources = Source::all(ledger).await?;
         let (shelf, registry) = (Shelf(ledger.cache().clone()), ledger.registry().clone());
         let this = Self { cage, secret, books: watch::Sender::default(), shelf, registry, sources };
-        if let Some(books) = this.cached().await
+        if let Some(books) = cached(&this.shelf, &this.sources).await
             && this.start_from(books).await.is_ok()
         {
             return Ok(this);
@@ -63,19 +45,6 @@ impl Bookkeeper {
         this.shelf.clear();
         this.start_from(Books::default()).await?;
         Ok(this)
-    }
-
-    async fn cached(&self) -> Option<Books> {
-        let books = Books::load(&self.shelf)?;
-        for source in &self.sources {
-            let marked = books.head.bookmarks.get(source.partition.as_str())?;
-            let mut commits = source.journal.read(marked.commits.checked_sub(1)?).await.ok()?;
-            let (sequence, commit) = commits.next().await?.ok()?;
-            if bookmark(sequence, &commit) != *marked {
-                return None;
-            }
-        }
-        Some(books)
     }
 
     async fn start_from(&self, books: Books) -> Result<()> {
@@ -89,7 +58,7 @@ impl Bookkeeper {
     /// Saves the books now and then, and when it is dropped, so that the next start has little to read.
     pub async fn run(&self) -> Result<()> {
         struct SaveAtEnd<'a>(&'a Bookkeeper);
-        impl std::ops::Drop for SaveAtEnd<'_> {
+        impl Drop for SaveAtEnd<'_> {
             fn drop(&mut self) {
                 self.0.save();
             }
@@ -140,65 +109,19 @@ impl Bookkeeper {
     }
 
     async fn book_until(&self, source: &Source, end: u64) -> Result<()> {
-        let Source { kind, partition, journal } = source;
-        let from = self.books.borrow().commits_booked(partition);
-        let numbered = futures_util::stream::iter(from..end).zip(journal.follow(from));
-        let mut batches = numbered
-            .map(|(sequence, commit)| Ok((sequence, commit?)))
-            .try_ready_chunks(BATCH_COMMITS);
-        while let Some(batch) =
-            batches.try_next().await.map_err(|failure| -> LedgerError { failure.1 })?
-        {
-            let Some(place) = batch.last().map(|(sequence, commit)| bookmark(*sequence, commit))
-            else {
-                continue;
-            };
-            let mut entries = Vec::new();
-            for (sequence, commit) in batch {
-                Entry::read_commit(*kind, partition, commit, &mut entries).map_err(
-                    |Malformed(why)| LedgerError::Unusable {
-                        partition: partition.clone(),
-                        sequence,
-                        why,
-                    },
-                )?;
-            }
+        let mut runs = pin!(source.runs(&self.books.borrow(), end));
+        while let Some(run) = runs.try_next().await? {
             // The bookmark moves only after this, so a crash in between repeats it, to no effect.
-            self.answer_transfers(&entries).await?;
+            self.answer_transfers(&run.entries).await?;
             let mut booked = Ok(());
-            self.books.send_modify(|books| {
-                booked = self.book(books, &entries);
-                // Books that stopped half way must never be saved as a place to resume from.
-                match booked {
-                    Ok(()) => books.head.bookmarks.insert(partition.to_string(), place),
-                    Err(_) => books.head.bookmarks.remove(partition.as_str()),
-                };
-            });
+            self.books.send_modify(|books| booked = source.book(run, books, &self.shelf));
             booked?;
         }
         Ok(())
     }
 
-    fn book(&self, books: &mut Books, entries: &[Entry]) -> Result<()> {
-        let mut batch = Batch::default();
-        for entry in entries {
-            books.book(entry, &mut batch).map_err(|why| LedgerError::Halted {
-                log: LogName::accounting(),
-                why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),
-            })?;
-        }
-        self.shelf.store(batch);
-        Ok(())
-    }
-
     async fn answer_transfers(&self, entries: &[Entry]) -> Result<()> {
-        let answers = |now| {
-            let events = entries.iter().filter_map(|entry| match &entry.body {
-                Body::Table(events) => Some(events.iter().map(|event| (&entry.log, event))),
-                _ => None,
-            });
-            events.flatten().filter_map(move |(table, event)| self.answer(table, event, now))
-        };
+        let answers = |now| answers(entries, now, &self.secret, &self.registry);
         if answers(Moment::default()).next().is_none() {
             return Ok(());
         }
@@ -219,42 +142,6 @@ impl Bookkeeper {
                 other => return other?,
             }
         }
-    }
-
-    /// Accounting's side of a transfer that a table has recorded.
-    fn answer(&self, name: &LogName, event: &Event, now: Moment) -> Option<Command> {
-        let table = || name.clone();
-        Some(match *event {
-            Event::TransferApplied { number, .. } => {
-                Command::Finish { table: table(), number, rejected: None }
-            }
-            Event::TransferRejected { number, reason, .. } => {
-                Command::Finish { table: table(), number, rejected: Some(reason) }
-            }
-            Event::DropPulled { number, ref metered } => Command::ReceiveDrop {
-                drop: Drop { table: table(), number, metered: metered.clone() },
-            },
-            Event::TransferredOut { number, session, seat, purpose, amount, patron } => {
-                let life =
-                    i64::from(self.registry.settings().voucher_days).saturating_mul(DAY_MICROS);
-                Command::Receive {
-                    payout: Payout {
-                        table: table(),
-                        number,
-                        session,
-                        seat,
-                        purpose,
-                        amount,
-                        patron,
-                    },
-                    tag: ValidationNumber::derive(&self.secret, name, session, purpose)
-                        .tag(&self.secret),
-                    now,
-                    expires: Moment(now.0.saturating_add(life)),
-                }
-            }
-            _ => return None,
-        })
     }
 }
 

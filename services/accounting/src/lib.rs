@@ -1,5 +1,6 @@
 //! The accounting service. It owns the money off the tables, and is never on the path of a bet.
 
+mod answers;
 mod bookkeeper;
 mod books;
 mod cashier;
@@ -11,6 +12,9 @@ mod reports;
 mod seats;
 mod service;
 mod shelf;
+mod source;
+mod standby;
 mod tries;
 
 pub use service::AccountingService;
+pub use standby::warm;

@@ -189,6 +189,20 @@ impl v1::dice_server::Dice for DiceService {
         Ok(Response::new(self.dome(&request.get_ref().dome)?.read(|dome, _| dome.to_wire()).await?))
     }
 
+    async fn list_tilted(
+        &self,
+        _: Request<v1::ListTiltedRequest>,
+    ) -> Result<Response<v1::ListTiltedResponse>, Status> {
+        let mut domes = Vec::new();
+        for log in self.domes.unsorted() {
+            // One that has halted fails its own calls, and hides none of the others.
+            if let Ok(true) = log.read(|dome, _| !dome.tilts.is_empty()).await {
+                domes.push(log.name().to_wire());
+            }
+        }
+        Ok(Response::new(v1::ListTiltedResponse { domes }))
+    }
+
     async fn clear_tilt(
         &self,
         request: Request<v1::ClearDomeTiltRequest>,

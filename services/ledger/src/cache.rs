@@ -9,6 +9,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::Arc,
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -81,7 +82,7 @@ impl Cache {
                 "{} is in doubt, so it will be rebuilt from the journal",
                 folder.display()
             );
-            fs::remove_dir_all(folder).ok()?;
+            fs::remove_dir_all(folder).or_else(|_| fs::remove_file(folder)).ok()?;
             open_sled(folder)
         });
         let db = db.map(|db| Arc::new(Sled(db)) as Arc<dyn Rows>);
@@ -169,12 +170,21 @@ impl Cache {
 
 fn open_sled(folder: &Path) -> Option<sled::Db> {
     fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(SUSPECT), "")).ok()?;
+    await_release(&folder.join("sled/db"));
     let config =
         sled::Config::new().path(folder.join("sled")).cache_capacity(8 << 20).flush_every_ms(None);
     let open = || config.open().ok().filter(|db| db.checksum().is_ok());
     let db = catch_unwind(AssertUnwindSafe(open)).ok()??;
     fs::remove_file(folder.join(SUSPECT)).ok()?;
     Some(db)
+}
+
+/// sled's own threads keep its file locked for a moment after it is closed. That is no cause for doubt.
+fn await_release(file: &Path) {
+    let is_locked = |file: fs::File| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock));
+    for _ in (0..500).take_while(|_| fs::File::open(file).is_ok_and(is_locked)) {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 fn unseal<T: Message + Default>(key: &str, value: &[u8]) -> Option<T> {

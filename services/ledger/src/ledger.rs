@@ -130,6 +130,13 @@ impl Ledger {
         Ok(())
     }
 
+    /// The same, for a standby that also needs to see a log as it stands.
+    pub async fn peek<M: Logged>(&self, partition: &LogName, log: &LogName) -> Result<Option<M>> {
+        let mut recovered = self.store.recover::<M>(partition.clone()).await?;
+        recovered.snapshot(&self.store.cache);
+        Ok(recovered.logs.remove(log).map(|log| log.machine))
+    }
+
     /// Recovers the logs of one kind in its share and becomes their writer. Call it once for each kind.
     pub async fn take_over<M: Logged>(&self) -> Result<Logs<M>> {
         let (store, key) = (&self.store, self.keys().key(M::KIND)?);

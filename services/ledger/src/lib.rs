@@ -53,6 +53,7 @@ pub use private::Private;
 pub use registry::Registry;
 pub use steady::SteadyClock;
 pub use tree::{Frontier, leaf_hash};
+pub use writer::Undurable;
 
 /// The version of the files and records that this build writes. It reads this and all before.
 pub const FORMAT_VERSION: u32 = 1;

@@ -19,7 +19,7 @@ use crate::{
     leaf_hash,
     partition::Site,
     recovery::log_key,
-    writer::Ticket,
+    writer::{Ticket, Undurable},
 };
 
 /// How many entries are kept in memory for followers who keep up.
@@ -137,6 +137,17 @@ impl<M: Logged> Log<M> {
         self.durably(|tip| self.0.site.writer.admit(|| work(&mut self.transaction(tip)))).await?
     }
 
+    /// As [`write`](Self::write), but `work` is run here and now, so a caller can go on to its next.
+    pub fn write_ahead<T>(
+        &self,
+        work: impl FnOnce(&mut Transaction<'_, M>) -> T,
+    ) -> Result<Undurable<T>> {
+        let writer = &self.0.site.writer;
+        let (value, ticket) =
+            self.at_tip(|tip| writer.admit(|| work(&mut self.transaction(tip))))?;
+        Ok(Undurable { value: value?, ticket, writer: Arc::clone(writer) })
+    }
+
     /// Records one command.
     pub async fn execute(
         &self,
@@ -147,15 +158,17 @@ impl<M: Logged> Log<M> {
     }
 
     pub(crate) async fn durably<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<T> {
-        let (value, ticket) = {
-            let mut tip = self.0.tip.lock();
-            tip.check()?;
-            let value = work(&mut tip);
-            tip.check()?;
-            (value, tip.ticket)
-        };
+        let (value, ticket) = self.at_tip(work)?;
         self.0.site.writer.durable(ticket).await?;
         Ok(value)
+    }
+
+    fn at_tip<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<(T, Ticket)> {
+        let mut tip = self.0.tip.lock();
+        tip.check()?;
+        let value = work(&mut tip);
+        tip.check()?;
+        Ok((value, tip.ticket))
     }
 
     fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {

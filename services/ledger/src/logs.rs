@@ -32,9 +32,12 @@ impl<M: Logged> Logs<M> {
         self.partitions.iter().find_map(|partition| partition.logs.read().get(name).cloned())
     }
 
+    pub fn unsorted(&self) -> impl Iterator<Item = Log<M>> {
+        self.partitions.iter().flat_map(|partition| partition.all())
+    }
+
     pub fn all(&self) -> Vec<Log<M>> {
-        let mut all: Vec<_> =
-            self.partitions.iter().flat_map(|partition| partition.all()).collect();
+        let mut all = Vec::from_iter(self.unsorted());
         all.sort_by(|one, other| one.name().counting_order().cmp(&other.name().counting_order()));
         all
     }

@@ -40,7 +40,7 @@ pub(crate) struct Recovered<M> {
 
 impl<M: Logged> Recovered<M> {
     /// Saves the logs as they are, so that the next recovery has only newer commits to read.
-    pub fn snapshot(mut self, cache: &Cache) {
+    pub fn snapshot(&mut self, cache: &Cache) {
         let Some(last) = self.commits.checked_sub(1) else { return };
         let sizes =
             self.logs.iter().map(|(name, log)| (name.to_string(), log.head.size())).collect();

@@ -20,6 +20,19 @@ const QUEUE_BYTES: usize = 16 << 20;
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) struct Ticket(u64);
 
+/// What a write came to. Nobody can see it until all that it rests on is durable.
+pub struct Undurable<T> {
+    pub(crate) value: T,
+    pub(crate) ticket: Ticket,
+    pub(crate) writer: Arc<Writer>,
+}
+
+impl<T> Undurable<T> {
+    pub async fn durable(self) -> Result<T> {
+        self.writer.durable(self.ticket).await.map(|()| self.value)
+    }
+}
+
 pub(crate) struct Writer {
     pub journal: Arc<dyn Journal>,
     epoch: u64,

@@ -1,37 +1,45 @@
-//! Players' commands on their way to wagering. A call costs far more than a command does, so those
-//! that arrive while a partition's calls are out go together in its next. None ever waits for company.
+//! Players' commands on their way to wagering. A call costs far more than a command does, so all
+//! of a partition's share one stream.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
 
 use boxman_engine::LogName;
 use boxman_proto::{
-    Directory, TraceId, traced,
-    v1::{self, submit_many_response::outcome::Kind, wagering_client::WageringClient},
+    Directory,
+    v1::{self, wagering_client::WageringClient},
 };
+use futures_util::stream;
 use parking_lot::{Mutex, RwLock};
-use tokio::{sync::oneshot, time::timeout};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::Instant,
+};
+use tokio_util::task::AbortOnDropHandle;
 use tonic::{Status, transport::Channel};
 
-/// With two, one batch can be decided while the other is being synced.
-const MOST_CALLS: usize = 2;
-const MOST_IN_A_CALL: usize = 1024;
-/// A call that is not answered by then gives its place up. Its commands are sent again.
+/// A stream that has owed an answer for this long is given up, so no more can pile up behind it.
 const PATIENCE: Duration = Duration::from_secs(3);
 
 type Answer = Result<v1::Answer, Status>;
+/// Who waits for each command that has been sent, and since when.
+type Waiting = Arc<Mutex<VecDeque<(Instant, oneshot::Sender<Answer>)>>>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Lanes(Arc<RwLock<BTreeMap<LogName, Arc<Lane>>>>);
 
 pub(crate) struct Lane {
     client: WageringClient<Channel>,
-    queue: Mutex<Queue>,
+    call: Mutex<Option<Call>>,
 }
 
-#[derive(Default)]
-struct Queue {
-    waiting: Vec<(v1::submit_many_request::Command, oneshot::Sender<Answer>)>,
-    calls: usize,
+struct Call {
+    requests: mpsc::UnboundedSender<v1::SubmitRequest>,
+    waiting: Waiting,
+    task: AbortOnDropHandle<()>,
 }
 
 impl Lanes {
@@ -49,7 +57,7 @@ impl Lanes {
         let mut lanes = self.0.write();
         for (client, tables) in groups {
             let known = tables.iter().find_map(|table| lanes.get(table).cloned());
-            let lane = known.unwrap_or_else(|| Arc::new(Lane { client, queue: Mutex::default() }));
+            let lane = known.unwrap_or_else(|| Arc::new(Lane { client, call: Mutex::default() }));
             lanes.extend(tables.into_iter().map(|table| (table, Arc::clone(&lane))));
         }
         lanes.get(table).cloned().ok_or_else(|| Status::unavailable("the table is not listed yet"))
@@ -57,64 +65,55 @@ impl Lanes {
 }
 
 impl Lane {
-    pub async fn submit(self: &Arc<Self>, request: v1::SubmitRequest) -> Answer {
-        let (answer, answered) = oneshot::channel();
-        let trace = TraceId::current().map(TraceId::to_bytes).unwrap_or_default();
-        {
-            let mut queue = self.queue.lock();
-            queue
-                .waiting
-                .push((v1::submit_many_request::Command { request: Some(request), trace }, answer));
-            if queue.calls < MOST_CALLS {
-                queue.calls += 1;
-                tokio::spawn(Arc::clone(self).carry());
-            }
-        }
-        answered.await.unwrap_or_else(|_| Err(Status::unavailable("wagering gave no answer")))
+    pub async fn submit(&self, request: v1::SubmitRequest) -> Answer {
+        self.send(request).await.unwrap_or_else(|_| Err(no_answer()))
     }
 
-    async fn carry(self: Arc<Self>) {
-        loop {
-            let (commands, answers): (Vec<_>, Vec<_>) = {
-                let mut queue = self.queue.lock();
-                queue.waiting.retain(|(_, answer)| !answer.is_closed());
-                let count = queue.waiting.len().min(MOST_IN_A_CALL);
-                if count == 0 {
-                    queue.calls -= 1;
-                    return;
-                }
-                queue.waiting.drain(..count).unzip()
-            };
-            match self.call(commands).await {
-                Ok(outcomes) => answers
-                    .into_iter()
-                    .zip(outcomes)
-                    .for_each(|(answer, outcome)| drop(answer.send(outcome))),
-                Err(status) => {
-                    answers.into_iter().for_each(|answer| drop(answer.send(Err(status.clone()))))
-                }
-            }
+    fn send(&self, request: v1::SubmitRequest) -> oneshot::Receiver<Answer> {
+        let ((answer, answered), now) = (oneshot::channel(), Instant::now());
+        let mut call = self.call.lock();
+        call.take_if(|call| call.is_over(now));
+        let call = call.get_or_insert_with(|| Call::open(self.client.clone()));
+        let mut waiting = call.waiting.lock();
+        if call.requests.send(request).is_ok() {
+            waiting.push_back((now, answer));
         }
+        answered
+    }
+}
+
+impl Call {
+    fn open(client: WageringClient<Channel>) -> Self {
+        let ((requests, queue), waiting) = (mpsc::unbounded_channel(), Waiting::default());
+        let owed = Arc::clone(&waiting);
+        let task = tokio::spawn(async move {
+            let failure = converse(client, queue, &owed).await.err().unwrap_or_else(no_answer);
+            owed.lock().drain(..).for_each(|(_, answer)| drop(answer.send(Err(failure.clone()))));
+        });
+        Self { requests, waiting, task: AbortOnDropHandle::new(task) }
     }
 
-    async fn call(
-        &self,
-        commands: Vec<v1::submit_many_request::Command>,
-    ) -> Result<impl Iterator<Item = Answer>, Status> {
-        // The call itself is logged under its first command's trace.
-        let trace = commands.first().and_then(|first| TraceId::from_bytes(&first.trace));
-        let call = async {
-            self.client.clone().submit_many(traced(v1::SubmitManyRequest { commands })).await
-        };
-        let answered = timeout(PATIENCE, TraceId::scope(trace, call)).await;
-        let outcomes = answered
-            .map_err(|_| Status::unavailable("wagering is not answering"))??
-            .into_inner()
-            .outcomes;
-        Ok(outcomes.into_iter().map(|outcome| match outcome.kind {
-            Some(Kind::Answer(answer)) => Ok(answer),
-            Some(Kind::Failure(failure)) => Err(Status::new(failure.code.into(), failure.message)),
-            None => Err(Status::data_loss("wagering gave neither an answer nor a failure")),
-        }))
+    fn is_over(&self, now: Instant) -> bool {
+        let is_stuck = self.waiting.lock().front().is_some_and(|(sent, _)| now - *sent > PATIENCE);
+        is_stuck || self.task.is_finished() || self.requests.is_closed()
     }
+}
+
+async fn converse(
+    mut client: WageringClient<Channel>,
+    mut queue: mpsc::UnboundedReceiver<v1::SubmitRequest>,
+    waiting: &Waiting,
+) -> Result<(), Status> {
+    let requests = stream::poll_fn(move |task| queue.poll_recv(task));
+    let mut replies = client.submit(requests).await?.into_inner();
+    while let Some(reply) = replies.message().await? {
+        let (_, answer) = waiting.lock().pop_front().ok_or_else(no_answer)?;
+        // The seat may have hung up.
+        let _ = answer.send(reply.answer());
+    }
+    Ok(())
+}
+
+fn no_answer() -> Status {
+    Status::unavailable("wagering gave no answer")
 }

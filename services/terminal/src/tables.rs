@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use boxman_engine::{LogName, Session, table};
 use boxman_proto::{
-    Directory, Wire, is_transient, traced,
+    Directory, TraceId, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
 };
 use futures_util::{
@@ -70,10 +70,15 @@ impl Tables {
         request: &table::Request,
     ) -> Result<v1::Answer, Status> {
         let lane = self.lanes.to(table, &*self.directory).await?;
-        patiently(|| {
-            lane.submit(v1::SubmitRequest { table: table.to_wire(), request: request.to_wire() })
-        })
-        .await
+        let attempt = || {
+            let trace = TraceId::current().map(TraceId::to_bytes).unwrap_or_default();
+            lane.submit(v1::SubmitRequest {
+                table: table.to_wire(),
+                request: request.to_wire(),
+                trace,
+            })
+        };
+        patiently(attempt).await
     }
 
     /// With a session, only that player; with none, every player, station and handpay.

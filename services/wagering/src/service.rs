@@ -8,28 +8,26 @@ use boxman_engine::{
 };
 use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Registry};
 use boxman_proto::{
-    TraceId, Wire, read, staff, traced,
+    Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
 };
 use futures_util::{
     FutureExt, StreamExt, TryStreamExt,
-    future::{join_all, ready},
+    future::ready,
     stream::{self, BoxStream},
 };
 use parking_lot::RwLock;
 use tokio::{sync::watch, task::JoinSet, time::Instant};
-use tonic::{Request, Response, Status, transport::Channel};
+use tonic::{Request, Response, Status, Streaming, transport::Channel};
 
 use crate::{
     Pace, attend,
     dome::{self, Pending},
     publish::publish,
-    stickman::{Stickman, act},
+    stickman::{Stickman, act, watch_domes},
     submit::{actor, submit},
     view,
 };
-
-const MOST_AT_ONCE: usize = 1024;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -69,6 +67,8 @@ impl WageringService {
     /// publishes their events.
     pub async fn run(self, pace: Pace, nats: Option<async_nats::Client>) {
         let (mut tasks, mut additions) = (JoinSet::new(), self.tables.additions());
+        let (tilted, watching) = watch_domes(self.dice.clone());
+        tasks.spawn(watching);
         loop {
             for log in self.tables.all() {
                 if self.countdowns.read().contains_key(log.name()) {
@@ -86,9 +86,9 @@ impl WageringService {
                 }
                 let (countdown, shown) = watch::channel(None);
                 self.countdowns.write().insert(log.name().clone(), shown);
+                let (dice, registry) = (self.dice.clone(), self.registry.clone());
                 tasks.spawn(
-                    Stickman::new(log, self.dice.clone(), self.registry.clone(), pace, countdown)
-                        .run(),
+                    Stickman::new(log, dice, registry, pace, tilted.clone(), countdown).run(),
                 );
             }
             if additions.changed().await.is_err() {
@@ -98,9 +98,7 @@ impl WageringService {
     }
 
     fn table(&self, name: &str) -> Result<Log<Table>, Status> {
-        self.tables
-            .get(name)
-            .ok_or_else(|| Status::not_found(format!("there is no table called {name:.70}")))
+        find(&self.tables, name)
     }
 
     fn view(&self, name: &LogName, table: &Table, next_index: u64) -> v1::TableView {
@@ -141,6 +139,11 @@ async fn skip_lost_sessions(log: &Log<Table>, registry: &Registry) -> Result<(),
     log.execute("wagering", &Command::SkipSessions { to }).await.map(drop)
 }
 
+pub(crate) fn find(tables: &Logs<Table>, name: &str) -> Result<Log<Table>, Status> {
+    let missing = || Status::not_found(format!("there is no table called {name:.70}"));
+    tables.get(name).ok_or_else(missing)
+}
+
 pub(crate) fn status(rejection: Rejection) -> Status {
     match rejection {
         Rejection::SequenceReused(_) => Status::already_exists(rejection.to_string()),
@@ -177,6 +180,7 @@ impl v1::wagering_server::Wagering for WageringService {
                     .map(|(&session, player)| view::player(table, session, player))
                     .collect(),
                 bank: table.bank.to_wire(),
+                drops: table.drops,
             }
         });
         Ok(Response::new(detail.await?))
@@ -216,36 +220,13 @@ impl v1::wagering_server::Wagering for WageringService {
         Ok(Response::new(v1::OpenSessionResponse { result: Some(seated.await?) }))
     }
 
-    async fn submit(&self, request: Request<v1::SubmitRequest>) -> Reply<v1::Answer> {
-        let v1::SubmitRequest { table, request } = request.into_inner();
-        submit(self.table(&table)?, request).await.map(Response::new)
-    }
+    type SubmitStream = BoxStream<'static, Result<v1::SubmitResponse, Status>>;
 
-    async fn submit_many(
+    async fn submit(
         &self,
-        request: Request<v1::SubmitManyRequest>,
-    ) -> Reply<v1::SubmitManyResponse> {
-        use v1::submit_many_response::{Failure, Outcome, outcome::Kind};
-        let commands = request.into_inner().commands;
-        if commands.len() > MOST_AT_ONCE {
-            return Err(Status::invalid_argument(format!(
-                "commands: at most {MOST_AT_ONCE} in a call"
-            )));
-        }
-        let outcomes = commands.into_iter().map(|command| {
-            let v1::SubmitRequest { table, request } = command.request.unwrap_or_default();
-            TraceId::scope(TraceId::from_bytes(&command.trace), async move {
-                let kind = match async { submit(self.table(&table)?, request).await }.await {
-                    Ok(answer) => Kind::Answer(answer),
-                    Err(status) => Kind::Failure(Failure {
-                        code: status.code().into(),
-                        message: status.message().into(),
-                    }),
-                };
-                Outcome { kind: Some(kind) }
-            })
-        });
-        Ok(Response::new(v1::SubmitManyResponse { outcomes: join_all(outcomes).await }))
+        request: Request<Streaming<v1::SubmitRequest>>,
+    ) -> Reply<Self::SubmitStream> {
+        Ok(Response::new(submit(self.tables.clone(), request.into_inner())))
     }
 
     async fn transfer_in(

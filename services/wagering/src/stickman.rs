@@ -7,7 +7,9 @@ use std::time::Duration;
 use boxman_engine::table::{Command, Event, Rejection, Table, Waiting};
 use boxman_ledger::{LedgerError, Log, Registry, Transaction, simulated::scheduled};
 use boxman_proto::{TraceId, Wire, traced, v1, v1::dice_client::DiceClient};
-use lookout::Lookout;
+use futures_util::future::OptionFuture;
+pub(crate) use lookout::watch_domes;
+use lookout::{Lookout, Tilted};
 use tokio::{
     sync::watch,
     time::{Instant, sleep, sleep_until},
@@ -55,9 +57,10 @@ impl Stickman {
         dice: Channel,
         registry: Registry,
         pace: Pace,
+        tilted: Tilted,
         countdown: watch::Sender<Option<Instant>>,
     ) -> Self {
-        let (timers, lookout) = (Timers::new(pace), Lookout::new());
+        let (timers, lookout) = (Timers::new(pace), Lookout { tilted, due: None });
         Self { log, dice, registry, timers, lookout, countdown, is_dome_silent: false }
     }
 
@@ -93,6 +96,7 @@ impl Stickman {
                 let closes = next
                     .as_ref()
                     .filter(|(_, command)| matches!(command, Command::CloseBets { .. }));
+                lookout.heed(table);
                 countdown.send_replace(closes.map(|(due, _)| *due));
                 match Pending::of(log.name(), table) {
                     Some(pending) if table.waiting() == Waiting::ForDice => Step::Fetch(pending),
@@ -100,13 +104,15 @@ impl Stickman {
                 }
             })
             .await?;
-        match step {
+        let due = match step {
             Step::Fetch(pending) => return self.fetch(&pending).await,
-            Step::Wait(due) => tokio::select! {
-                biased;
-                _ = changes.changed() => {}
-                () = sleep_until(due.map_or(lookout.due, |due| due.min(lookout.due))) => {}
-            },
+            Step::Wait(due) => due.into_iter().chain(lookout.due).min(),
+        };
+        tokio::select! {
+            biased;
+            _ = changes.changed() => {}
+            Ok(()) = lookout.tilted.changed() => {}
+            Some(()) = OptionFuture::from(due.map(sleep_until)) => {}
         }
         Ok(())
     }

@@ -49,6 +49,13 @@ impl Model {
         Ok(())
     }
 
+    pub fn drop_pulled(&self, cabinet: usize, number: u64, is_pulled: bool) -> Checked {
+        let drops = self.cabinets[cabinet].drops;
+        require!(drops <= number, Once, "drop {number} was asked for, and there have been {drops}");
+        require!(drops == number || !is_pulled, Acknowledged, "drop {number} was not pulled");
+        Ok(())
+    }
+
     pub fn day_closed(&self, day: u32) -> Checked {
         require!(self.last_closed_day >= Some(day), Acknowledged, "day {day} is not closed");
         Ok(())

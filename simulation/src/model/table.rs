@@ -27,6 +27,7 @@ pub(crate) struct Cabinet {
     pub tilted_seats: BTreeSet<Seat>,
     pub players: BTreeMap<Session, Player>,
     pub handpays: BTreeMap<u64, i64>,
+    pub drops: u64,
     pub(super) in_boxes: i64,
     /// By number, the transfers that the cage has reserved and not finished.
     pub(super) arriving: BTreeMap<u64, Arriving>,
@@ -83,6 +84,7 @@ impl Cabinet {
             tilted_seats: BTreeSet::new(),
             players: BTreeMap::new(),
             handpays: BTreeMap::new(),
+            drops: 0,
             in_boxes: 0,
             arriving: BTreeMap::new(),
             leaving: BTreeMap::new(),
@@ -254,7 +256,7 @@ impl Model {
                 }
             }
             DropPulled { number: drop, ref metered } => {
-                cabinet.in_boxes = 0;
+                (cabinet.in_boxes, cabinet.drops) = (0, cabinet.drops + 1);
                 cabinet.leaving.insert(drop.0, 0);
                 self.drops.insert((number, drop.0), metered.iter().map(|it| it.get()).collect());
             }

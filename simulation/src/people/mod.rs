@@ -11,15 +11,16 @@ mod player;
 
 use std::{fmt::Debug, ops::Deref, sync::Arc};
 
-use boxman_engine::floor::Floor;
+use boxman_engine::{floor::Floor, table};
 use boxman_ledger::Transaction;
 use boxman_proto::{
-    is_transient,
+    Wire, is_transient,
     v1::{
-        accounting_client::AccountingClient, cashier_client::CashierClient,
+        self, accounting_client::AccountingClient, cashier_client::CashierClient,
         wagering_client::WageringClient,
     },
 };
+use futures_util::stream;
 use parking_lot::Mutex;
 use tokio::time::timeout;
 use tonic::{Response, Status};
@@ -133,6 +134,20 @@ impl People {
                 }
             }
         }
+    }
+
+    /// Each attempt has a stream of its own, since the network carries whole calls.
+    async fn submit(&self, cabinet: usize, request: table::Request) -> Answer<v1::Answer> {
+        let (table, request) = (self.name(cabinet), request.to_wire());
+        let send = |request| async move {
+            let replies = self.table(cabinet).submit(stream::iter([request])).await?;
+            let reply = replies.into_inner().message().await?;
+            reply
+                .ok_or_else(|| Status::unavailable("the stream ended"))?
+                .answer()
+                .map(Response::new)
+        };
+        self.ask(v1::SubmitRequest { table, request, ..Default::default() }, send).await
     }
 
     /// Works on the floor's log as the staff service would for somebody logged in.

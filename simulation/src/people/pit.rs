@@ -24,6 +24,13 @@ impl People {
         self.attend(cabinet, Deed::CashOutFor(deed)).await;
     }
 
+    async fn pull_drop(&self, cabinet: usize) {
+        let number = self.look(cabinet, |it| it.drops) + 1;
+        let is_pulled =
+            self.attend(cabinet, Deed::PullDrop(table_command::PullDrop { number })).await;
+        self.check(|model| model.drop_pulled(cabinet, number, is_pulled));
+    }
+
     async fn set_status(&self, cabinet: usize, status: Status) {
         let deed = table_command::SetStatus { status: status.to_wire() };
         self.attend(cabinet, Deed::SetStatus(deed)).await;
@@ -79,7 +86,7 @@ impl People {
                 }
                 (4, _) => self.set_status(cabinet, Status::Paused).await,
                 (5, _) => self.set_status(cabinet, Status::Closing).await,
-                (6..8, _) => _ = self.attend(cabinet, Deed::PullDrop(Default::default())).await,
+                (6..8, _) => self.pull_drop(cabinet).await,
                 (8..10, Some((session, _))) => self.cash_out_for(cabinet, session).await,
                 (10, Some((_, seat))) => {
                     let deed =

@@ -134,10 +134,7 @@ impl Player {
         let Self { ref people, cabinet, session, sequence, .. } = *self;
         let round = Round(people.look(cabinet, |it| it.round));
         let request = Request { session, sequence, round, action };
-        let submit = v1::SubmitRequest { table: people.name(cabinet), request: request.to_wire() };
-        let Ok(answer) = ask!(people, people.table(cabinet), submit, submit).await else {
-            return false;
-        };
+        let Ok(answer) = people.submit(cabinet, request).await else { return false };
         let answer = table::Answer::from_wire(answer).map_err(|why| Check::Alarm.failed(why));
         people.check(|model| model.answered(cabinet, request, &answer.clone()?));
         answer.is_ok_and(|answer| answer.refusal().is_none())

@@ -92,6 +92,10 @@ impl Journal for Connection {
         }
         let stored = tokio::spawn(self.clone().store(sequence, commit));
         if world.strikes(Seen::FailedStored, process) {
+            // Either the answer is lost, or the writer tires of waiting for it.
+            if world.one_in(2) {
+                let _ = stored.await;
+            }
             return Err(silence());
         }
         stored.await.unwrap_or(Err(LedgerError::Closed))?;

@@ -52,7 +52,7 @@ async fn play_saturday(casino: &Casino, floor: &Floor) -> SeatClient {
         .unwrap();
     act(&mut sit(floor, TABLE, 4, 5).await, Action::CashOut).await;
 
-    attend(floor, Deed::PullDrop(PullDrop {})).await;
+    attend(floor, Deed::PullDrop(PullDrop { number: 1 })).await;
     let drop = cashier(floor)
         .list_drops(v1::ListDropsRequest {})
         .await

@@ -18,8 +18,8 @@ use super::rig::*;
 const ALLOWED: &[(&str, &str, &str)] = &[
     ("Dice", "Pop Void", "wagering"),
     ("Dice", "ClearTilt", "console admin"),
-    ("Dice", "GetDome", "wagering console admin observer"),
-    ("Wagering", "OpenSession Submit SubmitMany Signal GetReceipt", "terminal"),
+    ("Dice", "GetDome ListTilted", "wagering console admin observer"),
+    ("Wagering", "OpenSession Submit Signal GetReceipt", "terminal"),
     ("Wagering", "ListTables GetTable GetRules Follow", "terminal console admin observer"),
     ("Wagering", "TransferIn TurnDay", "accounting"),
     ("Wagering", "Attend ReadEntries", "console"),

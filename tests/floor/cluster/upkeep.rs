@@ -62,22 +62,20 @@ fn the_example_subscriber_gets_every_roll(rig: &Rig) {
 }
 
 fn one_trace_runs_from_a_press_to_the_dice(rig: &Rig) {
-    let calls = |host: &str, method: &str| -> Vec<String> {
+    let calls = |host: &str, what: &str| -> Vec<String> {
         let log = rig.log(host);
         let lines = log
             .split_inclusive('\n')
             .filter(|line| line.ends_with('\n'))
             .map(|line| line.parse::<serde_json::Value>().unwrap());
         lines
-            .filter(|line| line["path"] == format!("/boxman.v1.{method}"))
+            .filter(|line| line["path"] == format!("/boxman.v1.{what}") || line["message"] == what)
             .map(|line| line["trace"].as_str().unwrap().to_owned())
             .collect()
     };
     let trace = calls("dice", "Dice/Pop").remove(0);
     assert!(
-        [calls("wagering-a", "Wagering/SubmitMany"), calls("wagering-b", "Wagering/SubmitMany")]
-            .concat()
-            .contains(&trace)
+        [calls("wagering-a", "command"), calls("wagering-b", "command")].concat().contains(&trace)
     );
     assert!(
         [calls("terminal", "Terminal/Play"), calls("terminal", "Terminal/BuyIn")]

@@ -88,7 +88,8 @@ fn interruption() -> impl Strategy<Value = Step> {
         3 => seats().prop_map(|seat| Command::ClearSeatTilt { seat }),
         2 => (seats(), 1..4_u64).prop_map(|(seat, number)| Command::OfferBill { seat, number, amount: Cents::dollars(20) }),
         4 => (seats(), 1..4_u64, any::<bool>()).prop_map(|(seat, number, stacked)| Command::EndBill { seat, number, stacked }),
-        4 => select(vec![Command::CompleteChange, Command::CompleteChange, Command::PullDrop]),
+        3 => Just(Command::CompleteChange),
+        2 => (1..4_u64).prop_map(|number| Command::PullDrop { number }),
     ];
     let rules = (select(games()), any::<bool>())
         .prop_map(|(rules, voids)| TableOrder::ChangeRules { rules: Arc::new(rules), voids });

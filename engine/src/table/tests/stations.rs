@@ -64,10 +64,20 @@ fn staff_can_pay_a_tilted_seat_by_hand_and_pull_its_box() {
 
     let metered = ["1000", "0", "0", "0", "0", "0", "0", "0"].map(cents).into();
     assert_eq!(
-        bench.run(Command::PullDrop),
+        bench.run(Command::PullDrop { number: 1 }),
         Ok(vec![Event::DropPulled { number: TransferNumber(1), metered }])
     );
-    assert_eq!(bench.run(Command::PullDrop), Err(Refusal::NothingToDo.into()));
+    assert_eq!(bench.run(Command::PullDrop { number: 2 }), Err(Refusal::NothingToDo.into()));
+}
+
+#[test]
+fn a_drop_that_is_sent_again_leaves_the_new_boxes_alone() {
+    let mut bench = Bench::seating("bubble", 1);
+    bench.run(Command::PullDrop { number: 1 }).unwrap();
+    bench.act(1, Action::BuyIn { amount: cents("20") });
+    assert_eq!(bench.run(Command::PullDrop { number: 1 }), Err(Rejection::AlreadyDone));
+    assert_eq!(bench.run(Command::PullDrop { number: 3 }), Err(Refusal::NothingToDo.into()));
+    assert_eq!(bench.table.stations[seat(1)].in_box, cents("20"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What staff do at a table. Each names its handpay, session, bill or round, so none can happen twice.
+//! What staff do at a table. Each names its handpay, session, bill, drop or round, so none can happen twice.
 
 use boxman_engine::{
     settings::check_line,
@@ -159,6 +159,7 @@ pub async fn end_bill(visit: Visit) -> Reply {
 }
 
 pub async fn pull_drop(visit: Visit) -> Reply {
-    attend(&visit, Deed::PullDrop(command::PullDrop {})).await?;
+    let number = visit.fields.number("number")?;
+    attend(&visit, Deed::PullDrop(command::PullDrop { number })).await?;
     done(&visit, "The drop is pulled. Take the boxes to the count room.")
 }

@@ -39,6 +39,7 @@ struct Page {
     totals: Totals,
     credits: i64,
     stakes: i64,
+    drops: u64,
     dome: Option<(Health, Dome)>,
     verified: Verified,
 }
@@ -120,7 +121,7 @@ pub async fn page(visit: Visit) -> Reply {
         timeout(PATIENCE, dome(&visit, &name)),
         timeout(PATIENCE, visit.checked.of(&visit.backends, &name)),
     );
-    let v1::TableDetail { table, players, stations, handpays, .. } = detail?.into_inner();
+    let v1::TableDetail { table, players, stations, handpays, drops, .. } = detail?.into_inner();
     let (view, stations): (_, Vec<Station>) = (table.unwrap_or_default(), read("seats", stations)?);
     let seats = view.seats.iter().cloned().zip(stations).map(|(view, station)| {
         let player = players.iter().find(|it| it.seated && it.seat == view.seat).cloned();
@@ -135,6 +136,7 @@ pub async fn page(visit: Visit) -> Reply {
         departed: players.into_iter().filter(|player| !player.seated).collect(),
         dome: dome.ok().flatten(),
         verified: verified.ok().flatten().unwrap_or_default(),
+        drops,
         name,
         view,
         seats,

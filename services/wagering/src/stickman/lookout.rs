@@ -8,28 +8,54 @@ use boxman_engine::{
     dome::Dome,
     table::{Command, Table},
 };
-use boxman_ledger::{LedgerError, Log, Transaction};
+use boxman_ledger::{LedgerError, Log, Transaction, simulated::scheduled};
 use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
-use tokio::time::{Instant, timeout};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, timeout},
+};
 use tonic::transport::Channel;
 
 use crate::dome::Pending;
 
-/// For a dome that has a door, or is tilted.
-const OFTEN: Duration = Duration::from_millis(250);
-/// For software dice, which only their own throws can tilt.
-const SELDOM: Duration = Duration::from_secs(2);
+const PERIOD: Duration = Duration::from_millis(250);
+const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Starts the reason of a tilt that is the dome's, so that no other is ever lifted here.
 const MARK: &str = "the dome has tilted: ";
 
+/// The domes that are tilted, as last heard.
+pub(crate) type Tilted = watch::Receiver<Vec<String>>;
+
+/// One call serves every table, so a large floor is watched as closely as a small one.
+pub(crate) fn watch_domes(dice: Channel) -> (Tilted, impl Future<Output = ()>) {
+    let ((heard, tilted), mut dice) = (watch::channel(Vec::new()), DiceClient::new(dice));
+    let watching = scheduled(async move {
+        loop {
+            // A dice service that does not answer is reported when its dice are next wanted.
+            if let Ok(Ok(list)) =
+                timeout(PATIENCE, dice.list_tilted(v1::ListTiltedRequest {})).await
+                && list.get_ref().domes != *heard.borrow()
+            {
+                heard.send_replace(list.into_inner().domes);
+            }
+            sleep(PERIOD).await;
+        }
+    });
+    (tilted, watching)
+}
+
 pub(super) struct Lookout {
-    pub due: Instant,
+    pub tilted: Tilted,
+    /// Set for as long as the dome, or the table on its account, is tilted.
+    pub due: Option<Instant>,
 }
 
 impl Lookout {
-    pub fn new() -> Self {
-        Self { due: Instant::now() }
+    pub fn heed(&mut self, table: &Table) {
+        let is_listed = self.tilted.borrow_and_update().iter().any(|it| it == table.dome.as_str());
+        let is_in_doubt = is_listed || is_for_its_dome(table);
+        self.due = is_in_doubt.then(|| self.due.unwrap_or_else(Instant::now));
     }
 
     /// Gives the table's closed round if its outcome is ready: a tilt holds up no settlement.
@@ -38,21 +64,18 @@ impl Lookout {
         log: &Log<Table>,
         dice: &Channel,
     ) -> Result<Option<Pending>, LedgerError> {
-        if Instant::now() < self.due {
+        if self.due.is_none_or(|due| Instant::now() < due) {
             return Ok(None);
         }
         let request =
             log.read(|table, _| v1::GetDomeRequest { dome: table.dome.to_wire() }).await?;
-        let answer = timeout(SELDOM, DiceClient::new(dice.clone()).get_dome(request)).await;
+        let answer = timeout(PATIENCE, DiceClient::new(dice.clone()).get_dome(request)).await;
         let dome = answer.ok().and_then(|answer| Dome::from_wire(answer.ok()?.into_inner()).ok());
-        let is_lively = |dome: &Dome| dome.sensors.is_some() || !dome.tilts.is_empty();
-        self.due =
-            Instant::now() + if dome.as_ref().is_some_and(is_lively) { OFTEN } else { SELDOM };
-        // A dice service that does not answer is reported when its dice are next wanted.
+        self.due = Some(Instant::now() + PERIOD);
         let Some(dome) = dome else { return Ok(None) };
         log.write(|table| {
             mirror(table, dome.tilt().as_deref());
-            let is_ours = table.tilt.as_ref().is_some_and(|reason| reason.starts_with(MARK));
+            let is_ours = is_for_its_dome(table);
             Pending::of(log.name(), table).filter(|it| is_ours && dome.ended(&it.close).is_some())
         })
         .await
@@ -60,15 +83,19 @@ impl Lookout {
 
     /// For a pop that the dome has refused.
     pub async fn tilt(&mut self, log: &Log<Table>, why: &str) -> Result<(), LedgerError> {
-        self.due = Instant::now() + OFTEN;
+        self.due = Some(Instant::now() + PERIOD);
         log.write(|table| mirror(table, Some(why))).await
     }
+}
+
+fn is_for_its_dome(table: &Table) -> bool {
+    table.tilt.as_ref().is_some_and(|reason| reason.starts_with(MARK))
 }
 
 fn mirror(table: &mut Transaction<'_, Table>, domes: Option<&str>) {
     let command = match (domes, &table.tilt) {
         (Some(why), None) => Command::Tilt { reason: format!("{MARK}{why:.200}") },
-        (None, Some(reason)) if reason.starts_with(MARK) => Command::ClearTilt,
+        (None, _) if is_for_its_dome(table) => Command::ClearTilt,
         _ => return,
     };
     if let Err(rejection) = table.execute("dice", &command) {
