@@ -11,8 +11,11 @@ use std::{
 
 use boxman::{floor::Floor, seat::SeatClient};
 use boxman_engine::{Cents, Moment, table::Action};
-use boxman_ledger::{Clock, SystemClock};
-use boxman_proto::v1::{self, Account, redeemed::Result as Redeemed};
+use boxman_ledger::{Clock, Ledger, SystemClock};
+use boxman_proto::{
+    cache::BooksHead,
+    v1::{self, Account, redeemed::Result as Redeemed},
+};
 use futures_util::future::join_all;
 
 use crate::support::{ledger::Partition, *};
@@ -208,6 +211,36 @@ async fn a_start_finishes_a_transfer_that_a_crash_left_at_any_step() {
         let again = insert(&sit(&floor, "table-2", 1, 0).await, &number).await;
         assert_eq!(again, if accounting == 1 { Redeemed::Credited } else { Redeemed::AlreadyPaid });
         assert_eq!(books(&floor).await, [(Account::Drop, 50), (Account::Credits, -50)].into());
+        casino.close(floor).await;
+    }
+}
+
+#[tokio::test]
+async fn a_standby_books_everything_up_to_a_cash_out_that_has_no_voucher_yet() {
+    for is_answered in [true, false] {
+        let casino = Casino::new();
+        let floor = casino.open().await;
+        let number = voucher(&floor, 50).await.validation_number;
+        casino.close(floor).await;
+        if !is_answered {
+            let mut cut = Partition::of(casino.folder.path(), "accounting");
+            cut.entries.truncate(1);
+            cut.write().await;
+            cut.sign::<boxman_engine::cage::Cage>("accounting");
+        }
+        fs::remove_dir_all(casino.folder.path().join("cache")).unwrap();
+
+        boxman_accounting::warm(casino.ledger.clone()).await.unwrap();
+        let ledger = Ledger::open(casino.ledger.clone()).await.unwrap();
+        let head: BooksHead = ledger.cache().get("books/head").unwrap();
+        let journal = ledger.journal(&"wagering-1".parse().unwrap()).await.unwrap();
+        let booked = head.bookmarks.get("wagering-1").map(|bookmark| bookmark.commits);
+        assert_eq!(booked == journal.end().await.ok(), is_answered);
+        drop(journal);
+        ledger.close().await.unwrap();
+
+        let floor = casino.open().await;
+        assert_eq!(insert(&sit(&floor, TABLE, 1, 0).await, &number).await, Redeemed::Credited);
         casino.close(floor).await;
     }
 }

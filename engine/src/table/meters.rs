@@ -8,8 +8,6 @@ use super::{Event, Table};
 use crate::{Breach, Cents, Fraction, Meter, Seat, Session, Spot};
 
 /// Bills of any other value are in `bills_in` alone.
-const DENOMINATIONS: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
-
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Meters {
     pub money: Totals,
@@ -22,6 +20,11 @@ pub struct Meters {
     pub bills: BTreeMap<Cents, u64>,
     /// By the spot where the bet was first placed.
     pub coin_in_by_bet: LiteMap<Spot, Cents>,
+}
+
+impl Meters {
+    /// The bills that are counted one by one, in dollars.
+    pub const BILLS: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
 }
 
 /// The meters that count whole cents.
@@ -135,7 +138,7 @@ impl Table {
                 let station = &mut self.stations[seat];
                 station.in_box += amount;
                 station.meters.money.bills_in += amount;
-                if DENOMINATIONS.map(Cents::dollars).contains(&amount) {
+                if Meters::BILLS.map(Cents::dollars).contains(&amount) {
                     let bills = station.meters.bills.entry(amount).or_default();
                     *bills = bills.saturating_add(1);
                 }

@@ -198,8 +198,9 @@ fn whatever_becomes_of_the_cache_the_books_still_agree_with_the_audit() {
     succeeds(short_run(folder.path()));
     copy(&cache, older.path());
     let flip_some = |bytes: &mut Vec<u8>| bytes.iter_mut().step_by(997).for_each(|byte| *byte ^= 4);
-    let harms: [(&str, &dyn Fn()); 7] = [
+    let harms: [(&str, &dyn Fn()); 8] = [
         ("deleted", &|| fs::remove_dir_all(&cache).unwrap()),
+        ("a file", &|| fs::remove_dir_all(&cache).and_then(|()| fs::write(&cache, "")).unwrap()),
         ("emptied", &|| rewrite(&cache, Vec::clear)),
         ("cut short", &|| rewrite(&cache, |bytes| bytes.truncate(bytes.len() / 100))),
         ("flipped", &|| rewrite(&cache, flip_some)),

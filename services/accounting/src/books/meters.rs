@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use boxman_engine::{
     Cents, Fraction, Moment, Spot,
     par::Theory,
-    table::{Event, Standing, Totals},
+    table::{Event, Meters, Standing, Totals},
 };
 use boxman_proto::{
     Wire,
@@ -15,7 +15,6 @@ use boxman_proto::{
 
 use super::{balance, series, sessions};
 
-const DENOMINATIONS: [i64; 7] = [100, 200, 500, 1_000, 2_000, 5_000, 10_000];
 const MINUTE: i64 = 60_000_000;
 
 fn totals(meters: &v1::Meters) -> Totals {
@@ -157,7 +156,7 @@ fn meter_money(book: &mut TableBook, event: &Event) -> Option<()> {
         }
         BoughtIn { amount, .. } => {
             money.bills_in += amount.get();
-            if DENOMINATIONS.contains(&amount.get()) {
+            if Meters::BILLS.map(Cents::dollars).contains(&amount) {
                 *meters.bills.entry(amount.get()).or_default() += 1;
             }
         }

@@ -171,8 +171,6 @@ pub(super) fn bets(scope: &Scope) -> Made {
     (vec![section], vec!["A come bet counts as one wherever it has travelled to.".into()])
 }
 
-const BILLS: [u32; 7] = [1, 2, 5, 10, 20, 50, 100];
-
 fn meter_cells(after: &Meters, before: &Meters) -> [Vec<String>; 2] {
     let money = after.money.zip(before.money, Sub::sub);
     let parts =
@@ -195,7 +193,7 @@ fn meter_cells(after: &Meters, before: &Meters) -> [Vec<String>; 2] {
             parts(|meters| &meters.commission),
             parts(|meters| &meters.rounding),
         ],
-        BILLS
+        Meters::BILLS
             .map(|value| count(after, value).saturating_sub(count(before, value)).to_string())
             .into(),
     ]

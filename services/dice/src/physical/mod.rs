@@ -137,11 +137,12 @@ mod tests {
         };
         assert_eq!(driver(&[first.clone(), second.clone()]).unwrap().physical().len(), 2);
 
-        let it = || second.clone();
+        let (it, wide) = (|| second.clone(), format!("\u{feff}{}\r\0\n\0", "a\0b\0".repeat(32)));
         for (wrong, message) in [
             (DomeSettings { name: first.name.clone(), ..it() }, "same name as dome-1"),
             (DomeSettings { tcp: first.tcp.clone(), ..it() }, "same port as dome-1"),
             (DomeSettings { key_file: first.key_file.clone(), ..it() }, "same key as dome-1"),
+            (DomeSettings { key_file: key_file("wide", &wide), ..it() }, "same key as dome-1"),
             (DomeSettings { key_file: key_file("short", "abcd"), ..it() }, "64 hexadecimal"),
             (DomeSettings { name: "Dome 2".into(), ..it() }, "is not a name"),
             (DomeSettings { tcp: None, ..it() }, "either `serial` or `tcp`"),

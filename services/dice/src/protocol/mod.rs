@@ -25,9 +25,11 @@ pub struct Key(pub [u8; 32]);
 impl Key {
     pub fn read(path: &Path) -> Result<Self, DriverError> {
         let problem = |why: String| DriverError(format!("{}: {why}", path.display()));
-        let (text, mut key) =
+        let (mut text, mut key) =
             (fs::read(path).map_err(|error| problem(error.to_string()))?, [0; 32]);
-        hex::decode_to_slice(text.trim_ascii(), &mut key).map_err(|_| {
+        // This leaves the digits of UTF-16 too, which is what PowerShell writes.
+        text.retain(u8::is_ascii_graphic);
+        hex::decode_to_slice(text, &mut key).map_err(|_| {
             problem("a key is 64 hexadecimal digits; `openssl rand -hex 32` makes one".into())
         })?;
         Ok(Self(key))
