@@ -1,5 +1,6 @@
 //! The `boxman.v1` services and ledger records, and their conversions to and from engine types.
 
+mod codec;
 mod convert;
 mod peers;
 mod trace;

@@ -41,7 +41,7 @@ pub fn read<T: Wire<W>, W>(field: &str, wire: W) -> Result<T, Malformed> {
 /// An engine type that is stored as one protobuf message.
 pub trait Record: Sized {
     fn encode(&self) -> Bytes;
-    fn decode(bytes: Bytes) -> Result<Self, Malformed>;
+    fn decode(bytes: &[u8]) -> Result<Self, Malformed>;
 }
 
 impl<T: Wire<W>, W> Wire<Option<W>> for Option<T> {
@@ -119,7 +119,7 @@ macro_rules! whole_message {
                 prost::Message::encode_to_vec(&Wire::<$wire>::to_wire(self)).into()
             }
 
-            fn decode(bytes: bytes::Bytes) -> Result<Self, Malformed> {
+            fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
                 Self::from_wire(<$wire as prost::Message>::decode(bytes)?)
             }
         }

@@ -4,6 +4,7 @@ use std::{io::Write, path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
 use clap::value_parser;
+use tokio::runtime::Builder;
 
 use super::{Out, Verdict, note};
 use crate::bench::{Figures, engine, floor, history::Shape, ledger, server, wagers};
@@ -80,7 +81,16 @@ fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::from_secs_f64(seconds))
 }
 
-pub(super) async fn run(args: Args) -> Result<Verdict> {
+/// Seats are played from one thread, which takes the least from the floor that they share the machine with.
+pub(super) fn run(args: Args) -> Result<Verdict> {
+    let mut runtime = match args.benchmark {
+        Benchmark::Wagers { .. } | Benchmark::Floor { .. } => Builder::new_current_thread(),
+        _ => Builder::new_multi_thread(),
+    };
+    runtime.enable_all().build()?.block_on(measure(args))
+}
+
+async fn measure(args: Args) -> Result<Verdict> {
     let temporary = || tempfile::Builder::new().prefix("boxman-bench-").tempdir();
     let (folder, _removed_at_end) = match (&args.benchmark, args.keep) {
         (Benchmark::Serve { folder, cabinets }, _) => {

@@ -139,7 +139,7 @@ pub fn main() -> ExitCode {
         Command::Certificate(command) => maintain::certificate(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
-        Command::Bench(args) => on_runtime(bench::run(args)),
+        Command::Bench(args) => bench::run(args),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),
     };

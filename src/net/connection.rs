@@ -20,6 +20,7 @@ use tower::ServiceExt;
 
 use super::{
     Caller, Credentials,
+    cork::Corked,
     endpoint::Socket,
     gate,
     limits::{Admission, LONGEST_HEAD, LONGEST_SILENCE, Limits, STREAM_WINDOW},
@@ -93,7 +94,7 @@ impl Port {
             }
         });
 
-        let socket = TokioIo::new(Held::new(socket, places));
+        let socket = TokioIo::new(Corked::new(Box::new(Held::new(socket, places))));
         let serving = async {
             if is_public {
                 let mut http = http1::Builder::new();

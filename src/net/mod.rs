@@ -2,6 +2,7 @@
 
 mod access;
 mod connection;
+mod cork;
 mod endpoint;
 mod gate;
 mod limits;

@@ -16,6 +16,7 @@ use tonic::{
 
 use super::{
     Credentials, Role,
+    cork::Corked,
     endpoint::Socket,
     limits::{CONNECTION_WINDOW, STREAM_WINDOW},
 };
@@ -85,7 +86,7 @@ struct Dialler {
 }
 
 impl Dialler {
-    async fn dial(self: Arc<Self>) -> Result<TokioIo<Box<dyn Socket>>> {
+    async fn dial(self: Arc<Self>) -> Result<TokioIo<Corked>> {
         ensure!(
             self.failed.lock().is_none_or(|failed| failed.elapsed() > REST),
             "{} cannot be reached",
@@ -97,7 +98,7 @@ impl Dialler {
             .flatten();
         *self.failed.lock() = socket.is_err().then(Instant::now);
         socket
-            .map(TokioIo::new)
+            .map(|socket| TokioIo::new(Corked::new(socket)))
             .map_err(|error| anyhow::anyhow!("{} cannot be reached: {error:#}", self.post))
     }
 

@@ -136,7 +136,7 @@ impl Table {
 
     fn roll(&self, dice: Dice) -> Vec<Event> {
         let after = self.situation().after(dice, &self.rules);
-        let mut events = Vec::with_capacity(8);
+        let mut events = Vec::with_capacity(4);
         events.push(Event::Rolled {
             round: self.round,
             dice,
@@ -174,11 +174,13 @@ impl Table {
     ) {
         let mut travels = Vec::new();
         for (&spot, stack) in &player.stacks {
+            let fate = bets::settle(spot, dice, self.situation(), &self.rules);
+            if matches!(fate, Fate::Rides) {
+                continue;
+            }
             let (stake, commission) = (stack.stake, stack.commission);
             let working = self.is_working(player, spot);
-            match (bets::settle(spot, dice, self.situation(), &self.rules), self.rules.offer(spot))
-            {
-                (Fate::Rides, _) => {}
+            match (fate, self.rules.offer(spot)) {
                 // A stack that is off sits the throw out, but odds cannot outlast their flat bet.
                 _ if !working && spot.flat().is_none() => {}
                 (Fate::Travels(to), _) => {

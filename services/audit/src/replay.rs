@@ -47,7 +47,7 @@ pub(crate) enum Replayed {
 
 impl Replayed {
     pub fn decode(kind: Kind, state: &v1::State) -> Result<Self, Malformed> {
-        let bytes = state.machine.clone();
+        let bytes = &state.machine;
         Ok(match kind {
             Kind::Floor => Self::Floor(Record::decode(bytes)?),
             Kind::Dome => Self::Dome(Box::new(Record::decode(bytes)?)),

@@ -71,7 +71,7 @@ impl Source {
             let entries = exported.entries().map(|stored| Ok(vec![(self.name.clone(), stored?)]));
             return Box::new(entries.map(|commit| commit.and_then(of_known_versions)));
         }
-        let mut epoch = 0_u64;
+        let (mut epoch, mut last) = (0_u64, self.name.clone());
         Box::new((0..).zip(self.stored()).map(move |(sequence, commit)| {
             let unusable =
                 |why: String| LedgerError::Unusable { partition: self.name.clone(), sequence, why };
@@ -84,12 +84,16 @@ impl Source {
                     commit.epoch
                 )));
             }
-            let entry = |bytes| {
+            let mut entries = Vec::with_capacity(commit.entries.len());
+            for bytes in commit.entries {
                 let stored = Stored::decode(bytes).map_err(|error| unusable(error.0))?;
-                let log = stored.entry.log.parse().map_err(|error| unusable(format!("{error}")))?;
-                Ok((log, stored))
-            };
-            of_known_versions(commit.entries.into_iter().map(entry).collect::<Result<_>>()?)
+                if stored.entry.log != last.as_str() {
+                    last =
+                        stored.entry.log.parse().map_err(|error| unusable(format!("{error}")))?;
+                }
+                entries.push((last.clone(), stored));
+            }
+            of_known_versions(entries)
         }))
     }
 

@@ -69,7 +69,7 @@ impl Audit {
         self.entries(&[LogName::floor()], &mut |_, stored| {
             let mut step = || match (&stored.entry.body, &mut floor) {
                 (Some(Body::State(state)), floor) => {
-                    Floor::decode(state.machine.clone()).map(|state| *floor = Some(state))
+                    Floor::decode(&state.machine).map(|state| *floor = Some(state))
                 }
                 (Some(Body::Decision(decision)), Some(floor)) => {
                     let (command, events) = decode_decision::<Floor>(decision)?;
@@ -103,7 +103,7 @@ impl Audit {
             let mut step = || {
                 match (&stored.entry.body, tables.get_mut(log)) {
                     (Some(Body::State(state)), None) if Charter::of(state)?.kind == Kind::Table => {
-                        tables.insert(log.clone(), Table::decode(state.machine.clone())?);
+                        tables.insert(log.clone(), Table::decode(&state.machine)?);
                     }
                     (Some(Body::Decision(decision)), Some(table)) => {
                         let (command, events) = decode_decision::<Table>(decision)?;

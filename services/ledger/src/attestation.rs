@@ -58,7 +58,7 @@ impl Attestation {
                 }
                 ["handover", bytes] => {
                     let bytes = hex::decode(bytes).unwrap_or_default();
-                    if !Handover::decode(bytes.into()).is_ok_and(|it| self.add_handover(it)) {
+                    if !Handover::decode(&bytes).is_ok_and(|it| self.add_handover(it)) {
                         return Err(wrong("this handover is not signed by both its keys"));
                     }
                 }

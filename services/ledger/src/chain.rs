@@ -32,8 +32,16 @@ impl Stored {
 pub fn decode_decision<M: Logged>(
     decision: &v1::Decision,
 ) -> Result<(M::Command, Vec<M::Event>), Malformed> {
-    let events = decision.events.iter().cloned().map(M::Event::decode).collect::<Result<_, _>>()?;
-    Ok((M::Command::decode(decision.command.clone())?, events))
+    Ok((M::Command::decode(&decision.command)?, decode_events(decision)?))
+}
+
+/// For a reader who does not need the command.
+pub fn decode_events<E: Record>(decision: &v1::Decision) -> Result<Vec<E>, Malformed> {
+    let mut events = Vec::with_capacity(decision.events.len());
+    for event in &decision.events {
+        events.push(E::decode(event)?);
+    }
+    Ok(events)
 }
 
 /// The place just after commit number `sequence`, whose bytes are `commit`.

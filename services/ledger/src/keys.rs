@@ -169,7 +169,7 @@ fn read(path: &Path) -> Result<([u8; 32], Vec<Handover>)> {
     let parse = || {
         let mut lines = text.split_whitespace().map(|line| hex::decode(line).ok());
         let seed = lines.next()??.try_into().ok()?;
-        Some((seed, lines.map(|line| Handover::decode(line?.into()).ok()).collect::<Option<_>>()?))
+        Some((seed, lines.map(|line| Handover::decode(&line?).ok()).collect::<Option<_>>()?))
     };
     parse().ok_or_else(|| {
         LedgerError::Setup(format!(

@@ -39,7 +39,7 @@ mod writer;
 pub use archive::Archive;
 pub use attestation::{Attestation, AttestationError};
 pub use cache::{Cache, Order};
-pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision};
+pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision, decode_events};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};
 pub use disk::{Access, create_folder, replace as write_file};

@@ -105,7 +105,7 @@ impl<M: Logged + Sync> v1::keeper_server::Keeper for Logs<M> {
         request: Request<v1::CreateRequest>,
     ) -> Result<Response<v1::Registration>, Status> {
         let v1::CreateRequest { log, machine } = request.into_inner();
-        let (name, machine): (LogName, _) = (read("log", log)?, M::decode(machine)?);
+        let (name, machine): (LogName, _) = (read("log", log)?, M::decode(&machine)?);
         if M::KIND == floor::Kind::Floor {
             return Err(Status::invalid_argument("log: a floor has only the one log of its own"));
         } else if !machine.is_new() {

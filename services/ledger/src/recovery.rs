@@ -233,7 +233,7 @@ impl<M: Logged> Rebuilding<M> {
             head: Head { tree, last: Some(read("last_hash", snapshot.last_hash).ok()?) },
             known: snapshot.size,
             charter: Some(Charter::of(&state).ok()?),
-            machine: Some(M::decode(state.machine).ok()?),
+            machine: Some(M::decode(&state.machine).ok()?),
             opening: read("opening_hash", snapshot.opening_hash).ok()?,
             last_state: (snapshot.last_state_index, Moment(snapshot.last_state_time)),
             ..Self::starting_at(0)
@@ -253,7 +253,7 @@ impl<M: Logged> Rebuilding<M> {
                 self.charter = Some(Charter::of(state)?);
                 self.last_state = (entry.index, Moment(entry.time));
                 if machine.is_none() && entry.index >= self.start {
-                    *machine = Some(M::decode(state.machine.clone())?);
+                    *machine = Some(M::decode(&state.machine)?);
                 }
             }
             (Some(Body::Decision(decision)), Some(machine)) => {

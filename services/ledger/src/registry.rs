@@ -108,8 +108,7 @@ fn apply(floor: &mut Option<(Charter, Arc<Floor>)>, commit: Bytes) -> Result<(),
         let stored = Stored::decode(stored)?;
         match (&stored.entry.body, &mut *floor) {
             (Some(Body::State(state)), _) => {
-                *floor =
-                    Some((Charter::of(state)?, Arc::new(Floor::decode(state.machine.clone())?)))
+                *floor = Some((Charter::of(state)?, Arc::new(Floor::decode(&state.machine)?)))
             }
             (Some(Body::Decision(decision)), Some((_, floor))) => {
                 let (command, events) = decode_decision::<Floor>(decision)?;

@@ -32,7 +32,7 @@ impl Record for Sum {
         self.0.encode_to_vec().into()
     }
 
-    fn decode(bytes: Bytes) -> Result<Self, Malformed> {
+    fn decode(bytes: &[u8]) -> Result<Self, Malformed> {
         Ok(Self(u64::decode(bytes)?))
     }
 }

@@ -15,6 +15,8 @@ use crate::{LedgerError, Result, bookmark, journal::Journal};
 const COMMIT_BYTES: usize = 512 << 10;
 /// With this much waiting, new commands are turned away.
 const QUEUE_BYTES: usize = 16 << 20;
+/// How many times a commit lets other tasks go first.
+const MOST_TURNS: usize = 8;
 
 /// An entry's place in the queue, counted from 1 in each epoch.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -115,6 +117,7 @@ impl Writer {
 
     async fn next_batch(&self) -> Option<Vec<Bytes>> {
         loop {
+            self.gather().await;
             {
                 let is_closed = *self.is_closed.read();
                 let mut queue = self.queue.lock();
@@ -134,6 +137,19 @@ impl Writer {
                 }
             }
             self.queued.notified().await;
+        }
+    }
+
+    /// A sync costs as much as dozens of bets, so tasks that are ready now get to join it. On a floor
+    /// with time to spare there are none, and nothing waits.
+    async fn gather(&self) {
+        let mut seen = 0;
+        for _ in 0..MOST_TURNS {
+            let queued = self.queue.lock().entries.len();
+            if std::mem::replace(&mut seen, queued) == queued {
+                return;
+            }
+            tokio::task::yield_now().await;
         }
     }
 

@@ -127,7 +127,7 @@ impl Receipt {
         ensure(checkpoint.is_signed_by(&own), "its checkpoint is not signed by its key")?;
         let Some(mut known) = trusted.cloned() else { return Ok(checkpoint) };
         for handover in &self.handovers {
-            let handover = Record::decode(hex::decode(handover).unwrap_or_default().into());
+            let handover = Record::decode(&hex::decode(handover).unwrap_or_default());
             let is_signed = handover.is_ok_and(|handover| known.add_handover(handover));
             ensure(is_signed, "it has a handover that is not signed by both its keys")?;
         }

@@ -1,5 +1,6 @@
 //! The terminal service: the seat API. It knows who is calling, and decides nothing.
 
+mod conversation;
 mod departure;
 pub mod emulator;
 mod lanes;

@@ -46,7 +46,8 @@ impl TerminalService {
     pub(crate) async fn check_link(&self, place: &Place) -> Result<(), Status> {
         if self.links.is_lost(place) {
             let peripherals = Peripherals { terminal: self.clone(), place: place.clone() };
-            peripherals.tilt(peripherals.look().await?.1, LINK_LOST).await?;
+            // Boxed, or every call would carry the room for it.
+            Box::pin(async { peripherals.tilt(peripherals.look().await?.1, LINK_LOST).await }).await?;
             self.links.forget(place);
         }
         Ok(())

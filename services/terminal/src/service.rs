@@ -8,20 +8,17 @@ use boxman_engine::{
 };
 use boxman_ledger::{Mode, Secret};
 use boxman_proto::{
-    Directory, EnrolledSeat, TraceId, Wire, is_transient, read, traced,
+    Directory, EnrolledSeat, Wire, is_transient, read, traced,
     v1::{
         self, accounting_client::AccountingClient, open_session_response::Result as Seated,
         watch_request::Watcher,
     },
 };
-use futures_util::{
-    StreamExt, TryStreamExt,
-    future::ready,
-    stream::{self, BoxStream},
-};
+use futures_util::{StreamExt, TryStreamExt, future::ready, stream::BoxStream};
 use tonic::{Extensions, Request, Response, Status, Streaming, transport::Channel};
 
 use crate::{
+    conversation,
     departure::Departure,
     links::Links,
     rate::Rates,
@@ -106,18 +103,17 @@ impl TerminalService {
         Ok(v1::SeatView { table: detail.table, player, handpays, has_peripherals })
     }
 
-    async fn play_as(
+    pub(crate) async fn play_as(
         &self,
-        caller: &Extensions,
+        holder: &Holder,
         request: v1::PlayRequest,
     ) -> Result<v1::Reply, Status> {
-        let v1::PlayRequest { token, sequence, round, action } = request;
-        let holder = self.holder(caller, &token).await?;
+        let v1::PlayRequest { sequence, round, action, .. } = request;
         match read("action", action)? {
             Action::BuyIn { .. } | Action::CashOut => Err(Status::invalid_argument(
                 "action: money moves by calls of its own, such as InsertVoucher and CashOut",
             )),
-            action => Ok(reply(&self.submit(&holder, sequence, round, action).await?)),
+            action => Ok(reply(&self.submit(holder, sequence, round, action).await?)),
         }
     }
 
@@ -313,7 +309,7 @@ impl v1::terminal_server::Terminal for TerminalService {
 
     async fn play(&self, request: Request<v1::PlayRequest>) -> Reply<v1::Reply> {
         let (_, caller, request) = request.into_parts();
-        self.play_as(&caller, request).await.map(Response::new)
+        self.play_as(&self.holder(&caller, &request.token).await?, request).await.map(Response::new)
     }
 
     type PlayOnStream = BoxStream<'static, Result<v1::Reply, Status>>;
@@ -323,13 +319,7 @@ impl v1::terminal_server::Terminal for TerminalService {
         request: Request<Streaming<v1::PlayRequest>>,
     ) -> Reply<Self::PlayOnStream> {
         let (_, caller, requests) = request.into_parts();
-        let (trace, stream) = (TraceId::current(), (self.clone(), caller, requests));
-        let replies = stream::try_unfold(Box::new(stream), move |mut stream| async move {
-            let (terminal, caller, requests) = &mut *stream;
-            let Some(request) = requests.message().await? else { return Ok(None) };
-            Ok(Some((TraceId::scope(trace, terminal.play_as(caller, request)).await?, stream)))
-        });
-        Ok(Response::new(replies.boxed()))
+        Ok(Response::new(conversation::replies(self.clone(), caller, requests)))
     }
 
     async fn cash_out(&self, request: Request<v1::CashOutRequest>) -> Reply<v1::CashOutResponse> {

@@ -75,8 +75,7 @@ impl Partition {
             entry.previous = Bytes::copy_from_slice(head.previous());
             match entry.body.as_mut().unwrap() {
                 Body::State(state) => {
-                    let machine =
-                        machine.get_or_insert_with(|| M::decode(state.machine.clone()).unwrap());
+                    let machine = machine.get_or_insert_with(|| M::decode(&state.machine).unwrap());
                     *state = Charter::of(state).unwrap().state(&head, machine);
                 }
                 Body::Decision(decision) => {

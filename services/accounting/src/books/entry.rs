@@ -9,7 +9,7 @@ use boxman_engine::{
     floor::{self, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Stored, decode_decision};
+use boxman_ledger::{Stored, decode_decision, decode_events};
 use boxman_proto::{
     Malformed, Record, Wire,
     cache::{Row, row},
@@ -73,23 +73,20 @@ impl Entry {
 impl Body {
     fn read(kind: Kind, body: Option<entry::Body>) -> Result<Option<Self>, Malformed> {
         use entry::Body::{Decision, State};
-        fn events<E: Record>(decision: v1::Decision) -> Result<Vec<E>, Malformed> {
-            decision.events.into_iter().map(E::decode).collect()
-        }
         Ok(Some(match (kind, body) {
             (Kind::Table, Some(State(state))) => {
-                Self::TableState(Box::new(Record::decode(state.machine)?))
+                Self::TableState(Box::new(Record::decode(&state.machine)?))
             }
-            (Kind::Table, Some(Decision(decision))) => Self::Table(events(decision)?),
+            (Kind::Table, Some(Decision(decision))) => Self::Table(decode_events(&decision)?),
             (Kind::Accounting, Some(State(state))) => {
-                Self::CageState(Box::new(Record::decode(state.machine)?))
+                Self::CageState(Box::new(Record::decode(&state.machine)?))
             }
             (Kind::Accounting, Some(Decision(decision))) => {
                 let (command, events) = decode_decision::<Cage>(&decision)?;
                 Self::Cage(Box::new(command), events)
             }
-            (Kind::Dome, Some(Decision(decision))) => Self::Dome(events(decision)?),
-            (Kind::Floor, Some(Decision(decision))) => Self::Floor(events(decision)?),
+            (Kind::Dome, Some(Decision(decision))) => Self::Dome(decode_events(&decision)?),
+            (Kind::Floor, Some(Decision(decision))) => Self::Floor(decode_events(&decision)?),
             _ => return Ok(None),
         }))
     }

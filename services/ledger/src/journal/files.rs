@@ -1,5 +1,7 @@
 //! A journal in a folder of segment files.
 
+mod follow;
+
 use std::{
     fs::{self, File, OpenOptions},
     io,
@@ -11,23 +13,20 @@ use std::{
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures_util::{
-    StreamExt, TryStreamExt,
-    stream::{self, BoxStream},
-};
+use futures_util::stream::BoxStream;
 use parking_lot::Mutex;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
-use super::{Journal, Reader, Synced, segment};
+use self::follow::Recent;
+use super::{
+    Journal, Reader, Synced,
+    segment::{self, Parked},
+};
 use crate::{
     LedgerError, Result,
     disk::{self, Access, At},
 };
 
-/// How much a follower reads before it lets its consumer have a turn.
-const BATCH_BYTES: usize = 256 << 10;
-/// However many followers there are, they leave the writers their files and their threads.
-static READERS: Semaphore = Semaphore::const_new(16);
 /// So that a start takes no longer as history grows, older segments are checked while it serves.
 const SEGMENTS_CHECKED_FIRST: usize = 2;
 /// Left by that check when it finds damage, so that the next start checks everything first.
@@ -38,6 +37,7 @@ pub struct FileJournal {
     folder: PathBuf,
     tail: Arc<Mutex<Tail>>,
     end: watch::Receiver<u64>,
+    recent: Recent,
 }
 
 impl FileJournal {
@@ -58,8 +58,8 @@ impl FileJournal {
             true => 0,
             false => segment::start_of_latest(folder, SEGMENTS_CHECKED_FIRST)?,
         };
-        let segment::End { commits, segment: path, offset, doubtful } =
-            segment::scan(folder, unchecked)?;
+        let segment::End { commits, first, offset, doubtful } = segment::scan(folder, unchecked)?;
+        let path = segment::path(folder, first);
         // If it stays, the next start is only slower.
         let _ = fs::remove_file(marker);
         let file = OpenOptions::new().read(true).write(true).open(&path).at(&path)?;
@@ -70,16 +70,18 @@ impl FileJournal {
         disk::sync_folder(folder)?;
 
         let is_torn = file.metadata().at(&path)?.len() > offset;
-        let (end, follower) = watch::channel(commits);
+        let ((end, follower), recent) = (watch::channel(commits), Recent::default());
         let tail = Tail {
             folder: folder.to_owned(),
             segment_bytes,
+            first,
             path,
             file,
             offset,
             is_torn,
             synced,
             end,
+            recent: recent.clone(),
             failure: None,
         };
         let tail = Arc::new(Mutex::new(tail));
@@ -88,7 +90,7 @@ impl FileJournal {
             let check = move || check_older(&own, unchecked, &tail);
             std::thread::Builder::new().spawn(check).at(folder)?;
         }
-        Ok(Self { folder: folder.to_owned(), tail, end: follower })
+        Ok(Self { folder: folder.to_owned(), tail, end: follower, recent })
     }
 }
 
@@ -126,6 +128,8 @@ fn create_segment(folder: &Path, first: u64) -> Result<PathBuf> {
 struct Tail {
     folder: PathBuf,
     segment_bytes: u64,
+    /// The number of the open segment's first commit.
+    first: u64,
     path: PathBuf,
     file: File,
     offset: u64,
@@ -133,11 +137,12 @@ struct Tail {
     is_torn: bool,
     synced: Synced,
     end: watch::Sender<u64>,
+    recent: Recent,
     failure: Option<LedgerError>,
 }
 
 impl Tail {
-    fn append(&mut self, sequence: u64, commit: &[u8]) -> Result<()> {
+    fn append(&mut self, sequence: u64, commit: &Bytes) -> Result<()> {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         } else if sequence != *self.end.borrow() {
@@ -145,6 +150,8 @@ impl Tail {
         }
         // A failed sync may have dropped the pages and cleared the error, so a retry could lie.
         self.write(sequence, commit).inspect_err(|error| self.failure = Some(error.clone()))?;
+        let after = Parked { first: self.first, offset: self.offset, sequence: sequence + 1 };
+        self.recent.push(commit.clone(), after);
         self.end.send_replace(sequence + 1);
         Ok(())
     }
@@ -164,7 +171,7 @@ impl Tail {
         if self.offset >= self.segment_bytes {
             self.path = create_segment(&self.folder, sequence)?;
             self.file = OpenOptions::new().write(true).open(&self.path).at(&self.path)?;
-            self.offset = segment::HEADER_BYTES as u64;
+            (self.first, self.offset) = (sequence, segment::HEADER_BYTES as u64);
         }
         self.file
             .write_all_at(&frame, self.offset)
@@ -187,44 +194,7 @@ impl Journal for FileJournal {
     }
 
     fn follow(&self, from: u64) -> BoxStream<'static, Result<Bytes>> {
-        let cursor =
-            Cursor { folder: self.folder.clone(), end: self.end.clone(), next: from, parked: None };
-        stream::try_unfold(cursor, |mut cursor| async move {
-            let next = cursor.next;
-            let end = cursor.end.wait_for(|&end| end > next).await.map(|end| *end);
-            let end = end.map_err(|_| LedgerError::Closed)?;
-            let _turn = READERS.acquire().await.map_err(|_| LedgerError::Closed)?;
-            disk::blocking(move || Ok(Some((stream::iter(cursor.read(end)?).map(Ok), cursor))))
-                .await
-        })
-        .try_flatten()
-        .boxed()
-    }
-}
-
-struct Cursor {
-    folder: PathBuf,
-    end: watch::Receiver<u64>,
-    next: u64,
-    /// A follower may be stuck for any length of time, so it keeps no file open.
-    parked: Option<segment::Parked>,
-}
-
-impl Cursor {
-    fn read(&mut self, end: u64) -> Result<Vec<Bytes>> {
-        let mut reader = match self.parked.take() {
-            Some(parked) => Reader::resume(&self.folder, parked)?,
-            None => Reader::open(&self.folder, self.next)?,
-        };
-        let (mut commits, mut bytes) = (Vec::new(), 0);
-        while self.next < end && bytes < BATCH_BYTES {
-            let commit = reader.expect_commit()?;
-            bytes += commit.len();
-            commits.push(commit);
-            self.next += 1;
-        }
-        self.parked = Some(reader.park());
-        Ok(commits)
+        follow::follow(self.folder.clone(), self.end.clone(), self.recent.clone(), from)
     }
 }
 

@@ -86,10 +86,11 @@ pub struct Reader {
 }
 
 /// Where a reader had got to, with no file open.
+#[derive(Clone, Copy)]
 pub(super) struct Parked {
-    first: u64,
-    offset: u64,
-    sequence: u64,
+    pub first: u64,
+    pub offset: u64,
+    pub sequence: u64,
 }
 
 impl Reader {
@@ -217,7 +218,8 @@ impl Reader {
 /// Where a journal's whole commits end.
 pub(super) struct End {
     pub commits: u64,
-    pub segment: PathBuf,
+    /// The number of the last segment's first commit.
+    pub first: u64,
     /// Anything in the segment beyond this is a torn write.
     pub offset: u64,
     /// The bytes of the last whole commit, if `synced` does not vouch for it.
@@ -268,5 +270,5 @@ pub(super) fn scan(folder: &Path, first: u64) -> Result<End> {
             Err(error) => return Err(error),
         }
     }
-    Ok(End { commits: reader.sequence, segment: reader.path(), offset: reader.offset, doubtful })
+    Ok(End { commits: reader.sequence, first: reader.first, offset: reader.offset, doubtful })
 }

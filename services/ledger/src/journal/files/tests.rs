@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use futures_util::{StreamExt, TryStreamExt};
 use tempfile::TempDir;
 
 use super::*;
@@ -176,4 +177,23 @@ async fn after_a_failed_write_nothing_more_is_acknowledged() {
     assert!(matches!(journal.append(3, commit(3)).await, Err(LedgerError::Io { .. })));
     fs::remove_dir(&obstacle).unwrap();
     assert!(matches!(journal.append(3, commit(3)).await, Err(LedgerError::Io { .. })));
+}
+
+#[tokio::test]
+async fn a_follower_misses_nothing_as_it_falls_behind_and_catches_up() {
+    let folder = TempDir::new().unwrap();
+    let journal = FileJournal::with_segment_bytes(folder.path(), 150_000).unwrap();
+    let (mut follower, mut end) = (journal.follow(0), 0);
+    let large = |sequence| Bytes::from([&commit(sequence)[..], &[0; 100_000]].concat());
+    // Memory has room for two of these.
+    for behind in [1, 5, 2, 1, 3, 1] {
+        let written = end..end + behind;
+        for sequence in written.clone() {
+            journal.append(sequence, large(sequence)).await.unwrap();
+        }
+        for sequence in written {
+            assert!(follower.next().await.unwrap().unwrap() == large(sequence), "{sequence}");
+        }
+        end += behind;
+    }
 }
