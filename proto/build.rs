@@ -10,7 +10,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors.bin"), protox::compile(&public, ["."])?.encode_to_vec())?;
 
     let all = protox::compile([public, files("boxman/cache")?].concat(), ["."])?;
-    tonic_prost_build::configure().codec_path("crate::codec::Compact").bytes(".").btree_map(".").compile_fds(all)?;
+    tonic_prost_build::configure()
+        .codec_path("crate::codec::Compact")
+        .bytes(".")
+        .btree_map(".")
+        .compile_fds(all)?;
     Ok(())
 }
 

@@ -47,7 +47,8 @@ impl TerminalService {
         if self.links.is_lost(place) {
             let peripherals = Peripherals { terminal: self.clone(), place: place.clone() };
             // Boxed, or every call would carry the room for it.
-            Box::pin(async { peripherals.tilt(peripherals.look().await?.1, LINK_LOST).await }).await?;
+            Box::pin(async { peripherals.tilt(peripherals.look().await?.1, LINK_LOST).await })
+                .await?;
             self.links.forget(place);
         }
         Ok(())
