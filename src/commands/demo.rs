@@ -107,7 +107,15 @@ async fn open(args: &Args, folder: &Path) -> Result<Venue> {
     if args.nats {
         let is_founded = folder.join("checkpoints/wagering-1").exists();
         let tables = if is_founded && args.tables.is_none() { 0 } else { tables };
-        return Venue::on_nats(folder, tables, port, args.rolls.is_some(), 1).await;
+        return Venue::on_nats(
+            folder,
+            tables,
+            &["bubble", "classic"],
+            port,
+            args.rolls.is_some(),
+            1,
+        )
+        .await;
     }
     let games = [Arc::new(load_rules("bubble", None)?), Arc::new(load_rules("classic", None)?)];
     let options = Options {

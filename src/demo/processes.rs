@@ -59,16 +59,19 @@ struct Process {
 }
 
 impl Venue {
-    /// `cabinets` is the least that the floor is to have.
+    /// `cabinets` is the least that the floor is to have. They take the `games` by turns.
     pub async fn on_nats(
         folder: &Path,
         cabinets: usize,
+        games: &[&str],
         port: u16,
         is_driven: bool,
         replicas: usize,
     ) -> Result<Self> {
         let nats_server = find_nats_server()?;
-        let (bundles, _claim) = write_bundles(folder, cabinets, port, replicas)?;
+        let rules = games.iter().map(ToString::to_string).collect();
+        let floor = FloorSettings { cabinets, rules, ..FloorSettings::default() };
+        let (bundles, _claim) = write_bundles(folder, floor, port, replicas)?;
         let nats = [nats_server.as_os_str(), "-c".as_ref(), "nats.conf".as_ref()];
         let running = nats_hosts(replicas).map(|name| Process::start(bundles.join(name), &nats));
         let mut processes = Processes { running: running.collect::<Result<_>>()?, _claim };
@@ -175,7 +178,7 @@ fn free_pair() -> Result<u16> {
 /// Written anew at each start, for the ports. The keys stay.
 fn write_bundles(
     folder: &Path,
-    cabinets: usize,
+    floor: FloorSettings,
     port: u16,
     replicas: usize,
 ) -> Result<(PathBuf, File)> {
@@ -197,11 +200,6 @@ fn write_bundles(
         host.put_nats_on(free_pair()?);
         hosts.push(host);
     }
-    let floor = FloorSettings {
-        cabinets,
-        rules: vec!["bubble".into(), "classic".into()],
-        ..FloorSettings::default()
-    };
     let keys = Keys(bundles.join("keys"));
     keys.create()?;
     Plan { hosts, floor, is_demo: true }.write(&bundles, &keys)?;

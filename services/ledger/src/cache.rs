@@ -18,6 +18,10 @@ use prost::Message;
 
 /// Present while sled is opening, since bad files can make it abort, and after any doubt.
 const SUSPECT: &str = "suspect";
+/// So that a start takes no longer as history grows, further rows are read while it serves.
+const ROWS_CHECKED_FIRST: usize = 20_000;
+/// Present while they are. A start that finds it reads them all first.
+const CHECKING: &str = "checking";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -85,8 +89,27 @@ impl Cache {
             fs::remove_dir_all(folder).or_else(|_| fs::remove_file(folder)).ok()?;
             open_sled(folder)
         });
-        let db = db.map(|db| Arc::new(Sled(db)) as Arc<dyn Rows>);
-        Self { folder: Some(folder.to_owned()), db: Arc::new(RwLock::new(db)) }
+        let has_more = db.as_ref().is_some_and(|&(_, has_more)| has_more);
+        let db = db.map(|(db, _)| Arc::new(Sled(db)) as Arc<dyn Rows>);
+        let cache = Self { folder: Some(folder.to_owned()), db: Arc::new(RwLock::new(db)) };
+        if has_more {
+            let (cache, marker) = (cache.clone(), folder.join(CHECKING));
+            // Whatever fails here, each row is still checked when it is used.
+            let _ = std::thread::Builder::new().spawn(move || {
+                fs::write(&marker, "")?;
+                cache.check();
+                fs::remove_file(marker)
+            });
+        }
+        cache
+    }
+
+    /// Reads every row, for as long as the cache is open.
+    fn check(&self) {
+        let all = String::new()..char::MAX.to_string();
+        let Some(mut rows) = self.guarded(|db| Some(db.scan(all))) else { return };
+        let mut next = || rows.next().map_or(Some(false), |row| row.map(|_| true));
+        while self.guarded(|_| next()) == Some(true) {}
     }
 
     pub(crate) fn over(rows: Arc<dyn Rows>) -> Self {
@@ -168,15 +191,22 @@ impl Cache {
     }
 }
 
-fn open_sled(folder: &Path) -> Option<sled::Db> {
+/// Also says whether it has rows that were not read.
+fn open_sled(folder: &Path) -> Option<(sled::Db, bool)> {
     fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(SUSPECT), "")).ok()?;
     await_release(&folder.join("sled/db"));
+    let was_cut_short = fs::remove_file(folder.join(CHECKING)).is_ok();
+    let most = if was_cut_short { usize::MAX } else { ROWS_CHECKED_FIRST };
     let config =
         sled::Config::new().path(folder.join("sled")).cache_capacity(8 << 20).flush_every_ms(None);
-    let open = || config.open().ok().filter(|db| db.checksum().is_ok());
-    let db = catch_unwind(AssertUnwindSafe(open)).ok()??;
+    let open = || {
+        let db = config.open()?;
+        let read = db.iter().take(most).try_fold(0, |read, row| row.map(|_| read + 1))?;
+        sled::Result::Ok((db, read == most))
+    };
+    let opened = catch_unwind(AssertUnwindSafe(open)).ok()?.ok()?;
     fs::remove_file(folder.join(SUSPECT)).ok()?;
-    Some(db)
+    Some(opened)
 }
 
 /// sled's own threads keep its file locked for a moment after it is closed. That is no cause for doubt.
@@ -197,4 +227,35 @@ fn checksum(key: &str, message: &[u8]) -> [u8; 4] {
     hasher.update(key.as_bytes());
     hasher.update(message);
     hasher.finalize().to_be_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_beyond_the_rows_that_a_start_reads_is_found_and_wiped() {
+        for is_damaged in [false, true] {
+            let folder = tempfile::TempDir::new().unwrap();
+            let cache = Cache::open(folder.path());
+            cache.put((0..ROWS_CHECKED_FIRST).map(|row| (format!("a{row}"), Vec::new())));
+            cache.close();
+            await_release(&folder.path().join("sled/db"));
+            if is_damaged {
+                let db = sled::open(folder.path().join("sled")).unwrap();
+                db.insert(b"z\xff", "").and_then(|_| db.flush()).unwrap();
+            }
+
+            let cache = Cache::open(folder.path());
+            while Arc::strong_count(&cache.db) > 1 {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+            assert_eq!(cache.is_sound(), !is_damaged);
+            assert!(!folder.path().join(CHECKING).exists());
+            cache.close();
+            let cache = Cache::open(folder.path());
+            assert_eq!(cache.get::<()>("a1").is_some(), !is_damaged);
+            cache.close();
+        }
+    }
 }
