@@ -175,6 +175,10 @@ impl Cache {
     pub(crate) fn close(&self) {
         self.flush();
         self.db.write().take();
+        if let Some(folder) = &self.folder {
+            // The process may end before the check has seen that it is over.
+            let _ = fs::remove_file(folder.join(CHECKING));
+        }
     }
 
     fn guarded<T>(&self, work: impl FnOnce(&dyn Rows) -> Option<T>) -> Option<T> {
