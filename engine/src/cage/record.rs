@@ -186,6 +186,10 @@ pub enum Objection {
     NoSuchAccount,
     #[error("That is more than $10,000,000.")]
     TooLarge,
+    #[error("The account has to be empty, and not at a seat.")]
+    NotEmpty,
+    #[error("That drop is not waiting to be counted.")]
+    NoSuchDrop,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

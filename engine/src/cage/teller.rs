@@ -106,13 +106,9 @@ impl Cage {
             Some(_) => return Err(Rejection::RequestReused(request)),
             None => {}
         }
-        // Cash crosses the counter by the answer, so a no is recorded too, and a late copy gets it.
-        let moves_cash =
-            matches!(task, Task::CashVoucher { .. } | Task::Deposit { .. } | Task::Withdraw { .. });
+        // Staff act on the answer, so a no is recorded too, and a late copy gets it.
         match self.work(task, pin, now) {
-            Err(Rejection::Objected(objection)) if moves_cash => {
-                Ok(vec![Event::Objected { objection }])
-            }
+            Err(Rejection::Objected(objection)) => Ok(vec![Event::Objected { objection }]),
             decided => decided,
         }
     }
@@ -178,12 +174,15 @@ impl Cage {
     }
 
     /// Without a name, nobody could claim the money or be held to the exclusion.
-    fn erase(&self, account: Account) -> Result<Event, Rejection> {
+    fn erase(&self, account: Account) -> Result<Event, Objection> {
         let holding = self.holding(account)?;
-        let is_empty = holding.balance == Cents::ZERO && self.sitting(account).is_none();
-        Rejection::unless(is_empty, "the account has to be empty, and not at a seat")?;
-        Rejection::unless(!self.is_excluded(holding.limits), "a name stays while it is excluded")?;
-        Ok(Event::Erased { account })
+        if holding.balance != Cents::ZERO || self.sitting(account).is_some() {
+            Err(Objection::NotEmpty)
+        } else if self.is_excluded(holding.limits) {
+            Err(Objection::Excluded)
+        } else {
+            Ok(Event::Erased { account })
+        }
     }
 
     fn count(
@@ -192,9 +191,7 @@ impl Cage {
         number: TransferNumber,
         counted: &[Cents],
     ) -> Result<Event, Rejection> {
-        let Some(drop) = self.drops.get(&(table.clone(), number)) else {
-            return Err(Rejection::Unusable("that drop is not waiting to be counted".into()));
-        };
+        let drop = self.drops.get(&(table.clone(), number)).ok_or(Objection::NoSuchDrop)?;
         let is_sound = counted.len() == drop.metered.len()
             && counted.iter().all(|amount| (Cents::ZERO..=MOST_AT_ONCE).contains(amount));
         Rejection::unless(is_sound, "give each seat's box an amount from $0 to $10,000,000")?;

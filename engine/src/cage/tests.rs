@@ -128,6 +128,32 @@ fn a_late_copy_of_what_was_refused_moves_nothing() {
 }
 
 #[test]
+fn a_late_copy_of_any_task_that_was_refused_does_nothing() {
+    let (mut cage, account) = (Cage::stocked(), Account(8));
+    let count =
+        Task::Count { table: LogName::table(1), number: TransferNumber(1), counted: vec![] };
+    let refused = [
+        (Task::ResetPin { account }, Objection::NoSuchAccount),
+        (Task::LimitLoss { account, limit: None }, Objection::NoSuchAccount),
+        (Task::Exclude { account, until: Day::LAST }, Objection::NoSuchAccount),
+        (Task::Erase { account: ACCOUNT }, Objection::NotEmpty),
+        (Task::Reprint { tag: Hash([2; 32]) }, Objection::NotOutstanding),
+        (count, Objection::NoSuchDrop),
+    ];
+    let mut sent = Vec::new();
+    for (request, (task, objection)) in (100..).zip(refused) {
+        let command = Command::Serve { request, task, pin: None, now: Moment(0) };
+        assert_eq!(cage.run(command.clone()), Ok(Some(objection)));
+        sent.push(command);
+    }
+    cage.task(Task::Open { account }).unwrap();
+    cage.task(Task::Withdraw { account: ACCOUNT, amount: dollars(100) }).unwrap();
+    for command in sent {
+        assert_eq!(cage.run(command), Err(Rejection::AlreadyDone));
+    }
+}
+
+#[test]
 fn a_wrong_pin_counts_once_however_often_it_is_sent() {
     let mut cage = Cage::stocked();
     assert_eq!(cage.ask(attempt(1, 1), 0, false), Ok(Some(Objection::WrongPin)));
@@ -156,7 +182,7 @@ fn an_exclusion_cannot_be_shortened_or_erased_but_the_money_can_leave() {
     let deposit = Task::Deposit { account: ACCOUNT, amount: dollars(1) };
     assert_eq!(cage.task(deposit), Ok(Some(Objection::Excluded)));
     assert_eq!(cage.task(Task::Withdraw { account: ACCOUNT, amount: dollars(100) }), Ok(None));
-    assert!(cage.task(Task::Erase { account: ACCOUNT }).is_err());
+    assert_eq!(cage.task(Task::Erase { account: ACCOUNT }), Ok(Some(Objection::Excluded)));
     for (today, objection) in [(4, Some(Objection::Excluded)), (5, None)] {
         cage.run(Command::TurnDay { day: day(today) }).unwrap();
         assert_eq!(cage.ask(attempt(1, today.into()), 0, true), Ok(objection));

@@ -43,7 +43,7 @@ message!(TableEnd = v1::day_close::TableEnd { table, day, at, standing });
 enumeration! {
     Objection = v1::Objection {
         NotOutstanding, Expired, InUse, WrongPin, Locked, Excluded, InsufficientFunds,
-        NoSuchAccount, TooLarge,
+        NoSuchAccount, TooLarge, NotEmpty, NoSuchDrop,
     }
 }
 

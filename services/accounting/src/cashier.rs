@@ -109,21 +109,28 @@ impl Counter<'_> {
             cage.done
                 .iter()
                 .rev()
-                .find(|done| changes.contains(&done.task))
+                .find(|done| {
+                    changes.contains(&done.task) && Event::objection(&done.events).is_none()
+                })
                 .map(|done| done.request)
         });
         Ok(latest.await? == Some(self.request))
     }
 
-    /// Whether a task would be new, or why it would be refused. It records nothing.
+    /// Whether a task is new and would be carried out. An objection is recorded here and now, so
+    /// that the task cannot then succeed without what has to come before it.
     async fn foresee(&self, task: Task) -> Result<bool, Status> {
-        let command =
-            Command::Serve { request: self.request, task, pin: None, now: Default::default() };
-        match self.office.keeper.cage.read(|cage, _| cage.decide(&command)).await? {
-            Ok(_) => Ok(true),
-            Err(Rejection::AlreadyDone) => Ok(false),
-            Err(rejection) => Err(refused(rejection)),
-        }
+        let foreseen = self.office.keeper.cage.write(|cage| {
+            let command =
+                Command::Serve { request: self.request, task, pin: None, now: cage.now() };
+            match cage.decide(&command) {
+                Ok(events) if Event::objection(&events).is_none() => Ok(true),
+                Ok(_) => cage.execute(&self.actor, &command).map(|_| false),
+                Err(Rejection::AlreadyDone) => Ok(false),
+                Err(rejection) => Err(rejection),
+            }
+        });
+        foreseen.await?.map_err(refused)
     }
 
     /// Gives what came of the request, now or the first time.

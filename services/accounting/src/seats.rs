@@ -1,7 +1,7 @@
 //! The calls that the terminal makes for a seat: tickets out, and vouchers and accounts in.
 
 use boxman_engine::{
-    Account, Cents, Hash, LogName, Session,
+    Account, Cents, Hash, LogName, Machine, Session,
     cage::{Attempt, Cage, Command, Event, Objection, Pin, Rejection, Task, Transfer, Tried},
     table::{Purpose, Refusal},
 };
@@ -92,10 +92,12 @@ impl v1::accounting_server::Accounting for AccountingService {
                 [(0, Purpose::CashOut), (1, Purpose::Claim)].map(|(nth, purpose)| {
                     let tag = number(purpose).tag(secret);
                     if let Some(request) = reprint.map(|request| request.wrapping_add(nth)) {
-                        // It is rejected if this is a retry, or there is no such voucher to print.
                         let (task, now) = (Task::Reprint { tag }, cage.now());
-                        let _ = cage
-                            .execute("terminal", &Command::Serve { request, task, pin: None, now });
+                        let command = Command::Serve { request, task, pin: None, now };
+                        // Nothing is recorded if this is a retry, or there is no such voucher to print.
+                        if cage.decide(&command).is_ok_and(|it| Event::objection(&it).is_none()) {
+                            let _ = cage.execute("terminal", &command);
+                        }
                     }
                     let own = cage.tagged(tag).find(|voucher| {
                         let payout = &voucher.payout;

@@ -82,6 +82,10 @@ async fn a_pin_locks_after_three_tries_and_a_name_can_be_erased() {
 
     let floor = casino.open().await;
     assert!(serve(&floor, withdraw("4711")).await.unwrap_err().contains("locked"));
+    let stored = || casino.folder.path().join("private/accounting").read_dir().unwrap().count();
+    let (before, nobodys) = (stored(), Task::ResetPin(ResetPin { account: 1, pin: "4711".into() }));
+    assert_eq!(serve(&floor, nobodys).await.unwrap_err(), "There is no such account.");
+    assert_eq!(stored(), before);
     serve(&floor, Task::ResetPin(ResetPin { account, pin: "90210555".into() })).await.unwrap();
     assert!(serve(&floor, Task::Erase(Erase { account })).await.unwrap_err().contains("empty"));
     assert_eq!(serve(&floor, withdraw("90210555")).await.unwrap().message, "Pay $50.00.");
