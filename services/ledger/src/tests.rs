@@ -210,6 +210,19 @@ async fn an_old_writer_can_commit_nothing_after_a_takeover() {
 }
 
 #[tokio::test]
+async fn an_old_writer_with_nothing_to_write_finds_out_by_itself() {
+    let (folder, twin) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let (options, _) = gated(&folder);
+    let (old_ledger, old, _) = open(options.clone()).await.unwrap();
+    copy(folder.path(), twin.path());
+    let _new = open(Options { folder: twin.path().into(), ..options }).await.unwrap();
+    let mut alarms = old_ledger.alarms();
+    let alarm = alarms.wait_for(|alarms| !alarms.is_empty()).await.unwrap()[0].clone();
+    assert!(matches!(alarm, LedgerError::Fenced(_)), "{alarm}");
+    assert_eq!(old.write(|_| ()).await, Err(alarm));
+}
+
+#[tokio::test]
 async fn a_breach_halts_its_own_log_records_nothing_and_raises_an_alarm() {
     let folder = TempDir::new().unwrap();
     let (ledger, a, b) = open(options(&folder)).await.unwrap();

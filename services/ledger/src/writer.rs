@@ -1,6 +1,6 @@
 //! Group commit: whatever a partition's logs record during one sync goes into the next.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use boxman_engine::{LogName, Moment};
 use boxman_proto::{cache::Bookmark, v1};
@@ -17,6 +17,7 @@ const COMMIT_BYTES: usize = 512 << 10;
 const QUEUE_BYTES: usize = 16 << 20;
 /// How many times a commit lets other tasks go first.
 const MOST_TURNS: usize = 8;
+const IDLE_LOOK: Duration = Duration::from_secs(2);
 
 /// An entry's place in the queue, counted from 1 in each epoch.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -98,7 +99,7 @@ impl Writer {
             metrics::counter!("boxman_entries_total", "partition" => partition.to_string());
         let seconds =
             metrics::histogram!("boxman_commit_seconds", "partition" => partition.to_string());
-        while let Some(entries) = self.next_batch().await {
+        while let Some(entries) = self.next_batch().await? {
             let (count, sequence) = (entries.len() as u64, self.commits());
             let commit = Bytes::from(
                 v1::Commit { epoch: self.epoch, entries, takeover: None }.encode_to_vec(),
@@ -115,7 +116,7 @@ impl Writer {
         Ok(())
     }
 
-    async fn next_batch(&self) -> Option<Vec<Bytes>> {
+    async fn next_batch(&self) -> Result<Option<Vec<Bytes>>> {
         loop {
             self.gather().await;
             {
@@ -131,12 +132,27 @@ impl Writer {
                 }
                 queue.bytes -= bytes;
                 if !batch.is_empty() {
-                    return Some(batch);
+                    return Ok(Some(batch));
                 } else if is_closed {
-                    return None;
+                    return Ok(None);
                 }
             }
-            self.queued.notified().await;
+            tokio::select! {
+                biased;
+                () = self.queued.notified() => {}
+                fenced = self.superseded() => return Err(fenced),
+            }
+        }
+    }
+
+    /// For a writer with nothing to write. Otherwise only its next commit would tell it that another
+    /// has taken over, and what that one recorded and left undone would wait until then.
+    async fn superseded(&self) -> LedgerError {
+        loop {
+            tokio::time::sleep(IDLE_LOOK).await;
+            if self.journal.end().await.is_ok_and(|end| end > self.commits()) {
+                return LedgerError::Fenced(self.commits());
+            }
         }
     }
 
