@@ -22,6 +22,8 @@ const SUSPECT: &str = "suspect";
 const ROWS_CHECKED_FIRST: usize = 20_000;
 /// Present while they are. A start that finds it reads them all first.
 const CHECKING: &str = "checking";
+/// Well within the time that a service manager gives a stop.
+const LONGEST_INDEXING: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -181,6 +183,21 @@ impl Cache {
         }
     }
 
+    /// sled indexes what it has written only as it opens. Doing so now spares the next start, which
+    /// loses nothing but time if this fails or is cut short.
+    pub(crate) fn close_and_index(&self) {
+        let folder = self.folder.clone().filter(|_| self.is_sound());
+        self.close();
+        let Some(folder) = folder else { return };
+        let (done, wait) = std::sync::mpsc::channel();
+        let _ = std::thread::Builder::new().spawn(move || {
+            await_release(&folder.join("sled/db"));
+            drop(config(&folder).open());
+            done.send(())
+        });
+        let _ = wait.recv_timeout(LONGEST_INDEXING);
+    }
+
     fn guarded<T>(&self, work: impl FnOnce(&dyn Rows) -> Option<T>) -> Option<T> {
         let db = self.db.read().clone()?;
         let result = catch_unwind(AssertUnwindSafe(|| work(&*db))).ok().flatten();
@@ -195,16 +212,18 @@ impl Cache {
     }
 }
 
+fn config(folder: &Path) -> sled::Config {
+    sled::Config::new().path(folder.join("sled")).cache_capacity(8 << 20).flush_every_ms(None)
+}
+
 /// Also says whether it has rows that were not read.
 fn open_sled(folder: &Path) -> Option<(sled::Db, bool)> {
     fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(SUSPECT), "")).ok()?;
     await_release(&folder.join("sled/db"));
     let was_cut_short = fs::remove_file(folder.join(CHECKING)).is_ok();
     let most = if was_cut_short { usize::MAX } else { ROWS_CHECKED_FIRST };
-    let config =
-        sled::Config::new().path(folder.join("sled")).cache_capacity(8 << 20).flush_every_ms(None);
     let open = || {
-        let db = config.open()?;
+        let db = config(folder).open()?;
         let read = db.iter().take(most).try_fold(0, |read, row| row.map(|_| read + 1))?;
         sled::Result::Ok((db, read == most))
     };
@@ -236,6 +255,24 @@ fn checksum(key: &str, message: &[u8]) -> [u8; 4] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn after_indexing_a_start_finds_every_row_and_nothing_more_to_index() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let index = || {
+            let files = fs::read_dir(folder.path().join("sled")).unwrap();
+            let mut names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+            names.find(|name| name.starts_with("snap."))
+        };
+        let cache = Cache::open(folder.path());
+        cache.put([("a".to_owned(), Vec::new())]);
+        cache.close_and_index();
+        let indexed = index();
+        assert!(indexed.is_some());
+
+        assert_eq!(Cache::open(folder.path()).get("a"), Some(()));
+        assert_eq!(index(), indexed);
+    }
 
     #[test]
     fn damage_beyond_the_rows_that_a_start_reads_is_found_and_wiped() {

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 
 use crate::{
     Cache, Clock, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry, Result,
-    STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, jetstream::Cluster,
+    STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, disk, jetstream::Cluster,
     journal::Journal, partitions_of, simulated::Host,
 };
 
@@ -243,6 +243,15 @@ impl Ledger {
         let mut result = Ok(());
         for partition in running {
             result = result.and(partition.task.await.unwrap_or(Err(LedgerError::Closed)));
+        }
+        // A partition's next owner is waiting, and has a cache of its own.
+        if let (Share::Whole, Ok(())) = (&self.store.options.share, &result) {
+            let cache = self.store.cache.clone();
+            result = disk::blocking(move || {
+                cache.close_and_index();
+                Ok(())
+            })
+            .await;
         }
         result
     }

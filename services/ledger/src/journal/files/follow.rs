@@ -20,13 +20,20 @@ const BATCH_BYTES: usize = 256 << 10;
 /// However many followers there are, they leave the writers their files and their threads.
 static READERS: Semaphore = Semaphore::const_new(16);
 
-/// The latest durable commits, each with the place just after it, and their size.
+/// The latest durable commits.
 #[derive(Clone, Default)]
-pub(super) struct Recent(Arc<Mutex<(VecDeque<(Bytes, Parked)>, usize)>>);
+pub(super) struct Recent(Arc<Mutex<Kept>>);
+
+#[derive(Default)]
+struct Kept {
+    /// Each with the place just after it.
+    commits: VecDeque<(Bytes, Parked)>,
+    bytes: usize,
+}
 
 impl Recent {
     pub fn push(&self, commit: Bytes, after: Parked) {
-        let (commits, bytes) = &mut *self.0.lock();
+        let Kept { commits, bytes } = &mut *self.0.lock();
         *bytes += commit.len();
         commits.push_back((commit, after));
         while let Some((oldest, _)) = commits.pop_front_if(|_| *bytes > BATCH_BYTES) {
@@ -35,7 +42,7 @@ impl Recent {
     }
 
     fn since(&self, sequence: u64) -> Option<(Vec<Bytes>, Parked)> {
-        let (commits, _) = &*self.0.lock();
+        let commits = &self.0.lock().commits;
         let &(_, end) = commits.back()?;
         let wanted = usize::try_from(end.sequence.checked_sub(sequence)?).ok()?;
         let commits = commits.range(commits.len().checked_sub(wanted)?..);
