@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { Clerk, PASSWORD } from "./console-clerk.js";
 import { Floor } from "./floor.js";
 
@@ -212,8 +213,16 @@ async function checkTheReports(manager) {
   assert.deepEqual(shown, [true, true, false, false]);
 }
 
-test("staff work a whole day, and its reports equal the figures worked out here", () =>
-  Floor.open(async (floor) => {
+/** A demo's gaming day turns at 06:00 UTC, which would split the figures between two reports. */
+async function awaitADayWithTimeLeft() {
+  const [minute, day] = [60_000, 86_400_000];
+  const left = day - ((Date.now() - 360 * minute) % day);
+  if (left < 3 * minute) await setTimeout(left + 1000);
+}
+
+test("staff work a whole day, and its reports equal the figures worked out here", async () => {
+  await awaitADayWithTimeLeft();
+  await Floor.open(async (floor) => {
     const manager = await Clerk.welcome(floor, floor.printed["manager-1"]);
     const approver = await Clerk.welcome(floor, floor.printed["manager-2"]);
     const cashier = await hireCashier(floor, manager);
@@ -247,7 +256,8 @@ test("staff work a whole day, and its reports equal the figures worked out here"
       addresses.filter((address) => secrets.test(address)),
       [],
     );
-  }));
+  });
+});
 
 test("a large floor can be searched, and looks stale when the console is gone", () =>
   Floor.open(
