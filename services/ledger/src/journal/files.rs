@@ -103,6 +103,8 @@ fn write_again(file: &File, Range { start, end }: Range<u64>) -> io::Result<()> 
 
 /// Checks the commits before `until`, for as long as the journal is open.
 fn check_older(folder: &Path, until: u64, tail: &Weak<Mutex<Tail>>) {
+    // The rest of the start, and then play, go first. On Linux this is for the calling thread alone.
+    let _ = rustix::process::nice(10);
     let checked = Reader::open(folder, 0).and_then(|mut reader| {
         while reader.sequence() < until && tail.strong_count() > 0 {
             reader.expect_commit()?;
