@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use boxman_audit::{
-    Audit, Difference, Page, Report, SessionDifference, Signatures, WhatIf, printable,
+    Audit, Difference, Page, Report, SessionDifference, Signatures, WhatIf, counted, printable,
 };
 use boxman_engine::{Cents, rules::Rules};
 use boxman_ledger::{Clock, SystemClock};
@@ -216,18 +216,12 @@ fn print_what_if(audit: &Audit, rules: Rules) -> Result<Settled> {
     differing.try_for_each(|(spot, it)| row(spot, it))?;
     row(&"All bets", &sums.total)?;
     if sums.bets_not_comparable > 0 {
-        let count = sums.bets_not_comparable;
-        writeln!(
-            Out,
-            "\n{count} bets are left out: these rules do not offer them, or are of another game."
-        )?;
+        let bets = counted(sums.bets_not_comparable, "bet is", "bets are");
+        writeln!(Out, "\n{bets} left out: not offered by these rules, or of another game.")?;
     }
-    let (more, sessions) = (sums.total.difference, sums.sessions_that_differ);
+    let (more, sessions) =
+        (sums.total.difference, counted(sums.sessions_that_differ, "session", "sessions"));
     let way = if more < Cents::ZERO { "less" } else { "more" };
-    writeln!(
-        Out,
-        "\nPlayers would have had {} {way}, over {sessions} sessions.",
-        more.max(-more).pretty()
-    )?;
+    writeln!(Out, "\nPlayers would have had {} {way}, over {sessions}.", more.max(-more).pretty())?;
     Ok((sums, largest))
 }

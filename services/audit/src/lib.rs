@@ -35,7 +35,7 @@ use futures_util::future::join_all;
 pub use html::Page;
 pub use listing::{Listing, timestamp};
 pub use money::Money;
-pub use report::{Check, Finding, Origin, Report, printable};
+pub use report::{Check, Finding, Origin, Report, counted, printable};
 pub use survey::compare;
 pub use what_if::{Difference, SessionDifference, WhatIf};
 

@@ -75,9 +75,9 @@ impl Report {
             (self.scope.days.is_some(), "Other gaming days. Each log starts from a state that it recorded and signed, and how it came to that state is not replayed.".into()),
             (!short.is_empty(), format!("Part of those days for {:.200}, whose entries start late or end early. Either they were not running, or entries are withheld.", short.join(", "))),
             (!self.scope.tables.is_empty(), "Other tables and their domes, their side of accounting's transfers, and the floor's total money.".into()),
-            (unsigned > 0, format!("That the last {unsigned} entries are genuine: they were replayed, but no checkpoint covers them yet.")),
-            (unconfirmed > 0, format!("The other side of {unconfirmed} rolls, transfers or day closes, which lies beyond what was read.")),
-            (held_unlinked > 0, format!("{held_unlinked} checkpoints that you hold of logs left out; an export made with --since has proofs for them.")),
+            (unsigned > 0, format!("That the latest entries are genuine: {} replayed, but under no checkpoint yet.", counted(unsigned, "was", "were"))),
+            (unconfirmed > 0, format!("The other side of {}, which lies beyond what was read.", counted(unconfirmed, "roll, transfer or day close", "rolls, transfers or day closes"))),
+            (held_unlinked > 0, format!("{} that you hold of logs left out; an export made with --since has the proofs.", counted(held_unlinked, "checkpoint", "checkpoints"))),
             (!self.gaps.is_empty(), "Whatever happened in the history that was lost in a gap.".into()),
         ];
         let without = [
@@ -116,10 +116,14 @@ impl Report {
         match (self.count_findings(), self.complete) {
             (0, true) => "PASSED: no findings.".into(),
             (0, false) => "PASSED: no findings in what could be checked.".into(),
-            (1, _) => "FAILED: 1 finding.".into(),
-            (count, _) => format!("FAILED: {count} findings."),
+            (count, _) => format!("FAILED: {}.", counted(count, "finding", "findings")),
         }
     }
+}
+
+/// A count, and the words that agree with it.
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

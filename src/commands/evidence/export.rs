@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
-use boxman_audit::{Days, Scope, Written, compare};
+use boxman_audit::{Days, Scope, Written, compare, counted};
 
 use super::{off_runtime, open, read_checkpoints, read_keys};
 use crate::commands::{Out, Verdict, note};
@@ -54,9 +54,8 @@ pub(super) async fn export(Export { path, out, table, day, since }: Export) -> R
         off_runtime(move || Ok(audit.export(&scope, &folder)?)).await?;
     writeln!(Out, "Exported {entries} entries of {logs} logs to {}: {covers}.", out.display())?;
     if unsigned > 0 {
-        note(format_args!(
-            "{unsigned} entries have no checkpoint yet. Start the floor, and it signs them."
-        ));
+        let entries = counted(unsigned, "entry has", "entries have");
+        note(format_args!("{entries} no checkpoint yet. Start the floor, and it signs one."));
     }
     Ok(Verdict::Fine)
 }
@@ -87,7 +86,7 @@ pub(super) fn verify(Verify { file, since, trust }: &Verify) -> Result<Verdict> 
             "PASSED: {} logs extend their earlier checkpoints.",
             old.checkpoints.len()
         )?,
-        count => writeln!(Out, "FAILED: {count} finding{}.", if count == 1 { "" } else { "s" })?,
+        count => writeln!(Out, "FAILED: {}.", counted(count as u64, "finding", "findings"))?,
     }
     Ok(Verdict::fine_if(findings.is_empty()))
 }

@@ -112,6 +112,7 @@ fn what_if_gives_each_overcharge_to_the_cent() {
         succeeds(boxman(&[&"audit", &data, &"--what-if", &"bubble"]))
             .ends_with("$12.00 more, over 2 sessions.\n")
     );
+    assert_eq!(boxman_audit::counted(1, "session", "sessions"), "1 session");
 }
 
 #[tokio::test]
