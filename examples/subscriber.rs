@@ -9,8 +9,8 @@ use std::{env, path::Path};
 
 use anyhow::{Context, Result};
 use boxman::{
-    install::Config,
-    net::{Role, Tables},
+    host::net::Tables,
+    install::{Config, Role},
 };
 use boxman_engine::LogName;
 use boxman_ledger::Registry;

@@ -7,8 +7,8 @@ use std::{
 };
 
 use boxman::{
-    floor::{Floor, Options},
-    seat::SeatClient,
+    host::{Options, Standalone},
+    tools::seat::SeatClient,
 };
 use boxman_audit::{Audit, Report, Scope, Signatures};
 use boxman_dice::Seeded;
@@ -51,7 +51,7 @@ async fn play(folder: &Path) {
         pace: Pace::Driven,
         port: 0,
     };
-    let mut floor = Floor::start(options).await.unwrap();
+    let mut floor = Standalone::start(options).await.unwrap();
     let mut player =
         SeatClient::sit(&floor.terminal, "table-1", Seat::FIRST).await.unwrap().unwrap();
     player.act(Action::BuyIn { amount: Cents::dollars(200) }).await.unwrap();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use boxman::Script;
+use boxman::tools::Script;
 use boxman_audit::compare;
 use boxman_engine::rules::Rules;
 use boxman_lab::{Report, read_log};

@@ -11,7 +11,7 @@ use rcgen::{
 };
 use time::{Duration, OffsetDateTime};
 
-use crate::net::{AUTHORITY_FILE, Certificate, Credentials, SEAT_AUTHORITY_FILE};
+use super::{AUTHORITY_FILE, Certificate, Credentials, SEAT_AUTHORITY_FILE};
 
 /// An authority's certificate and its key.
 const FLOOR_FILES: [&str; 2] = [AUTHORITY_FILE, "authority.key"];

@@ -12,10 +12,9 @@ use boxman_ledger::{Keys, Mode};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
-use super::{Authority, FloorSettings};
-use crate::{
+use super::{
+    Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE,
     input::{load_rules, read_text, wrong_line},
-    net::{Caller, Certificate, Credentials, Role, SEAT_AUTHORITY_FILE},
 };
 
 pub const CONFIG_FILE: &str = "boxman.toml";
@@ -47,7 +46,7 @@ pub struct Config {
     #[serde(default, rename = "dome")]
     domes: Vec<DomeSettings>,
     #[serde(skip)]
-    pub(super) file: PathBuf,
+    pub(crate) file: PathBuf,
 }
 
 fn usual_data() -> PathBuf {
@@ -240,6 +239,6 @@ impl Config {
     }
 }
 
-pub(super) fn join(address: &str, port: u16) -> String {
+pub(crate) fn join(address: &str, port: u16) -> String {
     if address.contains(':') { format!("[{address}]:{port}") } else { format!("{address}:{port}") }
 }

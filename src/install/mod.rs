@@ -2,15 +2,19 @@
 
 mod authority;
 mod config;
-mod connections;
+mod credentials;
 mod founding;
-mod nats;
+pub(crate) mod input;
+pub(crate) mod nats;
 mod plan;
+mod roles;
 mod seats;
 
 pub use authority::Authority;
+pub(crate) use config::join;
 pub use config::{CONFIG_FILE, Config, operations_port, port_of};
+pub use credentials::{AUTHORITY_FILE, Certificate, Credentials, SEAT_AUTHORITY_FILE};
 pub use founding::{FirstLogin, FloorSettings};
-pub(crate) use nats::PRESENCE;
 pub use plan::{Host, Plan};
-pub use seats::SeatIssuer;
+pub use roles::{Caller, Role};
+pub use seats::{SeatIssuer, seat_names};

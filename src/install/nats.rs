@@ -6,7 +6,7 @@
 
 use boxman_ledger::jetstream::{COMMITTED, private_requests, publishes_of, read_requests};
 
-use crate::net::{Caller, Role};
+use super::{Caller, Role};
 
 pub const PRESENCE: &str = "boxman.presence";
 /// What `$JS.API` is called in a role's account.

@@ -13,12 +13,11 @@ use boxman_ledger::{Access, Keys, create_folder, random, write_file};
 use clap::ValueEnum;
 
 use super::{
-    Authority, CONFIG_FILE, Config, FirstLogin, FloorSettings,
+    Authority, CONFIG_FILE, Caller, Config, Credentials, FirstLogin, FloorSettings, Role,
     authority::SEAT_FILES,
     config::{PORTS, join, port_of},
     nats,
 };
-use crate::net::{Caller, Credentials, Role};
 
 /// NATS takes clients this far above its host's first port, and routes one further.
 const NATS_OFFSET: u16 = 10;
@@ -237,7 +236,7 @@ pub(super) fn heading(name: &str, roles: &[Role], address: &str, port: u16) -> S
 
 /// Gives the name by which the bundle knows a game: a rule file has to travel with it.
 fn copy_rules(name: &str, bundle: &Path) -> Result<String> {
-    let rules = crate::input::load_rules(name, None)?;
+    let rules = super::input::load_rules(name, None)?;
     if !Path::new(name).is_file() {
         return Ok(name.to_owned());
     }

@@ -8,16 +8,24 @@ use std::{
 use anyhow::{Context, Result};
 use boxman_engine::floor::{Device, Enrolment};
 use boxman_ledger::{Access, write_file};
-use boxman_proto::v1;
+use boxman_proto::{EnrolledSeat, v1};
 
-use super::{Authority, CONFIG_FILE, Config, plan::heading};
-use crate::net::{AUTHORITY_FILE, Credentials, SEAT_AUTHORITY_FILE, seat_names};
+use super::{
+    AUTHORITY_FILE, Authority, CONFIG_FILE, Caller, Config, Credentials, SEAT_AUTHORITY_FILE,
+    plan::heading,
+};
 
 /// Makes seats' bundles with the seat authority, whose certificates only a terminal accepts, and only as seats.
 #[derive(Clone)]
 pub struct SeatIssuer {
     tls: PathBuf,
     terminal: (String, u16),
+}
+
+/// The names for a device's certificate. The second numbers its enrolment, and outlasts a renewal.
+pub fn seat_names(Device { table, seat, takes_bills }: Device, enrolment: u64) -> Vec<String> {
+    let caller = Caller::Seat(EnrolledSeat { table, seat, takes_bills });
+    vec![caller.name(), format!("enrolment-{enrolment}.boxman")]
 }
 
 fn bundle_name(Device { table, seat, takes_bills }: &Device) -> String {

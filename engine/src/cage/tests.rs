@@ -1,4 +1,4 @@
-//! The cage with no services around it. Whole days are tested with the services, in `tests/floor`.
+//! The cage with no services around it. Whole days are tested with the services, in `tests/system`.
 
 use super::*;
 use crate::{

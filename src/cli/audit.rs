@@ -1,0 +1,227 @@
+//! `boxman audit`
+
+use std::{
+    fs::{self, File},
+    io::{self, BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use boxman_audit::{
+    Audit, Difference, Page, Report, SessionDifference, Signatures, WhatIf, counted, printable,
+};
+use boxman_engine::{Cents, rules::Rules};
+use boxman_ledger::{Clock, SystemClock};
+use indicatif::{ProgressBar, ProgressStyle};
+use sha2::{Digest, Sha256};
+
+use super::{
+    Out, Verdict,
+    evidence::{off_runtime, open, read_checkpoints, read_keys},
+    note,
+};
+use crate::install::input::load_rules;
+
+/// How many findings the text shows. JSON and HTML have them all.
+const SHOWN: usize = 20;
+/// How many sessions the HTML of a what-if shows. The text and JSON have them all.
+const LARGEST: usize = 100;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// An export, a data folder, an archive, a backup, or a boxman.toml to read its floor. The floor may be running, and nothing is written there
+    path: PathBuf,
+    /// The keys that must have signed the logs: a file from `boxman checkpoint`, or any list of verifier keys
+    #[arg(long, value_name = "KEYS")]
+    trust: Option<PathBuf>,
+    /// Checkpoints or a receipt seen before, which the logs must extend. It can be repeated
+    #[arg(long, value_name = "FILE")]
+    since: Vec<PathBuf>,
+    /// Settle the recorded bets again under this built-in game or rule file, and list the differences
+    #[arg(long, value_name = "RULES")]
+    what_if: Option<String>,
+    /// Also write the full report here, as one page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Verify the dome's signature on every roll, and not only enough to cover them all
+    #[arg(long)]
+    every_signature: bool,
+}
+
+pub(super) async fn run(args: Args) -> Result<Verdict> {
+    let (trusted, held) = (read_keys(args.trust.as_ref())?, read_checkpoints(&args.since)?);
+    let rules = args.what_if.as_ref().map(|name| load_rules(name, None)).transpose()?;
+    if let Some(html) = &args.html {
+        let folder = html.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
+        let folder =
+            folder.canonicalize().with_context(|| format!("cannot write {}", html.display()))?;
+        let is_inside = args.path.canonicalize().is_ok_and(|audited| folder.starts_with(audited));
+        ensure!(
+            !is_inside,
+            "--html: an audit writes nothing into what it audits; choose another place"
+        );
+    }
+    let audit = open(&args.path).await?.trusting(trusted).since(held);
+    off_runtime(move || args.report(&audit, rules)).await
+}
+
+impl Args {
+    fn report(&self, audit: &Audit, rules: Option<Rules>) -> Result<Verdict> {
+        let signatures = if self.every_signature { Signatures::Every } else { Signatures::Enough };
+        let report = replay(audit, signatures)?;
+        if rules.is_some() && !report.ok {
+            note("--what-if is left out, because the ledger fails its audit.");
+        }
+        let rules = rules.filter(|_| report.ok);
+        let what_if = match (self.json, rules) {
+            (false, rules) => {
+                print(&report)?;
+                rules.map(|rules| print_what_if(audit, rules)).transpose()?
+            }
+            (true, Some(rules)) => Some(print_json_what_if(&report, audit, rules)?),
+            (true, None) => writeln!(Out, "{}", serde_json::to_string(&report)?).map(|()| None)?,
+        };
+        if let Some(file) = &self.html {
+            let page = Page {
+                report: &report,
+                path: &self.path.display().to_string(),
+                made: SystemClock.now(),
+                program: &own_hash().unwrap_or_else(|error| format!("unknown: {error}")),
+                what_if: what_if.as_ref().map(|(sums, sessions)| (sums, &sessions[..])),
+            };
+            fs::write(file, page.html()?)
+                .with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        Ok(Verdict::fine_if(report.ok))
+    }
+}
+
+fn own_hash() -> io::Result<String> {
+    let (mut file, mut hash) =
+        (BufReader::new(File::open(std::env::current_exe()?)?), Sha256::new());
+    while let chunk @ [_, ..] = file.fill_buf()? {
+        hash.update(chunk);
+        let length = chunk.len();
+        file.consume(length);
+    }
+    Ok(hex::encode(hash.finalize()))
+}
+
+pub(super) fn audit(path: &Path, signatures: Signatures) -> Result<Report> {
+    replay(&Audit::of(path)?, signatures)
+}
+
+pub(super) async fn complete(audit: Audit, signatures: Signatures) -> Result<Report> {
+    off_runtime(move || replay(&audit, signatures)).await
+}
+
+/// Shows a progress bar if standard error is a terminal.
+fn replay(audit: &Audit, signatures: Signatures) -> Result<Report> {
+    let bar = ProgressBar::new(audit.commits())
+        .with_style(ProgressStyle::with_template("Auditing {wide_bar} {percent}%, {eta} left")?);
+    let report = audit.run(signatures, &|| bar.inc(1));
+    bar.finish_and_clear();
+    Ok(report?)
+}
+
+pub(super) fn print(report: &Report) -> Result<()> {
+    let Report { entries, logs, rolls, commands, signatures_verified, scope, .. } = report;
+    let [mode, floor] = [&report.mode, &report.floor].map(|it| it.as_deref().unwrap_or("unknown"));
+    let play = if mode == "demo" { " (play money)" } else { "" };
+    writeln!(Out, "Audit of {mode} floor {floor}{play}")?;
+    if !scope.is_whole() {
+        writeln!(Out, "  a partial export: {scope}")?;
+    }
+    writeln!(Out, "  {entries} entries in {logs} logs, {commands} commands decided again")?;
+    writeln!(Out, "  rolls: {rolls}; dome signatures verified: {signatures_verified}")?;
+    let keys = if report.keys_pinned { "pinned" } else { "self-declared" };
+    writeln!(Out, "  keys: {keys}; earlier checkpoints held: {}", report.checkpoints_held)?;
+    if report.ok && scope.tables.is_empty() {
+        let Report { money, commission_meter, rounding_meter, .. } = report;
+        let meters = format!("  with ${commission_meter} commission, ${rounding_meter} rounding");
+        writeln!(Out)?;
+        for (name, amount) in money.rows() {
+            let remark = if name.ends_with("house win") { meters.as_str() } else { "" };
+            writeln!(Out, "  {name:<20}{:>16}{remark}", amount.pretty())?;
+        }
+    }
+    for (heading, lines) in [("Gaps", &report.gaps), ("Not checked", &report.not_checked)] {
+        lines.iter().take(1).try_for_each(|_| writeln!(Out, "\n{heading}:"))?;
+        lines.iter().try_for_each(|line| writeln!(Out, "  - {line}"))?;
+    }
+    report.findings.iter().take(SHOWN).try_for_each(|finding| writeln!(Out, "\n{finding}"))?;
+    if report.count_findings() > SHOWN as u64 {
+        writeln!(Out, "\nThese are the first {SHOWN}; --json and --html list more.")?;
+    }
+    Ok(writeln!(Out, "\n{}", report.verdict())?)
+}
+
+type Settled = (WhatIf, Vec<SessionDifference>);
+
+/// Writes each session as it ends, since there may be millions, and keeps the largest.
+fn settle_again(
+    audit: &Audit,
+    rules: Rules,
+    write: impl Fn(&SessionDifference, bool) -> io::Result<()>,
+) -> Result<Settled> {
+    let (mut largest, mut written) = (Vec::<SessionDifference>::new(), Ok(()));
+    let sums = audit.what_if(rules, &mut |session| {
+        if written.is_ok() {
+            written = write(&session, largest.is_empty());
+        }
+        let size = |it: &SessionDifference| it.total.difference.get().unsigned_abs();
+        largest.insert(largest.partition_point(|other| size(other) >= size(&session)), session);
+        largest.truncate(LARGEST);
+    })?;
+    Ok(written.map(|()| (sums, largest))?)
+}
+
+fn print_json_what_if(report: &Report, audit: &Audit, rules: Rules) -> Result<Settled> {
+    let report = serde_json::to_string(report)?;
+    write!(Out, "{},\"what_if\":{{\"sessions\":[", report.strip_suffix('}').unwrap_or(&report))?;
+    let settled = settle_again(audit, rules, |session, is_first| {
+        write!(Out, "{}{}", if is_first { "" } else { "," }, serde_json::to_string(session)?)
+    })?;
+    writeln!(Out, "],{}}}", serde_json::to_string(&settled.0)?.replacen('{', "", 1))?;
+    Ok(settled)
+}
+
+fn print_what_if(audit: &Audit, rules: Rules) -> Result<Settled> {
+    let line = |name: &dyn std::fmt::Display, [a, b, c, d, e]: [&str; 5]| {
+        writeln!(Out, "  {name:<42}{a:>9}{b:>8}{c:>15}{d:>15}{e:>13}")
+    };
+    let heading = |name: &str| {
+        writeln!(Out)?;
+        line(&name, ["Decided", "Differ", "Players' net", "What if", "Difference"])
+    };
+    let row = |name: &dyn std::fmt::Display, it: &Difference| {
+        let [recorded, what_if, more] = [it.recorded, it.what_if, it.difference].map(Cents::pretty);
+        line(
+            name,
+            [&it.bets.to_string(), &it.bets_that_differ.to_string(), &recorded, &what_if, &more],
+        )
+    };
+    writeln!(Out, "\nWhat if the rules had been {}:", printable(&rules.name()))?;
+    let (sums, largest) = settle_again(audit, rules, |session, is_first| {
+        is_first.then(|| heading("Session")).transpose()?;
+        row(session, &session.total)
+    })?;
+    sums.players.iter().take(1).try_for_each(|_| heading("Account"))?;
+    sums.players.iter().try_for_each(|(account, it)| row(account, it))?;
+    heading("Bet")?;
+    let mut differing = sums.bets.iter().filter(|(_, it)| it.bets_that_differ > 0);
+    differing.try_for_each(|(spot, it)| row(spot, it))?;
+    row(&"All bets", &sums.total)?;
+    if sums.bets_not_comparable > 0 {
+        let bets = counted(sums.bets_not_comparable, "bet is", "bets are");
+        writeln!(Out, "\n{bets} left out: not offered by these rules, or of another game.")?;
+    }
+    let (more, sessions) =
+        (sums.total.difference, counted(sums.sessions_that_differ, "session", "sessions"));
+    let way = if more < Cents::ZERO { "less" } else { "more" };
+    writeln!(Out, "\nPlayers would have had {} {way}, over {sessions}.", more.max(-more).pretty())?;
+    Ok((sums, largest))
+}

@@ -1,0 +1,67 @@
+//! `boxman check`
+
+use std::{io::Write, time::Duration};
+
+use anyhow::{Result, ensure};
+use boxman_engine::LogName;
+use boxman_ledger::all_partitions;
+use time::OffsetDateTime;
+
+use super::{Bundle, Out, Verdict};
+use crate::install::{Config, Role};
+
+const RENEW_WITHIN_DAYS: i64 = 30;
+const MOST_CLOCK_DIFFERENCE: Duration = Duration::from_secs(2);
+
+pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
+    let config = bundle.load()?;
+    let mut results = vec![(
+        "configuration".to_owned(),
+        config.cabinets().map(|_| format!("{} host {}", config.mode(), config.host)),
+    )];
+    for &role in &config.roles {
+        results.push((format!("{role} certificate and keys"), certificate(&config, role)));
+        if let Some(nats) = &config.nats {
+            results.push((
+                format!("NATS and clock as {role}"),
+                cluster(&config, role, nats.replicas).await,
+            ));
+        }
+    }
+    for (what, result) in &results {
+        match result {
+            Ok(detail) => writeln!(Out, "ok      {what}: {detail}")?,
+            Err(error) => writeln!(Out, "FAILED  {what}: {error:#}")?,
+        }
+    }
+    if config.nats.is_some() {
+        writeln!(
+            Out,
+            "A client cannot see `sync_interval: always`. Check that each nats.conf still has it."
+        )?;
+    }
+    Ok(Verdict::fine_if(results.iter().all(|(_, result)| result.is_ok())))
+}
+
+fn certificate(config: &Config, role: Role) -> Result<String> {
+    let left = config.check_role(role)?.expires - OffsetDateTime::now_utc().unix_timestamp();
+    // Rounded up, or a new certificate would lose a day in its first second.
+    let days = (left + 86_399) / 86_400;
+    ensure!(days > RENEW_WITHIN_DAYS, "it expires in {days} days; run `boxman certificate renew`");
+    Ok(format!("good for {days} more days"))
+}
+
+async fn cluster(config: &Config, role: Role, replicas: usize) -> Result<String> {
+    let cluster = config.cluster(role).await?;
+    cluster.check(&all_partitions(), replicas).await?;
+    let difference = cluster.clock_difference(&LogName::floor()).await?;
+    ensure!(
+        difference <= MOST_CLOCK_DIFFERENCE,
+        "this clock is {difference:.1?} from NATS's; set both by NTP"
+    );
+    Ok(format!(
+        "nats-server {}, {replicas} replicas, clocks within {} ms",
+        cluster.client().server_info().version,
+        difference.as_millis() + 1
+    ))
+}

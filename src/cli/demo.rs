@@ -1,0 +1,170 @@
+//! `boxman demo`
+
+use std::{
+    io::Write,
+    net::{Ipv4Addr, TcpListener},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Result, ensure};
+use boxman_audit::{Money, Signatures};
+use boxman_console::WELCOME;
+use boxman_dice::{Driver, Seeded, Software};
+use boxman_ledger::Mode;
+use boxman_wagering::Pace;
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Out, Verdict, audit, note};
+use crate::{
+    host::{Options, Standalone},
+    install::input::load_rules,
+    tools::demo::{self, Crowd, Summary, Venue},
+};
+
+const USUAL_PORT: u16 = 7711;
+const USUAL_TABLES: u16 = 4;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Where to keep the ledger. A folder from an earlier demo carries on [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// How many cabinets, bubble and classic by turns. A folder keeps those it has [default: 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2000))]
+    tables: Option<u16>,
+    /// Simulated players at each cabinet. Without --tables or --rolls, the last two cabinets have none
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(0..=8))]
+    players: u8,
+    /// Play this many more rolls on each table at full speed, audit, and exit
+    #[arg(long, value_name = "N")]
+    rolls: Option<u64>,
+    /// The port of the pages and the seat API, or 0 for any [default: 7711 if it is free]
+    #[arg(long, value_name = "P")]
+    port: Option<u16>,
+    /// Use dice and players that this number repeats, and not cryptographic dice
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run each service as a process of its own, on a local nats-server
+    #[arg(long, conflicts_with = "seed")]
+    nats: bool,
+}
+
+pub(super) async fn run(args: Args) -> Result<Verdict> {
+    ensure!(args.players > 0 || args.rolls.is_none(), "--rolls needs --players of 1 or more");
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let folder = match &args.data {
+        Some(folder) => folder.clone(),
+        None => tempfile::Builder::new().prefix("boxman-demo-").tempdir()?.keep(),
+    };
+    let mut floor = open(&args, &folder).await?;
+    print_addresses(&floor, &folder).await?;
+
+    let spares_two = args.tables.is_none() && args.rolls.is_none();
+    let crowd = Crowd::new(args.players, floor.tables.len(), spares_two);
+    let mut summary = Summary::new(&floor, crowd);
+    let playing = demo::play(
+        floor.terminal.clone(),
+        floor.directory.clone(),
+        floor.tables.clone(),
+        crowd,
+        args.rolls,
+        args.seed,
+    );
+    let played_out = tokio::select! {
+        biased;
+        error = floor.failure() => Err(error),
+        _ = interrupt.recv() => Ok(false),
+        _ = terminate.recv() => Ok(false),
+        played = playing => played.map(|()| true),
+        shown = summary.keep_showing() => shown.map(|()| false),
+    };
+    let ending = match played_out {
+        Ok(played_out) => summary.show().await.map(|books| played_out.then_some(books)),
+        Err(error) => Err(error),
+    };
+    match (ending, floor.stop().await) {
+        (Ok(Some(books)), Ok(())) => return check(&folder, &books),
+        (Ok(None), Ok(())) => note(format_args!(
+            "Stopped cleanly. Carry on with: boxman demo{} --data {}",
+            if args.nats { " --nats" } else { "" },
+            folder.display()
+        )),
+        (Err(error), _) | (_, Err(error)) => {
+            note(format_args!("The floor has stopped: {error:#}"));
+            return Ok(Verdict::Finding);
+        }
+    }
+    Ok(Verdict::Fine)
+}
+
+async fn open(args: &Args, folder: &Path) -> Result<Venue> {
+    let tables = usize::from(args.tables.unwrap_or(USUAL_TABLES));
+    let usual_port =
+        || TcpListener::bind((Ipv4Addr::LOCALHOST, USUAL_PORT)).map_or(0, |_| USUAL_PORT);
+    let port = args.port.unwrap_or_else(usual_port);
+    if args.nats {
+        let is_founded = folder.join("checkpoints/wagering-1").exists();
+        let tables = if is_founded && args.tables.is_none() { 0 } else { tables };
+        return Venue::on_nats(
+            folder,
+            tables,
+            &["bubble", "classic"],
+            port,
+            args.rolls.is_some(),
+            1,
+        )
+        .await;
+    }
+    let games = [Arc::new(load_rules("bubble", None)?), Arc::new(load_rules("classic", None)?)];
+    let options = Options {
+        ledger: boxman_ledger::Options::new(folder, Mode::Demo),
+        cabinets: games.into_iter().cycle().take(tables).collect(),
+        adds_cabinets: args.tables.is_some(),
+        driver: args
+            .seed
+            .map_or_else(|| Arc::new(Software) as Arc<dyn Driver>, |seed| Arc::new(Seeded(seed))),
+        pace: if args.rolls.is_some() { Pace::Driven } else { Pace::Casino },
+        port,
+    };
+    Ok(Standalone::start(options).await?.into())
+}
+
+async fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
+    writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
+    for (service, address) in &floor.addresses {
+        if *service == "terminal" {
+            writeln!(Out, "  seats       http://{address}/   open it and play")?;
+            writeln!(
+                Out,
+                "  terminal    {address}   gRPC; try: grpcurl -plaintext {address} list"
+            )?;
+        } else if *service == "console" {
+            writeln!(
+                Out,
+                "  console     http://{address}/   for staff; each link below logs one person in, once"
+            )?;
+            for (login, link) in floor.invite().await? {
+                writeln!(Out, "    {login:<13} http://{address}{WELCOME}{link}")?;
+            }
+        } else {
+            writeln!(Out, "  {service:<11} {address}")?;
+        }
+    }
+    writeln!(Out, "  ledger      {}   check it at any time: boxman audit {0}\n", folder.display())?;
+    Ok(())
+}
+
+/// Audits the stopped floor, and holds accounting's books against the audit's own totals.
+fn check(folder: &Path, books: &Money) -> Result<Verdict> {
+    let report = audit::audit(folder, Signatures::Enough)?;
+    writeln!(Out)?;
+    audit::print(&report)?;
+    if report.money != *books {
+        writeln!(Out, "But the books differ from the audit: {books:?}")?;
+        return Ok(Verdict::Finding);
+    }
+    writeln!(Out, "The books agree with the audit to the cent.")?;
+    Ok(Verdict::fine_if(report.ok))
+}

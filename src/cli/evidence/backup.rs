@@ -1,0 +1,185 @@
+//! `boxman backup` and `boxman restore`
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use boxman_audit::{Audit, Signatures};
+use boxman_ledger::{
+    Access, Cut, Folder, Private, all_partitions, create_folder, jetstream::Cluster, write_file,
+};
+use tempfile::TempDir;
+
+use super::{off_runtime, open};
+use crate::{
+    cli::{Out, Verdict, audit, note},
+    install::{Config, Role},
+};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Backup {
+    /// A data folder or a boxman.toml; on a cluster, the administrator's. The floor may be running
+    path: PathBuf,
+    /// A new or empty folder. It will hold secrets
+    out: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Restore {
+    /// A backup, or a stopped data folder whose logs no longer agree
+    backup: PathBuf,
+    /// An empty data folder, or a boxman.toml whose floor is empty; on a cluster, the administrator's
+    to: PathBuf,
+}
+
+/// Where a floor keeps its history and its private store.
+pub(in crate::cli) enum Home {
+    Folder(PathBuf),
+    Cluster(Box<Config>, TempDir),
+}
+
+impl Home {
+    fn of(path: &Path) -> Result<Self> {
+        if !path.is_file() {
+            return Ok(Self::Folder(path.to_owned()));
+        }
+        let config = Config::load(path)?;
+        if config.nats.is_none() { Ok(Self::Folder(config.data())) } else { Self::cluster(config) }
+    }
+
+    pub fn cluster(config: Config) -> Result<Self> {
+        config.require(Role::Admin)?;
+        Ok(Self::Cluster(config.into(), TempDir::new()?))
+    }
+
+    async fn private(&self, owner: &boxman_engine::LogName) -> Result<Private> {
+        match self {
+            Self::Folder(path) => Ok(Private::in_folder(&Folder::existing(path)?, owner)),
+            Self::Cluster(config, scratch) => config.private(owner, scratch.path()).await,
+        }
+    }
+
+    /// Copies the private store and reads it back, and gives the number of values.
+    pub async fn copy_private(&self, to: &Self) -> Result<usize> {
+        let mut count = 0;
+        for owner in Private::owners() {
+            let to = to.private(&owner).await?;
+            let copied = self.private(&owner).await?.copy_to(&to).await?;
+            ensure!(to.all().await?.len() == copied, "the private store did not read back whole");
+            count += copied;
+        }
+        Ok(count)
+    }
+
+    /// False if there are none to copy: a cluster's are in its hosts' bundles.
+    fn copy_keys(&self, to: &Self) -> Result<bool> {
+        let (Self::Folder(from), Self::Folder(to)) = (self, to) else { return Ok(false) };
+        let (from, to) = (from.join("keys"), to.join("keys"));
+        let files = from.read_dir().into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
+        for file in &files {
+            create_folder(&to, Access::OwnerOnly)?;
+            let (copy, key) = (to.join(file.file_name()), std::fs::read(file.path())?);
+            // One that is there already may be the later, after a rotation.
+            if !copy.exists() {
+                write_file(&copy, &key, Access::OwnerOnly)?;
+            }
+        }
+        Ok(!files.is_empty())
+    }
+}
+
+pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
+    let (home, source, folder) = (Home::of(&path)?, open(&path).await?, out.clone());
+    let source = off_runtime(move || Ok(source.copy_journals(&folder).map(|()| source)?)).await?;
+    // After the journals, so that no password or key is older than the log.
+    let copy = Home::Folder(out.clone());
+    let (values, has_keys) = (home.copy_private(&copy).await?, home.copy_keys(&copy)?);
+    source.seal_copy(&out)?;
+
+    let report = audit::complete(Audit::of(&out)?, Signatures::Enough).await?;
+    if !report.ok {
+        audit::print(&report)?;
+        note("The copy is complete, but it does not pass its audit.");
+        return Ok(Verdict::Finding);
+    }
+    let (entries, out) = (report.entries, out.display());
+    writeln!(
+        Out,
+        "Copied {entries} entries and {values} private values to {out}, and audited them."
+    )?;
+    match has_keys {
+        true => writeln!(Out, "It holds the floor's keys, so guard it as you do the floor.")?,
+        false => writeln!(Out, "It holds no keys, so keep a copy of each host's bundle too.")?,
+    }
+    Ok(Verdict::Fine)
+}
+
+pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> {
+    let folder = Folder::existing(&backup)?;
+    ensure!(!folder.is_in_use(), "{} is in use; stop it first", backup.display());
+    ensure!(folder.is_complete(), "{} is a backup that broke off; use another", backup.display());
+    let (from, home) = (Home::Folder(backup.clone()), Home::of(&to)?);
+    // A data folder is salvaged as far as it can be, but a backup has no excuse for damage.
+    if folder.is_backup() && crate::cli::cluster::passed(Audit::of(&backup)?).await?.is_none() {
+        note("Nothing was restored.");
+        return Ok(Verdict::Finding);
+    }
+    let (source, cut) = off_runtime(move || Ok(Audit::of(&backup)?.levelled()?)).await?;
+    let expected = audit::complete(source, Signatures::Enough).await?;
+    if !expected.is_sound_but_for_checkpoints() {
+        audit::print(&expected)?;
+        note("Nothing was restored.");
+        return Ok(Verdict::Finding);
+    }
+
+    let restored = match &home {
+        Home::Folder(path) => {
+            let is_used = path.join("journal").read_dir().is_ok_and(|mut it| it.next().is_some());
+            ensure!(
+                !is_used,
+                "{} holds a floor already; restore only into an empty folder",
+                path.display()
+            );
+            let (target, _claim) = Folder::claim(path)?;
+            let has_keys = from.copy_keys(&home)? || path.join("keys").read_dir()?.next().is_some();
+            ensure!(
+                has_keys,
+                "this backup has no keys; first copy every role's into {}/keys",
+                path.display()
+            );
+            from.copy_private(&home).await?;
+            off_runtime(move || Ok(folder.copy_to(&cut, &target)?)).await?;
+            None
+        }
+        Home::Cluster(config, _) => {
+            let cluster = config.cluster(Role::Admin).await?;
+            check_empty(&cluster).await?;
+            from.copy_private(&home).await?;
+            crate::cli::cluster::fill(&cluster, &folder, &cut).await?;
+            Some(Audit::of_cluster(&cluster).await?)
+        }
+    };
+    let restored = match restored {
+        Some(audit) => audit,
+        None => open(&to).await?,
+    };
+    let found = audit::complete(restored, Signatures::Enough).await?;
+    ensure!(found.heads() == expected.heads(), "what was written is not what the backup holds");
+    writeln!(Out, "Restored {} entries, and read them back.", found.entries)?;
+    writeln!(
+        Out,
+        "Whatever came after them is gone, so the floor stays shut until two people run `boxman record-gap`."
+    )?;
+    Ok(Verdict::Fine)
+}
+
+async fn check_empty(cluster: &Cluster) -> Result<()> {
+    let cut: Cut =
+        cluster.cut(&all_partitions()).await.context("run `boxman cluster create` first")?;
+    match cut.iter().find(|(_, end)| end.commits > 0) {
+        Some((name, _)) => bail!("the cluster's {name} is in use; restore only onto new streams"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,156 @@
+//! The commands that read a ledger and hand over, show or copy what it holds.
+
+mod backup;
+mod export;
+mod gap;
+mod listing;
+mod recall;
+mod receipt;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+pub(super) use backup::Home;
+use boxman_audit::Audit;
+use boxman_engine::Moment;
+use boxman_ledger::Attestation;
+use boxman_receipt::Receipt;
+use clap::Subcommand;
+
+use super::Verdict;
+use crate::install::{Config, input::read_text};
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Copy a floor's logs for an outside audit, with no secret and no personal data
+    Export(export::Export),
+    /// Print every log's signed checkpoint and key, for an outsider to keep
+    Checkpoint(export::Checkpoint),
+    /// Check that one file of checkpoints extends an earlier one, with no ledger at hand
+    VerifyCheckpoint(export::Verify),
+    /// Check a player's receipt for a roll, and show what it proves
+    VerifyReceipt(receipt::Args),
+    /// Show a seat's hands roll by roll, or a table as it was
+    Recall(recall::Args),
+    /// Print entries as JSON lines or CSV
+    Ledger(listing::Args),
+    /// Copy all that a floor needs in order to run again, and verify the copy
+    Backup(backup::Backup),
+    /// Fill an empty data folder or cluster from a backup
+    Restore(backup::Restore),
+    /// Let two people record that history is missing, so that the floor can open again
+    RecordGap(gap::Args),
+}
+
+pub(super) async fn run(command: Command) -> Result<Verdict> {
+    match command {
+        Command::Export(args) => export::export(args).await,
+        Command::Checkpoint(args) => export::checkpoint(args).await,
+        Command::VerifyCheckpoint(args) => export::verify(&args),
+        Command::VerifyReceipt(args) => receipt::run(&args),
+        Command::Recall(args) => recall::run(args).await,
+        Command::Ledger(args) => listing::run(args).await,
+        Command::Backup(args) => backup::backup(args).await,
+        Command::Restore(args) => backup::restore(args).await,
+        Command::RecordGap(args) => gap::run(args).await,
+    }
+}
+
+/// Opens a data folder, an export, or the floor that a boxman.toml describes.
+pub(super) async fn open(path: &Path) -> Result<Audit> {
+    if !path.is_file() {
+        return Ok(Audit::of(path)?);
+    }
+    let config = Config::load(path)?;
+    let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
+    Ok(match config.nats {
+        Some(_) => Audit::of_cluster(&config.cluster(role).await?).await?,
+        None => Audit::of(&config.data())?,
+    })
+}
+
+/// A cluster is read through the runtime, so the reading cannot be on one of its threads.
+pub(super) async fn off_runtime<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+fn read_into(all: &mut Attestation, path: &Path) -> Result<()> {
+    let text = read_text(path)?;
+    if text.trim_start().starts_with('{') {
+        let receipt = Receipt::parse(&text).with_context(|| path.display().to_string())?;
+        let unreadable = || format!("{}: the receipt's checkpoint cannot be read", path.display());
+        all.add_checkpoint(receipt.claim().with_context(unreadable)?);
+        return Ok(());
+    }
+    all.read(&text).map_err(|error| anyhow!("{}:{error}", path.display()))
+}
+
+/// Files of checkpoints, or receipts. One that holds none is an error, since it would check nothing.
+pub(super) fn read_checkpoints(paths: &[PathBuf]) -> Result<Attestation> {
+    let mut all = Attestation::default();
+    for path in paths {
+        let mut own = Attestation::default();
+        read_into(&mut own, path)?;
+        ensure!(
+            !own.checkpoints.is_empty(),
+            "{} holds no checkpoint; `boxman checkpoint` prints them",
+            path.display()
+        );
+        all.join(own);
+    }
+    Ok(all)
+}
+
+/// A file that has verifier keys in it, or one such key itself.
+pub(super) fn read_keys(keys: Option<&PathBuf>) -> Result<Option<Attestation>> {
+    let Some(path) = keys else { return Ok(None) };
+    let mut keys = Attestation::default();
+    match path
+        .to_str()
+        .filter(|key| key.starts_with("boxman/") && key.contains('+') && !path.exists())
+    {
+        Some(key) => keys.add_key(key.parse().context("--trust")?),
+        None => read_into(&mut keys, path)?,
+    }
+    ensure!(
+        !keys.keys.is_empty(),
+        "{} holds no key; `boxman checkpoint` prints them",
+        path.display()
+    );
+    Ok(Some(keys))
+}
+
+/// A place in a log.
+#[derive(Clone, Copy)]
+enum Point {
+    Entry(u64),
+    Time(Moment),
+}
+
+impl Point {
+    /// How this point stands to an entry.
+    fn cmp(self, index: u64, time: Moment) -> std::cmp::Ordering {
+        match self {
+            Self::Entry(own) => own.cmp(&index),
+            Self::Time(own) => own.cmp(&time),
+        }
+    }
+}
+
+impl std::str::FromStr for Point {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let time = |time: jiff::Timestamp| Self::Time(Moment(time.as_microsecond()));
+        text.parse().map(Self::Entry).or_else(|_| text.parse().map(time)).map_err(|_| {
+            "give an entry's index, or a time with its offset, like 2026-12-31T21:30:00-05:00 or 2027-01-01T02:30Z".into()
+        })
+    }
+}
+
+/// To the second, in UTC.
+fn clock(moment: Moment) -> String {
+    format!("{:.19}Z", boxman_audit::timestamp(moment))
+}

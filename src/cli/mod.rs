@@ -1,0 +1,176 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod audit;
+mod bench;
+mod check;
+mod cluster;
+mod demo;
+mod dome;
+mod evidence;
+mod init;
+mod login;
+mod maintain;
+mod par;
+mod peripherals;
+mod play;
+mod report;
+mod seat;
+mod serve;
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::{
+    host::Out,
+    install::{Config, Role},
+};
+
+/// A backend for electronic craps cabinets, with a ledger that anyone can replay.
+#[derive(Parser)]
+#[command(
+    name = "boxman",
+    version,
+    after_help = "Exit status: 0 fine, 1 a finding, 2 unusable input."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a floor of cabinets with simulated players and play money
+    Demo(demo::Args),
+    /// Replay an export or a data folder through the engine and report every difference
+    Audit(audit::Args),
+    #[command(flatten)]
+    Evidence(evidence::Command),
+    /// Print one of a running floor's reports
+    Report(report::Args),
+    /// Play a script of bets and rolls, and check what it expects
+    Play(play::Args),
+    /// Print each bet's exact house edge, hit rate and standard deviation
+    Par(par::Args),
+    /// Measure speed, latency and memory on this machine
+    Bench(bench::Args),
+    /// Write a live floor's configuration, keys and certificates
+    Init(init::Args),
+    /// Run a host of a live floor
+    Serve(serve::Args),
+    /// Test a bundle's configuration, certificates, NATS and clock
+    Check(Bundle),
+    /// Make, fill or trim a cluster's streams
+    #[command(subcommand)]
+    Cluster(cluster::Command),
+    /// Add a cabinet
+    #[command(subcommand)]
+    Cabinet(maintain::Cabinet),
+    /// Enrol a seat, or try one out
+    #[command(subcommand)]
+    Seat(seat::Command),
+    /// Get back in when no administrator or manager can log in
+    #[command(subcommand)]
+    Login(login::Command),
+    /// Rotate a signing key
+    #[command(subcommand)]
+    Key(maintain::Key),
+    /// Renew certificates
+    #[command(subcommand)]
+    Certificate(maintain::Certificate),
+    /// Stand in for a seat's bill acceptor and ticket printer, with faults to order
+    PeripheralEmulator(peripherals::Args),
+    #[command(flatten)]
+    Dome(dome::Command),
+}
+
+#[derive(clap::Args)]
+struct Bundle {
+    /// The bundle's boxman.toml
+    #[arg(long, value_name = "FILE")]
+    config: PathBuf,
+}
+
+impl Bundle {
+    fn load(&self) -> Result<Config> {
+        Config::load(&self.config)
+    }
+
+    fn load_as(&self, role: Role) -> Result<Config> {
+        let config = self.load()?;
+        config.require(role).map(|()| config)
+    }
+}
+
+/// How a command that could do its work came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Fine,
+    Finding,
+}
+
+impl Verdict {
+    fn fine_if(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Finding }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging(matches!(cli.command, Command::Serve(_)));
+    let verdict = match cli.command {
+        Command::Demo(args) => on_runtime(demo::run(args)),
+        Command::Audit(args) => on_runtime(audit::run(args)),
+        Command::Evidence(command) => on_runtime(evidence::run(command)),
+        Command::Report(args) => on_runtime(report::run(args)),
+        Command::Init(args) => init::run(args),
+        Command::Serve(args) => on_runtime(serve::run(args)),
+        Command::Check(bundle) => on_runtime(check::run(&bundle)),
+        Command::Cluster(command) => on_runtime(cluster::run(command)),
+        Command::Cabinet(command) => on_runtime(maintain::cabinet(command)),
+        Command::Seat(command) => on_runtime(seat::run(command)),
+        Command::Login(command) => on_runtime(login::run(command)),
+        Command::Key(command) => maintain::key(command),
+        Command::Certificate(command) => maintain::certificate(command),
+        Command::Play(args) => on_runtime(play::run(args)),
+        Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
+        Command::Bench(args) => bench::run(args),
+        Command::Par(args) => par::run(&args),
+        Command::Dome(command) => dome::run(command),
+    };
+    match verdict {
+        Ok(Verdict::Fine) => ExitCode::SUCCESS,
+        Ok(Verdict::Finding) => ExitCode::from(1),
+        Err(error) => {
+            note(format_args!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// A server logs JSON lines. `BOXMAN_LOG` sets the level, and `debug` has a line for every call.
+fn start_logging(is_server: bool) {
+    let chosen = std::env::var("BOXMAN_LOG").ok().and_then(|level| level.parse().ok());
+    let level = chosen.unwrap_or(if is_server { Level::INFO } else { Level::WARN });
+    let own = Targets::new().with_target("boxman", level);
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
+    let lines = if is_server { lines.json().flatten_event(true).boxed() } else { lines.boxed() };
+    tracing_subscriber::registry().with(lines.with_filter(own)).init();
+}
+
+fn on_runtime(command: impl Future<Output = Result<Verdict>>) -> Result<Verdict> {
+    tokio::runtime::Runtime::new()?.block_on(command)
+}
+
+/// Writes a line to standard error. There is nowhere to report a failure to.
+fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}

@@ -1,0 +1,94 @@
+//! `boxman par --simulate`: each exact edge against what playing gives.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use anyhow::Result;
+use boxman_engine::{Cents, Fraction, Spot, par::Par, rules::Rules, table::Event};
+use serde::Serialize;
+
+use super::{approximately, standard_deviation};
+use crate::tools::{layout::FullLayout, solo::throws};
+
+/// Standard errors either side that make a 95% interval.
+const INTERVAL: f64 = 1.96;
+/// Chance alone takes one of 80 spots this many standard errors from its edge about once in 2,000 runs.
+const TOO_FAR: f64 = 4.5;
+/// With fewer wins to expect than this, the mean is too far from normal to be judged so.
+const ENOUGH_WINS: f64 = 100.0;
+
+#[derive(Serialize)]
+pub(super) struct Played {
+    pub decisions: u64,
+    pub edge_percent: Option<f64>,
+    /// Half the width of the 95% interval.
+    pub margin_percent: Option<f64>,
+    pub verdict: Agreement,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Agreement {
+    Agrees,
+    Differs,
+    TooFew,
+}
+
+/// How many decisions, and the sum of their results over the money put up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sample(u64, f64);
+
+fn cents(amount: Cents) -> f64 {
+    amount.get() as f64
+}
+
+fn parts(fraction: Fraction) -> f64 {
+    fraction.numerator() as f64 / fraction.denominator() as f64
+}
+
+/// As the par sheet does, it counts each result before rounding.
+pub(super) fn play(rules: &Arc<Rules>, rolls: u64, seed: u64) -> Result<BTreeMap<Spot, Sample>> {
+    let (mut layout, mut samples) = (FullLayout::new(rules.clone())?, BTreeMap::<_, Sample>::new());
+    for (_, dice) in (0..rolls).zip(throws(seed)) {
+        for event in layout.play(dice)? {
+            let (session, spot, result) = match event {
+                Event::Won { session, spot, stake, win, .. } => {
+                    let commission =
+                        rules.offer(spot).map(|offer| offer.exact_placing_commission(stake));
+                    let put_up = cents(stake) + commission.map_or(0.0, approximately);
+                    (
+                        session,
+                        spot,
+                        (cents(stake + win.winnings) + parts(win.rounding)) / put_up - 1.0,
+                    )
+                }
+                Event::Lost { session, spot, .. } => (session, spot, -1.0),
+                Event::Returned { session, spot, working: true, .. } => (session, spot, 0.0),
+                _ => continue,
+            };
+            if layout.counts(session, spot) {
+                let Sample(count, sum) = samples.entry(spot.as_placed()).or_default();
+                (*count, *sum) = (*count + 1, *sum + result);
+            }
+        }
+    }
+    Ok(samples)
+}
+
+pub(super) fn judge(row: &Par, Sample(decisions, sum): Sample) -> Played {
+    let count = decisions as f64;
+    let (edge, error) = (-sum / count, standard_deviation(row) / count.sqrt());
+    let verdict = if count * approximately(row.hit_rate) < ENOUGH_WINS {
+        Agreement::TooFew
+    } else if (edge - approximately(row.edge)).abs() > TOO_FAR * error {
+        Agreement::Differs
+    } else {
+        Agreement::Agrees
+    };
+    let percent = |share: f64| (decisions > 0).then_some(share * 100.0);
+    Played {
+        decisions,
+        edge_percent: percent(edge),
+        margin_percent: percent(INTERVAL * error),
+        verdict,
+    }
+}

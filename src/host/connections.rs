@@ -1,0 +1,101 @@
+//! The connections that a configuration describes.
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result};
+use boxman_engine::LogName;
+use boxman_ledger::{LedgerError, Private, jetstream::Cluster};
+use boxman_proto::v1::{self, archive_client::ArchiveClient};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::net::{Locate, Peers};
+use crate::install::{Authority, Caller, Config, Credentials, Role, join, nats, port_of};
+
+impl Config {
+    /// Connects to NATS as a role, and goes on reconnecting for ever once that has worked.
+    pub async fn cluster(&self, role: Role) -> Result<Cluster> {
+        self.cluster_with(role, self.credentials(role)).await
+    }
+
+    /// With the administrator's bundle: a role's private store on the cluster, for an import or a backup.
+    ///
+    /// The administrator's own NATS user cannot reach it, so this issues a certificate for the role,
+    /// which lies in `scratch` and is needed for as long as the store is in use.
+    pub async fn private(&self, owner: &LogName, scratch: &Path) -> Result<Private> {
+        let role = Role::of_post(owner).with_context(|| format!("no role has {owner}"))?;
+        let credentials = Credentials::new(scratch, role);
+        Authority::load(&self.tls())?.issue(&credentials, vec![Caller::Role(role).name()])?;
+        Ok(self.cluster_with(role, credentials).await?.private(owner))
+    }
+
+    async fn cluster_with(&self, role: Role, credentials: Credentials) -> Result<Cluster> {
+        let nats = self.nats.as_ref().with_context(|| {
+            format!(
+                "{} has no [nats] section, so its floor is not on a cluster",
+                self.file.display()
+            )
+        })?;
+        credentials.check()?;
+        let client = async_nats::ConnectOptions::new()
+            .name(format!("{role} on {}", self.host))
+            .require_tls(true)
+            .add_root_certificates(credentials.authority())
+            .add_client_certificate(credentials.file.clone(), credentials.file.clone())
+            .ignore_discovered_servers()
+            .ping_interval(Duration::from_secs(1))
+            .connection_timeout(Duration::from_secs(2))
+            .reconnect_delay_callback(|tries| Duration::from_millis(100 * tries.min(5) as u64))
+            .subscription_capacity(1024)
+            .connect(&nats.servers)
+            .await
+            .map_err(|error| {
+                LedgerError::Unavailable(format!("NATS cannot be reached as {role}: {error}"))
+            })?;
+
+        let cluster = Cluster::new(client, nats::API);
+        let archive = ArchiveClient::new(self.peers_on(&cluster, role).role(Role::Archive))
+            .max_decoding_message_size(usize::MAX);
+        Ok(cluster.with_archive(Arc::new(move |partition, commits| {
+            let (mut archive, request) = (
+                archive.clone(),
+                v1::ReadRequest {
+                    partition: partition.to_string(),
+                    from: commits.start,
+                    until: commits.end,
+                },
+            );
+            let commits = stream::once(async move {
+                archive.read(request).await.map(tonic::Response::into_inner)
+            })
+            .try_flatten();
+            let unavailable = |status: tonic::Status| {
+                LedgerError::Unavailable(format!(
+                    "trimmed history needs the archive: {}",
+                    status.message()
+                ))
+            };
+            commits.map_ok(|archived| archived.commit).map_err(unavailable).boxed()
+        })))
+    }
+
+    pub fn peers_on(&self, cluster: &Cluster, role: Role) -> Peers {
+        Peers::new(Locate::Leases(cluster.clone()), Some(self.credentials(role)))
+    }
+
+    /// The services as a role finds them, on a cluster or in one process.
+    pub async fn peers(&self, role: Role) -> Result<Peers> {
+        if self.nats.is_some() {
+            return Ok(self.peers_on(&self.cluster(role).await?, role));
+        }
+        Ok(self.peers_at_address(self.credentials(role)))
+    }
+
+    /// The services at this file's address, where one process has one port for all its tables.
+    pub fn peers_at_address(&self, credentials: Credentials) -> Peers {
+        let posts = Role::SERVICES.into_iter().flat_map(|role| {
+            let address = join(&self.address, port_of(self.port, &role.post()));
+            role.posts().into_iter().map(move |post| (post, address.clone()))
+        });
+        Peers::new(Locate::Fixed(Arc::new(posts.collect())), Some(credentials))
+    }
+}

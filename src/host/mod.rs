@@ -1,0 +1,17 @@
+//! Putting roles together, in one process or on a cluster, and the connections between them.
+
+mod connections;
+mod installer;
+pub mod net;
+pub(crate) mod node;
+mod out;
+mod registrar;
+mod role_server;
+mod standalone;
+
+pub(crate) use installer::{FIRST_LOGINS, record_enrolment, recover};
+pub(crate) use out::Out;
+use registrar::Registrar;
+use role_server::RoleServer;
+use standalone::outage;
+pub use standalone::{Addresses, Options, Standalone};

@@ -1,0 +1,50 @@
+//! The calls that each role and each seat may make.
+
+use crate::install::{Caller, Role};
+
+impl Caller {
+    /// Whatever is not listed here is refused. Which seat a seat may act for is the terminal's check.
+    pub fn may_call(&self, path: &str) -> bool {
+        use Role::*;
+        if path.starts_with("/grpc.health.") || path.starts_with("/grpc.reflection.") {
+            return true;
+        }
+        let call = path.strip_prefix("/boxman.v1.").and_then(|call| call.split_once('/'));
+        let Self::Role(role) = self else {
+            let is_page = path == "/" || path.starts_with("/page/");
+            return is_page || call.is_some_and(|(service, _)| service == "Terminal");
+        };
+        let roles: &[Role] = match call {
+            Some(("Dice", "Pop" | "Void")) => &[Wagering],
+            Some(("Dice", "GetDome" | "ListTilted")) => &[Wagering, Console, Admin, Observer],
+            Some(("Wagering", "OpenSession" | "Submit" | "Signal" | "GetReceipt"))
+            | Some(("Accounting", "PrintTickets" | "Redeem" | "Draw")) => &[Terminal],
+            Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
+                &[Terminal, Console, Admin, Observer]
+            }
+            Some(("Wagering", "TransferIn" | "TurnDay")) => &[Accounting],
+            Some(("Wagering", "CallRoll" | "VoidRound" | "ClearTilt"))
+            | Some(("Dice", "ClearTilt")) => &[Console, Admin],
+            Some(("Staff" | "Cashier", _)) | Some(("Wagering", "Attend" | "ReadEntries")) => {
+                &[Console]
+            }
+            Some(("Registry", "AddCabinet"))
+            | Some(("Installer", "RecoverAdministrator" | "RecordEnrolment")) => &[Admin],
+            Some(("Accounting", "GetTrialBalance"))
+            | Some(("Reports", _))
+            | Some(("Wagering", "Survey"))
+            | Some(("Keeper", "GetCheckpoints")) => &[Console, Admin, Observer],
+            Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],
+            Some(("Keeper", "Create"))
+            | Some(("Orders", "Obey"))
+            | Some(("Installer", "RecoverManager")) => &[Floor],
+            Some(("Keeper", "GetKeys")) => &[Floor, Wagering, Console],
+            Some(("Archive", "Read")) => {
+                &[Floor, Dice, Wagering, Accounting, Terminal, Console, Admin, Observer]
+            }
+            None if matches!(path, "/metrics" | "/ready" | "/live") => &[Admin, Observer],
+            _ => &[],
+        };
+        roles.contains(role)
+    }
+}

@@ -1,0 +1,149 @@
+//! One port: its gRPC services and pages, with health and reflection beside them.
+
+use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use axum::{Router, http};
+use boxman_ledger::{LedgerError, Registry};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::TcpListener,
+    sync::watch,
+    task::JoinSet,
+    time::sleep,
+};
+use tonic::{body::Body, server::NamedService, service::Routes};
+use tonic_health::ServingStatus;
+use tower::Service;
+
+use super::{
+    connection::{Audience, Port},
+    limits::{LONGEST_SEAT_MESSAGE, Limits},
+};
+use crate::install::Credentials;
+
+pub(super) trait Socket: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Socket for T {}
+
+#[derive(Default)]
+pub struct Services {
+    routes: Routes,
+    names: Vec<&'static str>,
+    audience: Audience,
+}
+
+impl Services {
+    pub fn pages(pages: Router) -> Self {
+        Self { routes: pages.into(), ..Self::default() }
+    }
+
+    /// Pages for anyone who can reach the port, with no certificate. Nothing else is served beside them.
+    pub fn public(pages: Router) -> Self {
+        Self { audience: Audience::Browsers, ..Self::pages(pages) }
+    }
+
+    /// Lets in each seat that shows the certificate of its latest enrolment.
+    #[must_use]
+    pub fn for_seats(self, registry: Registry) -> Self {
+        Self { audience: Audience::Seats(registry), ..self }
+    }
+
+    #[must_use]
+    pub fn with<S>(mut self, service: S) -> Self
+    where
+        S: Service<
+                http::Request<Body>,
+                Response = http::Response<Body>,
+                Error = Infallible,
+                Future: Send,
+            >,
+        S: NamedService + Clone + Send + Sync + 'static,
+    {
+        self.names.push(S::NAME);
+        Self { routes: self.routes.add_service(service), ..self }
+    }
+}
+
+/// A bound port. Callers can connect at once, and are answered when it starts to serve.
+pub struct Endpoint {
+    listener: TcpListener,
+    credentials: Option<Credentials>,
+    pub address: SocketAddr,
+}
+
+impl Endpoint {
+    /// Port 0 is any free one. Without credentials it lets anyone in, so it has to be on loopback.
+    pub async fn bind(host: &str, port: u16, credentials: Option<Credentials>) -> Result<Self> {
+        let listener = TcpListener::bind((host, port)).await;
+        let listener = listener.with_context(|| {
+            format!("cannot listen on port {port} of {host}; choose another, or 0 for any")
+        })?;
+        let address = listener.local_addr()?;
+        ensure!(
+            credentials.is_some() || address.ip().is_loopback(),
+            "{address} is not loopback, so it cannot be served without TLS"
+        );
+        Ok(Self { listener, credentials, address })
+    }
+
+    /// Serves until it is dropped, which also ends its connections. Health is NOT_SERVING once there is an alarm.
+    pub async fn serve(
+        self,
+        services: Services,
+        mut alarms: watch::Receiver<Vec<LedgerError>>,
+    ) -> Result<()> {
+        let (reporter, health) = tonic_health::server::health_reporter();
+        let pages = services.routes.clone();
+        let Services { routes, names, audience } =
+            services.with(health.max_decoding_message_size(LONGEST_SEAT_MESSAGE));
+        let reflection = || {
+            let builder = tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(boxman_proto::DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET);
+            names.iter().fold(builder, |builder, name| builder.with_service_name(*name))
+        };
+        let routes = match audience {
+            Audience::Browsers => pages,
+            _ => routes
+                .add_service(
+                    reflection().build_v1()?.max_decoding_message_size(LONGEST_SEAT_MESSAGE),
+                )
+                .add_service(
+                    reflection().build_v1alpha()?.max_decoding_message_size(LONGEST_SEAT_MESSAGE),
+                ),
+        };
+        let router = routes.prepare().into_axum_router();
+        let limits = Limits::of(&audience);
+        let port = Arc::new(Port { credentials: self.credentials, audience, router, limits });
+
+        let mut connections = JoinSet::new();
+        alarms.mark_changed();
+        loop {
+            tokio::select! {
+                biased;
+                Ok(()) = alarms.changed() => {
+                    let status = health_of(&alarms.borrow());
+                    for name in names.iter().chain(&[""]) {
+                        reporter.set_service_status(name, status).await;
+                    }
+                }
+                Some(_) = connections.join_next() => {}
+                accepted = self.listener.accept() => match accepted {
+                    Ok((stream, from)) => {
+                        if let Some(admission) = port.limits.admit(from.ip()) {
+                            connections.spawn(Arc::clone(&port).converse(stream, from, admission));
+                        }
+                    }
+                    Err(error) => {
+                        tracing::warn!("{} cannot accept a connection: {error}", self.address);
+                        sleep(Duration::from_millis(100)).await;
+                    }
+                },
+            }
+        }
+    }
+}
+
+fn health_of(alarms: &[LedgerError]) -> ServingStatus {
+    if alarms.is_empty() { ServingStatus::Serving } else { ServingStatus::NotServing }
+}

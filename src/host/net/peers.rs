@@ -1,0 +1,152 @@
+//! Channels to the other services. Each finds its server anew whenever it has to connect.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use boxman_engine::{LogName, floor::Kind};
+use boxman_ledger::{Registry, jetstream::Cluster};
+use boxman_proto::{Directory, v1::wagering_client::WageringClient};
+use hyper_util::rt::TokioIo;
+use parking_lot::Mutex;
+use tokio::{net::TcpStream, time::Instant};
+use tonic::{
+    Status,
+    transport::{Channel, Endpoint},
+};
+
+use super::{
+    cork::Corked,
+    endpoint::Socket,
+    limits::{CONNECTION_WINDOW, STREAM_WINDOW},
+};
+use crate::install::{Credentials, Role};
+
+/// How long one service waits for another's reply to begin. A stream may then run for ever.
+const CALL_TIMEOUT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+/// Calls queue behind a connection attempt. For this long after a failed one, they fail at once.
+const REST: Duration = Duration::from_millis(100);
+
+/// Where a post is served.
+#[derive(Clone)]
+pub enum Locate {
+    Fixed(Arc<BTreeMap<LogName, String>>),
+    /// Wherever its lease says. An owner closes its port when it loses the lease, and one that has
+    /// frozen stops answering pings, so either way the channel looks again.
+    Leases(Cluster),
+}
+
+/// A cheap handle, for one caller.
+#[derive(Clone)]
+pub struct Peers {
+    locate: Locate,
+    credentials: Option<Credentials>,
+    channels: Arc<Mutex<BTreeMap<LogName, Channel>>>,
+}
+
+impl Peers {
+    pub fn new(locate: Locate, credentials: Option<Credentials>) -> Self {
+        Self { locate, credentials, channels: Arc::default() }
+    }
+
+    pub fn role(&self, role: Role) -> Channel {
+        self.post(&role.post())
+    }
+
+    pub fn post(&self, post: &LogName) -> Channel {
+        self.channels.lock().entry(post.clone()).or_insert_with(|| self.channel(post)).clone()
+    }
+
+    fn channel(&self, post: &LogName) -> Channel {
+        let mut endpoint = Endpoint::from_static("http://localhost")
+            .timeout(CALL_TIMEOUT)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW);
+        if let Locate::Leases(_) = self.locate {
+            endpoint = endpoint
+                .http2_keep_alive_interval(Duration::from_secs(1))
+                .keep_alive_timeout(Duration::from_secs(3));
+        }
+        let dialler = Arc::new(Dialler {
+            locate: self.locate.clone(),
+            credentials: self.credentials.clone(),
+            post: post.clone(),
+            failed: Mutex::default(),
+        });
+        endpoint
+            .connect_with_connector_lazy(tower::service_fn(move |_| Arc::clone(&dialler).dial()))
+    }
+}
+
+struct Dialler {
+    locate: Locate,
+    credentials: Option<Credentials>,
+    post: LogName,
+    failed: Mutex<Option<Instant>>,
+}
+
+impl Dialler {
+    async fn dial(self: Arc<Self>) -> Result<TokioIo<Corked>> {
+        ensure!(
+            self.failed.lock().is_none_or(|failed| failed.elapsed() > REST),
+            "{} cannot be reached",
+            self.post
+        );
+        let socket = tokio::time::timeout(CONNECT_TIMEOUT, self.connect())
+            .await
+            .context("no answer")
+            .flatten();
+        *self.failed.lock() = socket.is_err().then(Instant::now);
+        socket
+            .map(|socket| TokioIo::new(Corked::new(socket)))
+            .map_err(|error| anyhow::anyhow!("{} cannot be reached: {error:#}", self.post))
+    }
+
+    async fn connect(&self) -> Result<Box<dyn Socket>> {
+        let address = match &self.locate {
+            Locate::Fixed(addresses) => addresses.get(&self.post).cloned(),
+            Locate::Leases(cluster) => {
+                cluster.lease(&self.post).await?.holder.map(|holder| holder.address)
+            }
+        };
+        let stream = TcpStream::connect(address.context("nobody serves it")?).await?;
+        stream.set_nodelay(true)?;
+        Ok(match &self.credentials {
+            Some(credentials) => Box::new(
+                credentials
+                    .connect(stream, Role::of_post(&self.post).context("no role has this post")?)
+                    .await?,
+            ),
+            None => Box::new(stream),
+        })
+    }
+}
+
+/// The floor's list of tables, joined to the channels of their partitions.
+pub struct Tables {
+    pub registry: Registry,
+    pub peers: Peers,
+}
+
+#[tonic::async_trait]
+impl Directory for Tables {
+    async fn table(&self, name: &str) -> Result<WageringClient<Channel>, Status> {
+        match self.registry.find(name).await? {
+            Some(listed) if listed.kind == Kind::Table => {
+                Ok(WageringClient::new(self.peers.post(&listed.partition)))
+            }
+            _ => Err(Status::not_found(format!("there is no table called {name:.70}"))),
+        }
+    }
+
+    async fn tables(&self) -> Result<Vec<(WageringClient<Channel>, Vec<LogName>)>, Status> {
+        let mut by_partition = BTreeMap::<_, Vec<_>>::new();
+        for listed in self.registry.latest().await?.logs_of(Kind::Table) {
+            by_partition.entry(listed.partition.clone()).or_default().push(listed.log.clone());
+        }
+        Ok(by_partition
+            .into_iter()
+            .map(|(partition, tables)| (WageringClient::new(self.peers.post(&partition)), tables))
+            .collect())
+    }
+}

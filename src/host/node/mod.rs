@@ -1,0 +1,201 @@
+//! One host of an installed floor, running its roles.
+
+mod lease;
+mod post;
+mod presence;
+mod status;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Result, ensure};
+use boxman_engine::LogName;
+use boxman_ledger::{LedgerError, Registry, all_partitions, jetstream::Cluster};
+use boxman_wagering::Pace;
+use futures_util::future::try_join_all;
+pub use status::Status;
+use tokio::{sync::watch, time::sleep};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+
+use crate::{
+    host::{
+        self, RoleServer, Standalone,
+        net::{Endpoint, Peers, Tables},
+    },
+    install::{Config, Role, port_of},
+};
+
+const FAILURES_TO_MOVE: u32 = 3;
+
+pub struct Node {
+    pub config: Config,
+    pub status: Status,
+    pub pace: Pace,
+    pub stop: CancellationToken,
+}
+
+/// A role's own way into the cluster.
+struct Member {
+    node: Arc<Node>,
+    role: Role,
+    cluster: Cluster,
+    peers: Peers,
+}
+
+impl Node {
+    /// Runs until it is stopped. On a cluster, whatever can be put right elsewhere is waited out and
+    /// shown in the status, so an error means that this host's own set-up is wrong.
+    pub async fn run(self) -> Result<()> {
+        let node = Arc::new(self);
+        if node.config.nats.is_none() {
+            return node.run_alone().await;
+        }
+        try_join_all(node.config.roles.iter().map(|&role| Arc::clone(&node).run_role(role)))
+            .await
+            .map(drop)
+    }
+
+    async fn run_alone(&self) -> Result<()> {
+        let Self { config, status, pace, stop } = self;
+        let ledger = config.ledger_options(config.data());
+        let options = host::Options {
+            ledger,
+            cabinets: config.cabinets()?,
+            adds_cabinets: true,
+            driver: config.driver()?,
+            pace: *pace,
+            port: config.port,
+        };
+        let mut floor = Standalone::start_at(options, Some(config)).await?;
+        status.announce(Role::Terminal, floor.addresses.terminal);
+        status.announce(Role::Console, floor.addresses.console);
+        config.roles.iter().for_each(|role| status.clear(role));
+        let tables = floor.directory();
+        let failure = tokio::select! {
+            () = stop.cancelled() => None,
+            error = floor.failure() => Some(error),
+            never = status.watch_tables(&tables) => match never {},
+        };
+        let stopped = floor.stop().await;
+        failure.map_or(stopped, Err)
+    }
+
+    async fn run_role(self: Arc<Self>, role: Role) -> Result<()> {
+        let Some(cluster) = self.stop.run_until_cancelled(self.join(role)).await.transpose()?
+        else {
+            return Ok(());
+        };
+        let member =
+            Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
+        let _quorum_watch =
+            AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
+        if matches!(role, Role::Terminal | Role::Console) {
+            return member
+                .node
+                .stop
+                .run_until_cancelled(member.run_front())
+                .await
+                .unwrap_or(Ok(()));
+        }
+        let presence = presence::Presence::start(&member).await?;
+        let posts = role.posts();
+        member.node.status.clear(role);
+        posts.iter().for_each(|post| member.node.status.set(post, Some("starting")));
+        try_join_all(
+            posts
+                .iter()
+                .enumerate()
+                .map(|(place, post)| lease::contend(&member, post, place, &presence)),
+        )
+        .await
+        .map(drop)
+    }
+
+    /// Waits for NATS, and refuses streams that could lose history.
+    async fn join(&self, role: Role) -> Result<Cluster> {
+        let replicas = self.config.nats.as_ref().map_or(1, |nats| nats.replicas);
+        loop {
+            let joined = async {
+                let cluster = self.config.cluster(role).await?;
+                cluster.check(&all_partitions(), replicas).await?;
+                anyhow::Ok(cluster)
+            };
+            match joined.await {
+                Err(error) if is_passing(&error) => self.status.set(role, Some(error)),
+                joined => return joined,
+            }
+            sleep(Duration::from_millis(300)).await;
+        }
+    }
+}
+
+/// A NATS node that is cut off from the others still answers pings, so its clients would never leave it.
+async fn stay_with_quorum(cluster: Cluster) {
+    let mut failures = 0;
+    loop {
+        sleep(Duration::from_secs(1)).await;
+        failures = if cluster.lease(&LogName::floor()).await.is_ok() { 0 } else { failures + 1 };
+        if failures == FAILURES_TO_MOVE {
+            tracing::warn!("JetStream does not answer through this NATS node; connecting again");
+            failures = 0;
+            let _ = cluster.client().force_reconnect().await;
+        }
+    }
+}
+
+/// For an endpoint with no ledger behind it.
+fn no_alarms() -> watch::Receiver<Vec<LedgerError>> {
+    watch::channel(Vec::new()).1
+}
+
+/// Whether the cause is likely to go away without anyone's help.
+fn is_passing(error: &anyhow::Error) -> bool {
+    matches!(
+        error.downcast_ref(),
+        Some(LedgerError::Unavailable(_) | LedgerError::Fenced(_) | LedgerError::Closed)
+    )
+}
+
+impl Member {
+    /// A terminal or a console holds no lease: any number can serve at once.
+    async fn run_front(&self) -> Result<()> {
+        let Node { config, status, .. } = &*self.node;
+        let registry = Registry::follow(self.cluster.journal(&LogName::floor()));
+        let charter = loop {
+            match registry.current().await {
+                Ok((charter, _)) => break charter,
+                Err(error) => status.set(self.role, Some(error)),
+            }
+        };
+        ensure!(
+            charter.mode == config.mode(),
+            "the cluster holds a {} floor, and this bundle is for a {} one",
+            charter.mode,
+            config.mode()
+        );
+
+        let credentials = (!config.demo).then(|| config.credentials(self.role));
+        let port = port_of(config.port, &self.role.post());
+        let endpoint = Endpoint::bind(&config.address, port, credentials).await?;
+        if self.role == Role::Console {
+            status.announce(self.role, endpoint.address);
+            status.clear(self.role);
+            let server =
+                RoleServer::console(config.mode(), !config.demo, registry, self.peers.clone());
+            return server.run(endpoint, no_alarms()).await;
+        }
+        let server = RoleServer::terminal(
+            config.mode(),
+            &config.keys(),
+            registry.clone(),
+            self.peers.clone(),
+        )?;
+        status.announce(self.role, endpoint.address);
+        status.set("tables", Some("not asked yet"));
+        status.clear(self.role);
+        let tables = Tables { registry, peers: self.peers.clone() };
+        tokio::select! {
+            served = server.run(endpoint, no_alarms()) => served,
+            never = status.watch_tables(&tables) => match never {},
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What a host tells its operators: readiness, and Prometheus metrics.
+
+use std::{
+    collections::BTreeMap, convert::Infallible, fmt::Display, io::Write, net::SocketAddr,
+    sync::Arc, time::Duration,
+};
+
+use anyhow::Result;
+use axum::{Router, http::StatusCode, routing::get};
+use boxman_proto::{Directory, v1};
+use futures_util::future::join_all;
+use metrics_exporter_prometheus::PrometheusBuilder;
+use parking_lot::Mutex;
+use tokio::time::{sleep, timeout};
+
+use super::no_alarms;
+use crate::{
+    host::{
+        Out,
+        net::{Endpoint, Services},
+    },
+    install::{Certificate, Config},
+};
+
+const PROBE_PERIOD: Duration = Duration::from_secs(1);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+const COMMIT_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.0, 10.0];
+
+/// Why each part of this host is not ready. It is ready when there is no reason.
+#[derive(Clone, Default)]
+pub struct Status(Arc<Mutex<BTreeMap<String, String>>>);
+
+impl Status {
+    pub fn set(&self, part: impl Display, problem: Option<impl Display>) {
+        let (part, mut problems) = (part.to_string(), self.0.lock());
+        match problem.map(|problem| problem.to_string()) {
+            Some(problem) if problems.get(&part) != Some(&problem) => {
+                tracing::info!(part, problem, "not ready");
+                problems.insert(part, problem);
+            }
+            None if problems.remove(&part).is_some() => tracing::info!(part, "ready"),
+            _ => {}
+        }
+    }
+
+    pub fn clear(&self, part: impl Display) {
+        self.set(part, None::<&str>);
+    }
+
+    pub fn announce(&self, what: impl Display, address: SocketAddr) {
+        let _ = writeln!(Out, "{what} {address}");
+    }
+
+    /// Asks after every table, as a seat would, for as long as it is polled.
+    pub async fn watch_tables(&self, tables: &dyn Directory) -> Infallible {
+        loop {
+            let groups = tables.tables().await.unwrap_or_default().into_iter().map(
+                |(mut client, listed)| async move {
+                    let answer =
+                        timeout(PROBE_TIMEOUT, client.list_tables(v1::ListTablesRequest {})).await;
+                    let views = answer
+                        .ok()
+                        .and_then(Result::ok)
+                        .map(|answer| answer.into_inner().tables)
+                        .unwrap_or_default();
+                    let state = |name: &str| {
+                        views.iter().find(|view| view.table == name).map_or("paused", |view| {
+                            if view.tilt.is_some() { "tilted" } else { "open" }
+                        })
+                    };
+                    listed.iter().map(|name| state(name.as_str())).collect::<Vec<_>>()
+                },
+            );
+            let states = join_all(groups).await.concat();
+            let count = |state| states.iter().filter(|&&other| other == state).count();
+            for state in ["open", "tilted", "paused"] {
+                metrics::gauge!("boxman_tables", "state" => state).set(count(state) as f64);
+            }
+            self.set(
+                "tables",
+                match count("paused") {
+                    _ if states.is_empty() => Some("the floor has no tables".to_owned()),
+                    0 => None,
+                    paused => Some(format!("{paused} of {} are paused", states.len())),
+                },
+            );
+            sleep(PROBE_PERIOD).await;
+        }
+    }
+
+    /// Binds the operations port. It is plain HTTP on loopback, and needs a certificate anywhere else.
+    pub async fn serve(
+        self,
+        config: &Config,
+        port: u16,
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
+        let metrics = PrometheusBuilder::new().set_buckets(&COMMIT_SECONDS)?.install_recorder()?;
+        let is_loopback =
+            config.address.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
+        let certificates: Vec<_> =
+            config.roles.iter().map(|&role| (role, config.credentials(role))).collect();
+        let credentials = certificates
+            .first()
+            .filter(|_| !is_loopback)
+            .map(|(_, credentials)| credentials.clone());
+        let endpoint = Endpoint::bind(&config.address, port, credentials).await?;
+        self.announce("operations", endpoint.address);
+
+        let (status, upkeep) = (self.clone(), metrics.clone());
+        let render = move || {
+            metrics::gauge!("boxman_ready").set(u8::from(status.0.lock().is_empty()));
+            for (role, credentials) in &certificates {
+                let expires = Certificate::load(&credentials.file)
+                    .map_or(0, |certificate| certificate.expires);
+                metrics::gauge!("boxman_certificate_expiry_timestamp_seconds", "role" => role.to_string()).set(expires as f64);
+            }
+            std::future::ready(metrics.render())
+        };
+        let ready = move || {
+            let problems: String = self
+                .0
+                .lock()
+                .iter()
+                .map(|(part, problem)| format!("{part}: {problem}\n"))
+                .collect();
+            std::future::ready(if problems.is_empty() {
+                (StatusCode::OK, "ready\n".to_owned())
+            } else {
+                (StatusCode::SERVICE_UNAVAILABLE, problems)
+            })
+        };
+        let pages = Router::new()
+            .route("/metrics", get(render))
+            .route("/ready", get(ready))
+            .route("/live", get(async || "live\n"));
+        Ok(async move {
+            // Without this, a host that nobody scrapes would keep every commit's time.
+            let tidying = async {
+                loop {
+                    sleep(Duration::from_secs(5)).await;
+                    upkeep.run_upkeep();
+                }
+            };
+            tokio::select! {
+                served = endpoint.serve(Services::pages(pages), no_alarms()) => served,
+                never = tidying => never,
+            }
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! Each role, made ready to run: the same code in one process and on a cluster.
+
+use std::{future::pending, sync::Arc};
+
+use anyhow::{Context, Result};
+use boxman_accounting::AccountingService;
+use boxman_console::Backends;
+use boxman_dice::DiceService;
+use boxman_engine::table::Table;
+use boxman_ledger::{Keys, Ledger, LedgerError, Logs, Mode, Registry, SecretName};
+use boxman_proto::v1::{
+    accounting_server::AccountingServer, cashier_server::CashierServer, dice_server::DiceServer,
+    installer_server::InstallerServer, keeper_server::KeeperServer, orders_server::OrdersServer,
+    registry_server::RegistryServer, reports_server::ReportsServer, staff_server::StaffServer,
+    terminal_server::TerminalServer, wagering_server::WageringServer,
+};
+use boxman_staff::StaffService;
+use boxman_terminal::TerminalService;
+use boxman_wagering::{Pace, WageringService};
+use futures_util::{
+    FutureExt, TryFutureExt,
+    future::{BoxFuture, try_join},
+};
+use tokio::sync::watch;
+
+use super::Registrar;
+use crate::{
+    host::net::{Endpoint, LONGEST_SEAT_MESSAGE, Peers, Services, Tables},
+    install::{FloorSettings, Role},
+};
+
+/// What a role serves, and what it does in the background. Neither has started yet.
+pub struct RoleServer {
+    services: Services,
+    work: BoxFuture<'static, Result<()>>,
+}
+
+impl RoleServer {
+    pub fn new(
+        services: Services,
+        work: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> Self {
+        Self { services, work: work.boxed() }
+    }
+
+    /// Ends only with an error.
+    pub async fn run(
+        self,
+        endpoint: Endpoint,
+        alarms: watch::Receiver<Vec<LedgerError>>,
+    ) -> Result<()> {
+        tokio::try_join!(endpoint.serve(self.services, alarms), self.work).map(drop)
+    }
+
+    /// The service that comes with it is for recording a clean stop.
+    pub async fn floor(
+        ledger: &Ledger,
+        registrar: Registrar,
+        founding: &FloorSettings,
+        work: impl Future<Output = Result<()>> + Send + 'static,
+    ) -> Result<(Self, StaffService)> {
+        let staff =
+            StaffService::open(ledger, Arc::new(registrar.clone()), &founding.first_logins()?)
+                .await?;
+        let services = Services::default()
+            .with(RegistryServer::new(registrar))
+            .with(KeeperServer::new(
+                ledger.floor_logs().context("the ledger has no floor")?.clone(),
+            ))
+            .with(StaffServer::new(staff.clone()))
+            .with(InstallerServer::new(staff.clone()));
+        let watching = staff.clone().run().err_into();
+        Ok((Self::new(services, try_join(work, watching).map_ok(drop)), staff))
+    }
+
+    pub fn dice(service: DiceService) -> Self {
+        let keeper = KeeperServer::new(service.domes().clone());
+        Self::new(Services::default().with(DiceServer::new(service)).with(keeper), pending())
+    }
+
+    pub async fn wagering(
+        ledger: &Ledger,
+        tables: Logs<Table>,
+        peers: &Peers,
+        pace: Pace,
+        nats: Option<async_nats::Client>,
+    ) -> Result<Self> {
+        let service = WageringService::open(ledger, tables.clone(), peers.role(Role::Dice)).await?;
+        let services = Services::default()
+            .with(WageringServer::new(service.clone()))
+            .with(OrdersServer::new(service.clone()))
+            .with(KeeperServer::new(tables));
+        Ok(Self::new(services, service.run(pace, nats).map(Ok)))
+    }
+
+    pub async fn accounting(ledger: &Ledger, peers: Peers) -> Result<Self> {
+        let service = AccountingService::open(
+            ledger,
+            Arc::new(Tables { registry: ledger.registry().clone(), peers }),
+        )
+        .await?;
+        let services = Services::default()
+            .with(AccountingServer::new(service.clone()))
+            .with(CashierServer::new(service.clone()))
+            .with(ReportsServer::new(service.clone()))
+            .with(OrdersServer::new(service.clone()))
+            .with(KeeperServer::new(service.logs().clone()));
+        Ok(Self::new(services, async { Ok(service.run().await?) }))
+    }
+
+    pub fn terminal(mode: Mode, keys: &Keys, registry: Registry, peers: Peers) -> Result<Self> {
+        let accounting = peers.role(Role::Accounting);
+        let service = TerminalService::new(
+            mode,
+            keys.secret(SecretName::Sessions)?,
+            Arc::new(Tables { registry: registry.clone(), peers }),
+            accounting,
+        );
+        let services = Services::pages(boxman_terminal::pages(service.clone()))
+            .with(TerminalServer::new(service).max_decoding_message_size(LONGEST_SEAT_MESSAGE))
+            .for_seats(registry);
+        Ok(Self::new(services, pending()))
+    }
+
+    pub fn console(mode: Mode, is_behind_tls: bool, registry: Registry, peers: Peers) -> Self {
+        let [floor, dice, accounting] =
+            [Role::Floor, Role::Dice, Role::Accounting].map(|role| peers.role(role));
+        let tables = Arc::new(Tables { registry: registry.clone(), peers: peers.clone() });
+        let partitions = Arc::new(move |post: &_| peers.post(post));
+        let backends =
+            Backends { mode, is_behind_tls, registry, tables, partitions, floor, dice, accounting };
+        Self::new(Services::public(boxman_console::pages(backends)), pending())
+    }
+}

@@ -1,0 +1,199 @@
+//! Writes a long and honest history quickly, by putting commands straight into the logs.
+//!
+//! Five players at each cabinet keep a pass bet with odds, make a centre bet on most rolls, and
+//! now and then cash out.
+
+use std::{
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering},
+    },
+};
+
+use anyhow::{Context, Result};
+use boxman_accounting::AccountingService;
+use boxman_engine::{
+    Cents, Dice, LogName, Moment, Seat, Spot,
+    dome::{self, Close, Dome, Outcome, Source},
+    table::{Action, Command, Table},
+};
+use boxman_ledger::{Clock, Key, Ledger, Log, SystemClock, Transaction};
+use boxman_proto::v1::{self, accounting_server::Accounting};
+use futures_util::future::try_join_all;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::server::ledger_options;
+use crate::{
+    host::net::{Locate, Peers, Tables},
+    install::input::load_rules,
+    tools::solo::{Solo, next_request, throws},
+};
+
+const PLAYERS: usize = 5;
+/// On average, a player stays for this many rolls.
+const STAY: u32 = 60;
+const DAY_MICROS: i64 = 86_400_000_000;
+
+pub struct Shape {
+    pub cabinets: usize,
+    /// They end now.
+    pub days: u32,
+    /// At least this many in all.
+    pub entries: u64,
+}
+
+struct SetClock(AtomicI64);
+
+impl Clock for SetClock {
+    fn now(&self) -> Moment {
+        Moment(self.0.load(Ordering::Relaxed))
+    }
+}
+
+struct Cabinet {
+    table: Log<Table>,
+    dome: Log<Dome>,
+    key: Key,
+    luck: fastrand::Rng,
+}
+
+/// Gives the number of entries.
+pub(super) async fn write(folder: &Path, shape: &Shape) -> Result<u64> {
+    let span = i64::from(shape.days) * DAY_MICROS;
+    let start = SystemClock.now().0 - span;
+    let clock = Arc::new(SetClock(start.into()));
+    let ledger =
+        Ledger::open(boxman_ledger::Options { clock: clock.clone(), ..ledger_options(folder) })
+            .await?;
+    let mut cabinets = found(&ledger, shape.cabinets).await?;
+    let nobody = Peers::new(Locate::Fixed(Arc::default()), None);
+    let accounting = AccountingService::open(
+        &ledger,
+        Arc::new(Tables { registry: ledger.registry().clone(), peers: nobody }),
+    )
+    .await?;
+    let bookkeeping = AbortOnDropHandle::new(tokio::spawn(accounting.clone().run()));
+
+    let (mut entries, mut turn) = (0, 0_u64);
+    while entries < shape.entries {
+        entries =
+            try_join_all(cabinets.iter_mut().map(Cabinet::play_round)).await?.into_iter().sum();
+        let passed =
+            i128::from(span) * i128::from(entries.min(shape.entries)) / i128::from(shape.entries);
+        clock.0.store(start + i64::try_from(passed)?, Ordering::Relaxed);
+        turn += 1;
+        if turn.is_multiple_of(64) {
+            accounting
+                .get_trial_balance(tonic::Request::new(v1::GetTrialBalanceRequest {}))
+                .await?;
+        }
+    }
+    try_join_all(cabinets.iter().map(Cabinet::send_home)).await?;
+    accounting.get_trial_balance(tonic::Request::new(v1::GetTrialBalanceRequest {})).await?;
+    bookkeeping.abort();
+    // It ends only by being cancelled, and saves the books as it does.
+    bookkeeping.await.unwrap_or(Ok(()))?;
+    ledger.close().await?;
+    Ok(entries)
+}
+
+async fn found(ledger: &Ledger, cabinets: usize) -> Result<Vec<Cabinet>> {
+    let (domes, tables) = (ledger.take_over::<Dome>().await?, ledger.take_over::<Table>().await?);
+    let (rules, key) = (Arc::new(load_rules("bubble", None)?), domes.key().clone());
+    let names = || (1..=cabinets).map(|number| (LogName::table(number), LogName::dome(number)));
+    domes.create(names().map(|(table, dome)| (dome, Dome::new(table)))).await?;
+    tables
+        .create(names().map(|(table, dome)| {
+            (table, Table::new(rules.clone(), Seat::LAST, dome, key.public()))
+        }))
+        .await?;
+    let cabinets = (0..).zip(names()).map(|(seed, (table, dome))| {
+        let luck = fastrand::Rng::with_seed(seed);
+        Some(Cabinet {
+            table: tables.get(table.as_str())?,
+            dome: domes.get(dome.as_str())?,
+            key: key.clone(),
+            luck,
+        })
+    });
+    cabinets.collect::<Option<_>>().context("a log was not created")
+}
+
+impl Cabinet {
+    async fn send_home(&self) -> Result<()> {
+        let left = self.table.write(|log| {
+            let seated: Vec<_> =
+                log.seated().map(|(session, player)| (session, player.seat)).collect();
+            seated.into_iter().try_for_each(|(session, seat)| {
+                log.execute(&format!("seat-{seat}"), &next_request(log, session, Action::CashOut))
+                    .map(drop)
+            })
+        });
+        Ok(left.await??)
+    }
+
+    /// Gives the number of entries that its two logs have afterwards.
+    async fn play_round(&mut self) -> Result<u64> {
+        let Self { table, dome, key, luck } = self;
+        let close = table.write(|log| {
+            Seat::LAST
+                .and_before()
+                .take(PLAYERS)
+                .try_for_each(|seat| play_seat(log, seat, luck))?;
+            log.execute("wagering", &Solo::CLOSE)?;
+            let (entry, previous) =
+                (log.close.unwrap_or_default().hash, log.last_outcome.map(|last| last.hash));
+            anyhow::Ok(Close { table: table.name().clone(), round: log.round, entry, previous })
+        });
+        let close = close.await??;
+        let dice = throws(luck.u64(..)).next().context("the dice have run out")?;
+        let (outcome, throws) = dome.write(|log| throw(log, &close, dice, key)).await??;
+        let settle = Command::Settle { round: close.round, outcome };
+        Ok(throws
+            + table.write(|log| log.execute("wagering", &settle).map(|_| log.size())).await??)
+    }
+}
+
+fn throw(
+    log: &mut Transaction<'_, Dome>,
+    close: &Close,
+    dice: Dice,
+    key: &Key,
+) -> Result<(Outcome, u64)> {
+    log.execute("wagering", &dome::Command::Request { close: close.clone() })?;
+    log.execute("dice", &dome::Command::Land { round: close.round, dice, source: Source::Seeded })?;
+    let entry = log.last.as_ref().context("the dice did not land")?.entry;
+    let signature = key.sign(&dome::statement(entry, close.entry, Some(dice)));
+    Ok((Outcome { entry, dice: Some(dice), signature }, log.size()))
+}
+
+fn play_seat(log: &mut Transaction<'_, Table>, seat: Seat, luck: &mut fastrand::Rng) -> Result<()> {
+    let actor = format!("seat-{seat}");
+    if let Some((session, _)) = log.occupant(seat).filter(|_| luck.u32(..STAY) == 0) {
+        log.execute(&actor, &next_request(log, session, Action::CashOut))?;
+    }
+    if log.occupant(seat).is_none() {
+        log.execute(&actor, &Command::Sit { seat, occupant: luck.u64(..) })?;
+    }
+    let (session, player) = log.occupant(seat).context("nobody sat down")?;
+    let (has, bet) = (
+        |spot| player.stacks.contains_key(&spot),
+        |spot, dollars| Action::Bet { spot, amount: Cents::dollars(dollars) },
+    );
+    let actions = [
+        (player.credit < Cents::dollars(50), Action::BuyIn { amount: Cents::dollars(100) }),
+        (log.point.is_none() && !has(Spot::Pass), bet(Spot::Pass, 10)),
+        (log.point.is_some() && has(Spot::Pass) && !has(Spot::PassOdds), bet(Spot::PassOdds, 20)),
+        (
+            seat == Seat::FIRST || luck.u32(..4) > 0,
+            bet(if luck.bool() { Spot::Horn } else { Spot::CAndE }, 4),
+        ),
+    ];
+    for (_, action) in
+        actions.into_iter().filter(|&(is_wanted, _)| is_wanted).chain([(true, Action::Roll)])
+    {
+        log.execute(&actor, &next_request(log, session, action))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,10 @@
+//! What plays a floor without being part of one: the demo, scripts and benchmarks.
+
+pub(crate) mod bench;
+pub(crate) mod demo;
+pub(crate) mod layout;
+pub(crate) mod script;
+pub mod seat;
+pub(crate) mod solo;
+
+pub use script::Script;

@@ -1,0 +1,40 @@
+//! The console as a browser reaches it, and `boxman report`.
+
+mod client;
+mod faults;
+mod guards;
+mod installed;
+mod live;
+mod reports;
+mod routes;
+mod work;
+
+use boxman::{host::Standalone, install::Role as Service};
+use boxman_console::WELCOME;
+use boxman_engine::floor::Role;
+use boxman_proto::v1::{self, installer_client::InstallerClient};
+use client::Browser;
+
+const PASSWORD: &str = "three dice and a stick";
+
+/// Takes up an invitation, which logs its person in.
+async fn welcome(floor: &Standalone, path: &str, code: &str) -> Browser {
+    let stranger = Browser::at(floor.addresses.console);
+    let form = [("code", code), ("password", PASSWORD), ("again", PASSWORD)];
+    stranger.logged_in(&stranger.post(path, &form).await).await
+}
+
+async fn first(floor: &Standalone, login: &str, role: Role) -> Browser {
+    let mut installer = InstallerClient::new(floor.peers().role(Service::Floor));
+    let request = v1::RecoverRequest { login: login.into() };
+    let invited = match role {
+        Role::Manager => installer.recover_manager(request).await,
+        _ => installer.recover_administrator(request).await,
+    };
+    let link = invited.unwrap().into_inner().link;
+    welcome(floor, &format!("{WELCOME}{link}"), "").await
+}
+
+async fn managers(floor: &Standalone) -> [Browser; 2] {
+    [first(floor, "manager-1", Role::Manager).await, first(floor, "manager-2", Role::Manager).await]
+}
