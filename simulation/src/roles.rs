@@ -55,7 +55,7 @@ pub(crate) async fn serve(machine: &Machine) -> Result {
         biased;
         Some(alarm) = alarm => return Err(alarm),
         () = machine.process.stop.notified() => {}
-        served = duty(machine, &ledger) => served?,
+        served = serve_role(machine, &ledger) => served?,
     }
     machine.process.served.lock().take();
     ledger.close().await
@@ -71,7 +71,7 @@ pub(crate) async fn warm(machine: &Machine) -> Result {
     }
 }
 
-async fn duty(machine: &Machine, ledger: &Ledger) -> Result {
+async fn serve_role(machine: &Machine, ledger: &Ledger) -> Result {
     let Machine { world, process } = machine;
     let announce = |routes: Routes| {
         note!(world, "{process}: serves");

@@ -33,7 +33,7 @@ const KILLS: usize = 25;
 const TABLES: [&str; 2] = ["table-1", "table-2"];
 
 /// A player who remembers every acknowledgement, and resends whatever a kill left unanswered.
-pub struct Witness {
+pub struct Bettor {
     pub table: &'static str,
     seat: u32,
     session: u64,
@@ -43,7 +43,7 @@ pub struct Witness {
     pub resent: usize,
 }
 
-impl Witness {
+impl Bettor {
     pub fn new(table: &'static str, seat: u32) -> Self {
         Self { table, seat, session: 0, unanswered: None, acknowledged: BTreeMap::new(), resent: 0 }
     }
@@ -58,7 +58,7 @@ impl Witness {
         let sit = v1::SitRequest {
             table: self.table.into(),
             seat: self.seat,
-            key: format!("witness {}", self.seat),
+            key: format!("bettor {}", self.seat),
         };
         let token = terminal.sit(sit).await?.into_inner().token;
         self.resent += usize::from(self.unanswered.is_some());
@@ -178,8 +178,8 @@ async fn watch(
 #[tokio::test]
 async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() {
     let folder = TempDir::new().unwrap();
-    let mut witnesses: Vec<_> =
-        TABLES.into_iter().flat_map(|table| [7, 8].map(|seat| Witness::new(table, seat))).collect();
+    let mut bettors: Vec<_> =
+        TABLES.into_iter().flat_map(|table| [7, 8].map(|seat| Bettor::new(table, seat))).collect();
     let mut watched = TABLES.map(|_| (0, Vec::new()));
     let never = CancellationToken::new();
     let mut luck = fastrand::Rng::new();
@@ -208,9 +208,7 @@ async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() 
             demo.signal(Signal::KILL);
         };
         let playing = join_all(
-            witnesses
-                .iter_mut()
-                .map(|witness| witness.play(terminal.clone(), Duration::ZERO, &never)),
+            bettors.iter_mut().map(|bettor| bettor.play(terminal.clone(), Duration::ZERO, &never)),
         );
         let watching = join_all(
             TABLES
@@ -228,15 +226,15 @@ async fn every_acknowledged_command_is_there_once_and_no_roll_is_thrown_twice() 
     let last_run = boxman(&[&"demo", &"--data", &folder.path(), &"--rolls", &"2", &"--port", &"0"]);
     assert_eq!(last_run.code, 0, "{}{}", last_run.out, last_run.errors);
     assert!(
-        witnesses.iter().all(|witness| witness.acknowledged.len() > KILLS)
-            && witnesses.iter().any(|witness| witness.resent > 0)
+        bettors.iter().all(|bettor| bettor.acknowledged.len() > KILLS)
+            && bettors.iter().any(|bettor| bettor.resent > 0)
     );
     for (table, (_, seen)) in TABLES.into_iter().zip(watched) {
         let decisions = Partition::of(folder.path(), table).decisions::<Table>(table);
-        witnesses
+        bettors
             .iter()
-            .filter(|witness| witness.table == table)
-            .for_each(|witness| witness.check(&decisions));
+            .filter(|bettor| bettor.table == table)
+            .for_each(|bettor| bettor.check(&decisions));
 
         let thrown = throws(folder.path(), table);
         assert!(

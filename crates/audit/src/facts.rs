@@ -89,7 +89,7 @@ pub(crate) struct Said {
 }
 
 /// A machine whose entries state facts.
-pub(crate) trait Witness: Summarised {
+pub(crate) trait StatesFacts: Summarised {
     /// Called with the state before the entry.
     fn facts(
         &self,
@@ -100,7 +100,7 @@ pub(crate) trait Witness: Summarised {
     ) -> Vec<(LogName, Fact)>;
 }
 
-impl Witness for Floor {
+impl StatesFacts for Floor {
     fn facts(
         &self,
         _: &LogName,
@@ -123,7 +123,7 @@ impl Witness for Floor {
     }
 }
 
-impl Witness for Dome {
+impl StatesFacts for Dome {
     fn facts(
         &self,
         log: &LogName,
@@ -146,7 +146,7 @@ impl Witness for Dome {
     }
 }
 
-impl Witness for Table {
+impl StatesFacts for Table {
     fn facts(
         &self,
         log: &LogName,
@@ -208,7 +208,7 @@ impl Witness for Table {
     }
 }
 
-impl Witness for Cage {
+impl StatesFacts for Cage {
     fn facts(
         &self,
         log: &LogName,

@@ -4,11 +4,11 @@
 //! of memory for each log however long that log is. The same reading gives exports, checkpoints for
 //! outsiders, backups and listings.
 
+mod all_logs;
 mod backup;
 mod ends;
 mod export;
 mod facts;
-mod floor;
 mod html;
 mod listing;
 mod log;
@@ -135,7 +135,7 @@ impl Audit {
     /// Fails only if the ledger cannot be judged at all. Whatever is wrong in it is a finding.
     pub fn run(&self, signatures: Signatures, progress: &(dyn Fn() + Sync)) -> Result<Report> {
         let audit = |source: &Source| source.audit(self, signatures, progress);
-        let mut floor = floor::Audited::join(each_at_once(self.sources.values(), audit)?);
+        let mut floor = all_logs::Audited::join(each_at_once(self.sources.values(), audit)?);
         if floor.logs.is_empty() && floor.findings.is_empty() {
             return Err(LedgerError::Setup("there are no ledger entries here yet".into()));
         }

@@ -8,7 +8,7 @@ use boxman_ledger::{
     checkpoint::{Checkpoint, Verifier},
 };
 
-use crate::{Audit, Check, Finding, floor::Audited, log::LogAudit};
+use crate::{Audit, Check, Finding, all_logs::Audited, log::LogAudit};
 
 pub(crate) const MISSING: &str = "you hold a checkpoint of this log, and the log is missing";
 pub(crate) const SHORTER: &str = "the log is shorter than the checkpoint that you hold";

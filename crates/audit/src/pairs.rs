@@ -10,8 +10,8 @@ use boxman_engine::{LogName, table::Table};
 
 use crate::{
     Audit, Check, Finding,
+    all_logs::Audited,
     facts::{Said, Topic, Trail},
-    floor::Audited,
     log::LogAudit,
     replay::Replayed,
     report::or_nothing,

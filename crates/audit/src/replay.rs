@@ -12,7 +12,7 @@ use boxman_proto::{Malformed, Record, v1};
 
 use crate::{
     Check, Finding, Signatures,
-    facts::{Said, Topic, Witness},
+    facts::{Said, StatesFacts, Topic},
     report::{Findings, or_nothing},
     summary::Summary,
 };
@@ -149,7 +149,7 @@ impl Replayed {
 }
 
 /// Goes on from the recorded events even where they differ, so that one wrong entry is one finding.
-fn replay<M: Witness>(
+fn replay<M: StatesFacts>(
     machine: &mut M,
     decision: &v1::Decision,
     step: &mut Step<'_>,

@@ -5,10 +5,10 @@ use std::{
     fmt::{self, Display},
 };
 
-use boxman_engine::{Hash, LogName, floor::Stump};
+use boxman_engine::{Hash, LogName, floor::KeptLog};
 use serde::Serialize;
 
-use crate::{Money, Scope, floor::LogSummary};
+use crate::{Money, Scope, all_logs::LogSummary};
 
 /// No message or value is longer, whatever the ledger holds.
 const MOST_LETTERS: usize = 2000;
@@ -57,7 +57,7 @@ pub struct Report {
     pub(crate) property: Option<String>,
     /// What is left of each log, if history is missing and no gap accounts for it.
     #[serde(skip)]
-    pub stumps: Option<Vec<Stump>>,
+    pub kept_logs: Option<Vec<KeptLog>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -11,11 +11,13 @@ use prost::Message;
 use crate::{Frontier, Head, LedgerError, Log, Order, Result, Stored};
 
 /// A log's head is noted in the cache each time that it has grown by this many entries.
-pub(crate) const FOOTHOLD_INTERVAL: u64 = 256;
+pub(crate) const SAVED_HEAD_INTERVAL: u64 = 256;
+/// Release 1 files them under this, and shares the cache of a floor that can still go back to it.
+const FOLDER: &str = "foothold";
 
 /// A head that a log once had, and a commit before which none of its later entries lies.
 #[derive(Clone, PartialEq, Message)]
-struct Foothold {
+struct SavedHead {
     #[prost(uint64, tag = "1")]
     size: u64,
     #[prost(bytes = "bytes", repeated, tag = "2")]
@@ -26,24 +28,24 @@ struct Foothold {
     commit: u64,
 }
 
-pub(crate) fn foothold(log: &LogName, head: &Head, commit: u64) -> (String, Vec<u8>) {
+pub(crate) fn saved_head(log: &LogName, head: &Head, commit: u64) -> (String, Vec<u8>) {
     let (size, frontier) = (head.size(), head.tree.peaks().to_wire());
-    let foothold =
-        Foothold { size, frontier, last: Bytes::copy_from_slice(head.previous()), commit };
-    (format!("foothold/{log}/{size:020}"), foothold.encode_to_vec())
+    let saved_head =
+        SavedHead { size, frontier, last: Bytes::copy_from_slice(head.previous()), commit };
+    (format!("{FOLDER}/{log}/{size:020}"), saved_head.encode_to_vec())
 }
 
 impl<M: Logged> Log<M> {
     /// The entries in `wanted`, which must be durable, and the tree of those before them.
     pub async fn excerpt(&self, wanted: Range<u64>) -> Result<(Frontier, Vec<Stored>)> {
         let (prefix, latest) =
-            (format!("foothold/{}/", self.name()), format!("{:020}", wanted.start));
+            (format!("{FOLDER}/{}/", self.name()), format!("{:020}", wanted.start));
         let noted = self.0.site.cache.scan(&prefix, ""..=&latest, Order::Falling).next();
-        let start = noted.and_then(|Foothold { size, frontier, last, commit }| {
+        let start = noted.and_then(|SavedHead { size, frontier, last, commit }| {
             let tree = Frontier::new(size, read("frontier", frontier).ok()?)?;
             Some((Head { tree, last: Some(read("last", last).ok()?) }, commit))
         });
-        // A foothold from another history leads nowhere, since the next entry names its own past.
+        // A saved head from another history leads nowhere, since the next entry names its own past.
         if let Some((head, commit)) = start
             && let Some(excerpt) = self.read_on(head, commit, wanted.clone()).await?
         {
@@ -71,8 +73,8 @@ impl<M: Logged> Log<M> {
                     return Ok(None);
                 } else if head.size() == wanted.start {
                     before = head.tree.clone();
-                    if wanted.start - first > FOOTHOLD_INTERVAL {
-                        self.0.site.cache.put([foothold(self.name(), &head, sequence)]);
+                    if wanted.start - first > SAVED_HEAD_INTERVAL {
+                        self.0.site.cache.put([saved_head(self.name(), &head, sequence)]);
                     }
                 }
                 head.push(stored.hash);

@@ -19,7 +19,7 @@ use crate::{
     leaf_hash,
     partition::Site,
     recovery::log_key,
-    writer::{Ticket, Undurable},
+    writer::{QueuePlace, Undurable},
 };
 
 /// How many entries are kept in memory for followers who keep up.
@@ -59,7 +59,7 @@ pub(crate) struct Tip<M> {
     next_day: Moment,
     /// A change of key can leave a state entry of today in a log whose machine is still in yesterday.
     is_day_checked: bool,
-    ticket: Ticket,
+    place: QueuePlace,
 }
 
 impl<M> Clone for Log<M> {
@@ -78,7 +78,7 @@ impl<M: Logged> Log<M> {
             trace: None,
             next_day,
             is_day_checked: false,
-            ticket: Ticket::default(),
+            place: QueuePlace::default(),
         };
         Self(Arc::new(Shared { name, site, tip: Mutex::new(tip), changed: watch::Sender::new(()) }))
     }
@@ -143,9 +143,9 @@ impl<M: Logged> Log<M> {
         work: impl FnOnce(&mut Transaction<'_, M>) -> T,
     ) -> Result<Undurable<T>> {
         let writer = &self.0.site.writer;
-        let (value, ticket) =
+        let (value, place) =
             self.at_tip(|tip| writer.admit(|| work(&mut self.transaction(tip))))?;
-        Ok(Undurable { value: value?, ticket, writer: Arc::clone(writer) })
+        Ok(Undurable { value: value?, place, writer: Arc::clone(writer) })
     }
 
     /// Records one command.
@@ -158,17 +158,17 @@ impl<M: Logged> Log<M> {
     }
 
     pub(crate) async fn durably<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<T> {
-        let (value, ticket) = self.at_tip(work)?;
-        self.0.site.writer.durable(ticket).await?;
+        let (value, place) = self.at_tip(work)?;
+        self.0.site.writer.durable(place).await?;
         Ok(value)
     }
 
-    fn at_tip<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<(T, Ticket)> {
+    fn at_tip<T>(&self, work: impl FnOnce(&mut Tip<M>) -> T) -> Result<(T, QueuePlace)> {
         let mut tip = self.0.tip.lock();
         tip.check()?;
         let value = work(&mut tip);
         tip.check()?;
-        Ok((value, tip.ticket))
+        Ok((value, tip.place))
     }
 
     fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
@@ -335,7 +335,7 @@ impl<M: Logged> Transaction<'_, M> {
             self.tip.recent.pop_front();
         }
         self.tip.recent.push_back(stored.clone());
-        self.tip.ticket = writer.enqueue(stored);
+        self.tip.place = writer.enqueue(stored);
         self.log.changed.send_replace(());
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
-    excerpt::{FOOTHOLD_INTERVAL, foothold},
+    excerpt::{SAVED_HEAD_INTERVAL, saved_head},
     jetstream::Cluster,
     ledger::Alarms,
     recovery::partition_key,
@@ -110,14 +110,14 @@ impl<M: Logged> Partition<M> {
         }
         let resume_from = self.site.writer.commits();
         let (mut trees, mut batch, mut sizes) = (Vec::new(), Vec::new(), BTreeMap::new());
-        let mut footholds = Vec::new();
+        let mut saved_heads = Vec::new();
         let mut can_snapshot = what == Save::SnapshotsToo;
         for log in self.all() {
             let (name, mut tip) = (log.name(), log.0.tip.lock());
             let size = tip.now.head.size();
             let signed = saved.checkpoints.get(name).map_or(0, |checkpoint| checkpoint.size);
-            if signed / FOOTHOLD_INTERVAL < size / FOOTHOLD_INTERVAL {
-                footholds.push(foothold(name, &tip.now.head, resume_from));
+            if signed / SAVED_HEAD_INTERVAL < size / SAVED_HEAD_INTERVAL {
+                saved_heads.push(saved_head(name, &tip.now.head, resume_from));
             }
             if signed < size {
                 trees.push((name.clone(), tip.now.charter.floor, tip.now.head.tree.clone()));
@@ -151,7 +151,7 @@ impl<M: Logged> Partition<M> {
                 Some(host) => host.save_checkpoints(&checkpoints),
                 None => checkpoint::save(&file, &checkpoints)?,
             }
-            cache.put(footholds);
+            cache.put(saved_heads);
             if can_snapshot {
                 cache.put(batch);
                 cache.flush();

@@ -204,7 +204,7 @@ impl<M: Logged> Replay<'_, M> {
         }
         // A log is checkpointed before it takes its first command.
         let is_unchecked = |&(name, log): &(&LogName, &Rebuilding<M>)| {
-            let kept = self.gap.and_then(|gap| Some(gap.stump(name)?.kept));
+            let kept = self.gap.and_then(|gap| Some(gap.kept_log(name)?.kept));
             log.head.size() > 1
                 && !self.checkpoints.contains_key(name)
                 && kept != Some(log.head.size())

@@ -12,7 +12,7 @@ use boxman_engine::LogName;
 
 pub use crate::{
     cache::{Change, Rows, Scan},
-    private::Shelf,
+    private::PrivateStore,
 };
 use crate::{checkpoint::Checkpoints, journal::Journal};
 
@@ -22,7 +22,7 @@ pub trait Host: Send + Sync + 'static {
     fn checkpoints(&self) -> Checkpoints;
     fn save_checkpoints(&self, checkpoints: &Checkpoints);
     fn cache(&self) -> Arc<dyn Rows>;
-    fn private(&self) -> Arc<dyn Shelf>;
+    fn private(&self) -> Arc<dyn PrivateStore>;
     /// For the floor's id and each takeover. Nothing secret is made from it.
     fn nonce(&self) -> [u8; 16];
 }

@@ -21,18 +21,18 @@ const IDLE_LOOK: Duration = Duration::from_secs(2);
 
 /// An entry's place in the queue, counted from 1 in each epoch.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(crate) struct Ticket(u64);
+pub(crate) struct QueuePlace(u64);
 
 /// What a write came to. Nobody can see it until all that it rests on is durable.
 pub struct Undurable<T> {
     pub(crate) value: T,
-    pub(crate) ticket: Ticket,
+    pub(crate) place: QueuePlace,
     pub(crate) writer: Arc<Writer>,
 }
 
 impl<T> Undurable<T> {
     pub async fn durable(self) -> Result<T> {
-        self.writer.durable(self.ticket).await.map(|()| self.value)
+        self.writer.durable(self.place).await.map(|()| self.value)
     }
 }
 
@@ -52,11 +52,11 @@ pub(crate) struct Writer {
 struct Queue {
     entries: VecDeque<Bytes>,
     bytes: usize,
-    last: Ticket,
+    last: QueuePlace,
 }
 
 struct Progress {
-    durable: Ticket,
+    durable: QueuePlace,
     /// The number and bytes of the last durable commit.
     sequence: u64,
     commit: Bytes,
@@ -82,7 +82,11 @@ impl Writer {
             is_closed: RwLock::new(false),
             queue: Mutex::default(),
             queued: Notify::new(),
-            progress: watch::Sender::new(Progress { durable: Ticket::default(), sequence, commit }),
+            progress: watch::Sender::new(Progress {
+                durable: QueuePlace::default(),
+                sequence,
+                commit,
+            }),
             ended: watch::Sender::new(None),
         }))
     }
@@ -110,7 +114,7 @@ impl Writer {
             written.increment(count);
             self.progress.send_modify(|progress| {
                 *progress =
-                    Progress { durable: Ticket(progress.durable.0 + count), sequence, commit };
+                    Progress { durable: QueuePlace(progress.durable.0 + count), sequence, commit };
             });
         }
         Ok(())
@@ -182,7 +186,7 @@ impl Writer {
         Ok(record())
     }
 
-    pub fn enqueue(&self, entry: Bytes) -> Ticket {
+    pub fn enqueue(&self, entry: Bytes) -> QueuePlace {
         let mut queue = self.queue.lock();
         queue.bytes += entry.len();
         queue.entries.push_back(entry);
@@ -192,14 +196,14 @@ impl Writer {
     }
 
     /// Waits until this entry, and so every one queued before it, is durable.
-    pub async fn durable(&self, ticket: Ticket) -> Result<()> {
-        if self.progress.borrow().durable >= ticket {
+    pub async fn durable(&self, place: QueuePlace) -> Result<()> {
+        if self.progress.borrow().durable >= place {
             return Ok(());
         }
         let mut progress = self.progress.subscribe();
         tokio::select! {
             biased;
-            _ = progress.wait_for(|progress| progress.durable >= ticket) => Ok(()),
+            _ = progress.wait_for(|progress| progress.durable >= place) => Ok(()),
             error = self.ended() => Err(error),
         }
     }

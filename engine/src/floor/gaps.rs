@@ -11,12 +11,12 @@ pub struct Gap {
     pub approved_by: LogName,
     pub at: Moment,
     pub reason: String,
-    pub logs: Vec<Stump>,
+    pub logs: Vec<KeptLog>,
 }
 
 /// What is left of one log.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stump {
+pub struct KeptLog {
     pub log: LogName,
     pub kept: u64,
     /// The checkpoints known to have been signed that the log no longer extends.
@@ -30,19 +30,20 @@ pub struct Abandoned {
 }
 
 impl Gap {
-    pub fn stump(&self, log: &LogName) -> Option<&Stump> {
-        self.logs.iter().find(|stump| stump.log == *log)
+    pub fn kept_log(&self, log: &LogName) -> Option<&KeptLog> {
+        self.logs.iter().find(|kept_log| kept_log.log == *log)
     }
 
     pub fn abandons(&self, log: &LogName, size: u64, root: Hash) -> bool {
-        self.stump(log).is_some_and(|stump| stump.abandoned.contains(&Abandoned { size, root }))
+        self.kept_log(log)
+            .is_some_and(|kept_log| kept_log.abandoned.contains(&Abandoned { size, root }))
     }
 
     /// At least this many signed entries are gone.
     pub fn entries_lost(&self) -> u64 {
-        let lost = |stump: &Stump| {
-            let longest = stump.abandoned.iter().map(|checkpoint| checkpoint.size).max();
-            longest.unwrap_or(0).saturating_sub(stump.kept)
+        let lost = |kept_log: &KeptLog| {
+            let longest = kept_log.abandoned.iter().map(|checkpoint| checkpoint.size).max();
+            longest.unwrap_or(0).saturating_sub(kept_log.kept)
         };
         self.logs.iter().map(lost).fold(0, u64::saturating_add)
     }

@@ -4,6 +4,7 @@
 mod command;
 mod event;
 mod evolve;
+mod former_names;
 mod gaps;
 mod logins;
 mod proposals;
@@ -15,7 +16,9 @@ use std::{collections::BTreeMap, fmt, sync::Arc};
 
 pub use command::{Command, Rejection};
 pub use event::Event;
-pub use gaps::{Abandoned, Gap, Stump};
+#[expect(deprecated, reason = "it is only passed on")]
+pub use former_names::Stump;
+pub use gaps::{Abandoned, Gap, KeptLog};
 pub use logins::{Invitation, Login, Visit};
 pub use proposals::{Change, Proposal, Standing};
 pub use roles::{Permission, Role};

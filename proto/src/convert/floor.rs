@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::floor::{
-    Abandoned, Change, Command, Device, Enrolment, Event, Floor, GamingDay, Gap, Invitation, Kind,
-    Login, Proposal, Registration, Role, Standing, Stump, Visit,
+    Abandoned, Change, Command, Device, Enrolment, Event, Floor, GamingDay, Gap, Invitation,
+    KeptLog, Kind, Login, Proposal, Registration, Role, Standing, Visit,
 };
 
 use crate::{
@@ -18,7 +18,7 @@ message!(Registration = v1::Registration { log, kind, partition, opening });
 message!(Device = v1::SeatDevice { table, seat, takes_bills });
 message!(Enrolment = v1::Enrolment { device, number, by, at });
 message!(Gap = v1::Gap { asked_by, approved_by, at, reason, logs });
-message!(Stump = v1::Stump { log, kept, abandoned });
+message!(KeptLog = v1::Stump { log, kept, abandoned });
 message!(Abandoned = v1::Abandoned { size, root });
 
 enumeration!(

@@ -14,7 +14,7 @@ use tokio::{sync::watch, time::sleep};
 use crate::{
     answers::answers,
     books::{Books, Entry},
-    shelf::Shelf,
+    projections::Projections,
     source::{Source, cached},
 };
 
@@ -26,7 +26,7 @@ pub(crate) struct Bookkeeper {
     pub cage: Log<Cage>,
     pub secret: Secret,
     pub books: watch::Sender<Books>,
-    pub shelf: Shelf,
+    pub projections: Projections,
     pub registry: Registry,
     sources: Vec<Source>,
 }
@@ -35,14 +35,16 @@ impl Bookkeeper {
     /// Books all that the ledger holds, and checks that accounting and the tables have the same past.
     pub async fn open(ledger: &Ledger, cage: Log<Cage>, secret: Secret) -> Result<Self> {
         let sources = Source::all(ledger).await?;
-        let (shelf, registry) = (Shelf(ledger.cache().clone()), ledger.registry().clone());
-        let this = Self { cage, secret, books: watch::Sender::default(), shelf, registry, sources };
-        if let Some(books) = cached(&this.shelf, &this.sources).await
+        let (projections, registry) =
+            (Projections(ledger.cache().clone()), ledger.registry().clone());
+        let this =
+            Self { cage, secret, books: watch::Sender::default(), projections, registry, sources };
+        if let Some(books) = cached(&this.projections, &this.sources).await
             && this.start_from(books).await.is_ok()
         {
             return Ok(this);
         }
-        this.shelf.clear();
+        this.projections.clear();
         this.start_from(Books::default()).await?;
         Ok(this)
     }
@@ -83,7 +85,7 @@ impl Bookkeeper {
 
     fn save(&self) {
         self.books.send_if_modified(|books| {
-            books.save(&self.shelf);
+            books.save(&self.projections);
             false
         });
     }
@@ -114,7 +116,7 @@ impl Bookkeeper {
             // The bookmark moves only after this, so a crash in between repeats it, to no effect.
             self.answer_transfers(&run.entries).await?;
             let mut booked = Ok(());
-            self.books.send_modify(|books| booked = source.book(run, books, &self.shelf));
+            self.books.send_modify(|books| booked = source.book(run, books, &self.projections));
             booked?;
         }
         Ok(())

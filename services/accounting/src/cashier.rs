@@ -188,12 +188,11 @@ impl AccountingService {
 
     async fn find(&self, actor: &str, by: By) -> Result<(Hash, v1::VoucherRecord), Status> {
         let this_try = self.begin_lookup(actor)?;
-        let shelf = &self.keeper.shelf;
-        let found = shelf.vouch(match by {
-            By::Serial(serial) => shelf.voucher_numbered(serial),
-            By::ValidationNumber(number) => {
-                shelf.voucher_tagged(ValidationNumber::parse(&number)?.tag(&self.keeper.secret))
-            }
+        let projections = &self.keeper.projections;
+        let found = projections.vouch(match by {
+            By::Serial(serial) => projections.voucher_numbered(serial),
+            By::ValidationNumber(number) => projections
+                .voucher_tagged(ValidationNumber::parse(&number)?.tag(&self.keeper.secret)),
         })?;
         this_try.end(found.is_none());
         let mut record = found.ok_or_else(|| Status::not_found(NO_SUCH_VOUCHER))?;
@@ -210,8 +209,8 @@ impl AccountingService {
         if let Err(error) = self.keeper.money_caught_up().await {
             return error.into();
         }
-        let shelf = &self.keeper.shelf;
-        let record = match shelf.vouch(shelf.voucher_tagged(tag)) {
+        let projections = &self.keeper.projections;
+        let record = match projections.vouch(projections.voucher_tagged(tag)) {
             Ok(record) => record,
             Err(status) => return status,
         };

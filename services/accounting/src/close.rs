@@ -86,7 +86,7 @@ impl AccountingService {
         self.turn_tables(last.next()).await?;
         self.keeper.money_caught_up().await?;
         for day in open_from.until(last.next()) {
-            let close = self.keeper.shelf.vouch(self.gather(day).await)??;
+            let close = self.keeper.projections.vouch(self.gather(day).await)??;
             match self.keeper.cage.execute(actor, &Command::CloseDay { close }).await? {
                 Ok(_) | Err(Rejection::AlreadyDone) => {}
                 Err(rejection) => {
@@ -102,7 +102,7 @@ impl AccountingService {
         log: &LogName,
         day: Day,
     ) -> Result<(Figures, boxman_proto::cache::figures::End), Status> {
-        let figures = self.keeper.shelf.day_end(log.as_str(), day).unwrap_or_default();
+        let figures = self.keeper.projections.day_end(log.as_str(), day).unwrap_or_default();
         let end = figures.end.clone().filter(|end| end.next_day > day.get());
         Ok((
             figures,

@@ -62,8 +62,8 @@ impl AccountingService {
 
     async fn not_outstanding(&self, attempt: &Attempt, tag: Hash) -> Result<v1::Redeemed, Status> {
         self.keeper.money_caught_up().await?;
-        let shelf = &self.keeper.shelf;
-        let Some(record) = shelf.vouch(shelf.voucher_tagged(tag))? else {
+        let projections = &self.keeper.projections;
+        let Some(record) = projections.vouch(projections.voucher_tagged(tag))? else {
             return Ok(bare(Outcome::NotFound));
         };
         Ok(match record.state() {

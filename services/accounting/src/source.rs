@@ -10,7 +10,7 @@ use prost::bytes::Bytes;
 
 use crate::{
     books::{Books, Entry},
-    shelf::{Batch, Shelf},
+    projections::{Batch, Projections},
 };
 
 const COMMITS_IN_A_RUN: usize = 256;
@@ -70,7 +70,7 @@ impl Source {
         Ok(Run { entries, end: end.unwrap_or_default() })
     }
 
-    pub fn book(&self, run: Run, books: &mut Books, shelf: &Shelf) -> Result<()> {
+    pub fn book(&self, run: Run, books: &mut Books, projections: &Projections) -> Result<()> {
         // Books that stopped half way must never be saved as a place to resume from.
         books.head.bookmarks.remove(self.partition.as_str());
         let mut batch = Batch::default();
@@ -80,15 +80,15 @@ impl Source {
                 why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),
             })?;
         }
-        shelf.store(batch);
+        projections.store(batch);
         books.head.bookmarks.insert(self.partition.to_string(), run.end);
         Ok(())
     }
 }
 
 /// The books in the cache, if they were made from these very journals.
-pub(crate) async fn cached(shelf: &Shelf, sources: &[Source]) -> Option<Books> {
-    let books = Books::load(shelf)?;
+pub(crate) async fn cached(projections: &Projections, sources: &[Source]) -> Option<Books> {
+    let books = Books::load(projections)?;
     for source in sources {
         let marked = books.head.bookmarks.get(source.partition.as_str())?;
         let mut commits = source.journal.read(marked.commits.checked_sub(1)?).await.ok()?;

@@ -12,19 +12,19 @@ use futures_util::TryStreamExt;
 use crate::{
     answers::answers,
     books::Books,
-    shelf::Shelf,
+    projections::Projections,
     source::{Source, cached},
 };
 
 /// Saved when it is dropped, since a takeover cuts a pass short.
 struct Kept {
     books: Books,
-    shelf: Shelf,
+    projections: Projections,
 }
 
 impl Drop for Kept {
     fn drop(&mut self) {
-        self.books.save(&self.shelf);
+        self.books.save(&self.projections);
     }
 }
 
@@ -40,19 +40,19 @@ pub async fn warm(options: Options) -> Result<(), LedgerError> {
     }
     let Some(cage) = ledger.peek::<Cage>(&name, &name).await? else { return Ok(()) };
 
-    let shelf = Shelf(ledger.cache().clone());
-    let books = cached(&shelf, &sources).await.unwrap_or_else(|| {
-        shelf.clear();
+    let projections = Projections(ledger.cache().clone());
+    let books = cached(&projections, &sources).await.unwrap_or_else(|| {
+        projections.clear();
         Books::default()
     });
-    let mut kept = Kept { books, shelf };
+    let mut kept = Kept { books, projections };
     for (source, end) in sources.iter().zip(ends) {
         let mut runs = pin!(source.runs(&kept.books, end));
         while let Some(run) = runs.try_next().await?
             && answers(&run.entries, Moment::default(), &secret, ledger.registry())
                 .all(|answer| cage.decide(&answer) == Err(Rejection::AlreadyDone))
         {
-            source.book(run, &mut kept.books, &kept.shelf)?;
+            source.book(run, &mut kept.books, &kept.projections)?;
         }
     }
     Ok(())

@@ -20,7 +20,7 @@ pub struct DiceService {
     /// Held from a request to its outcome, so that neither a retry nor a void can overtake a pop.
     turns: Arc<Mutex<BTreeMap<LogName, Arc<Mutex<()>>>>>,
     /// One for each physical dome. They end with the last handle to the service.
-    _minders: Arc<JoinSet<()>>,
+    _tasks: Arc<JoinSet<()>>,
 }
 
 impl DiceService {
@@ -31,9 +31,9 @@ impl DiceService {
             ));
         }
         let domes = ledger.take_over().await?;
-        let minders = driver.physical().iter().map(|dome| mind(dome.clone(), domes.clone()));
-        let _minders = Arc::new(minders.collect());
-        Ok(Self { domes, driver, turns: Arc::default(), _minders })
+        let tasks = driver.physical().iter().map(|dome| run_dome(dome.clone(), domes.clone()));
+        let _tasks = Arc::new(tasks.collect());
+        Ok(Self { domes, driver, turns: Arc::default(), _tasks })
     }
 
     pub fn domes(&self) -> &Logs<Dome> {
@@ -57,7 +57,7 @@ impl DiceService {
         let log = self.dome(dome)?;
         let Ended { close, entry, dice } =
             if self.driver.physical().iter().any(|dome| dome.name() == log.name()) {
-                end_by_minder(&log, &close, &actor, &command).await?
+                end_by_task(&log, &close, &actor, &command).await?
             } else {
                 // In a task of its own, so that a caller who hangs up cannot abandon a throw.
                 let task =
@@ -106,8 +106,8 @@ impl DiceService {
     }
 }
 
-/// The minder sees the request in the log and does the rest, whether or not anybody waits.
-async fn end_by_minder(
+/// The dome's task sees the request in the log and does the rest, whether or not anybody waits.
+async fn end_by_task(
     log: &Log<Dome>,
     close: &Close,
     actor: &str,

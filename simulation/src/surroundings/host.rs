@@ -11,7 +11,7 @@ use boxman_ledger::{
     Clock, LedgerError,
     checkpoint::Checkpoints,
     journal::Journal,
-    simulated::{Host, Rows, Shelf},
+    simulated::{Host, PrivateStore, Rows},
 };
 use bytes::Bytes;
 
@@ -56,7 +56,7 @@ impl Host for Machine {
         self.process.post.caches[self.process.host].clone()
     }
 
-    fn private(&self) -> Arc<dyn Shelf> {
+    fn private(&self) -> Arc<dyn PrivateStore> {
         Arc::new(self.clone())
     }
 
@@ -66,7 +66,7 @@ impl Host for Machine {
 }
 
 #[async_trait]
-impl Shelf for Machine {
+impl PrivateStore for Machine {
     async fn get(&self, name: &str) -> Result<Option<Bytes>, LedgerError> {
         self.world.moment().await;
         Ok(self.process.post.secrets.lock().values.get(name).cloned())

@@ -57,7 +57,8 @@ pub(super) async fn run(Args { path, by, approved_by, reason, since }: Args) -> 
         );
     }
 
-    let logs = report.stumps.context("no history is missing here, so there is no gap to record")?;
+    let logs =
+        report.kept_logs.context("no history is missing here, so there is no gap to record")?;
     let gap = Gap { asked_by: by, approved_by, at: SystemClock.now(), reason, logs };
     let mode = if report.mode.as_deref() == Some("demo") { Mode::Demo } else { Mode::Live };
     let options = match &config {

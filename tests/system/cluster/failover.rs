@@ -120,7 +120,7 @@ async fn play_resumes_after_every_loss_with_each_acknowledged_command_there_once
     resumes(&play, "killing and restarting everything").await;
 
     assert_eq!(rig.audit("observer/boxman.toml")["ok"], true, "under play");
-    let witnesses = play.stop().await;
+    let bettors = play.stop().await;
     for host in SERVICES {
         rig.ready(host).await;
     }
@@ -134,9 +134,9 @@ async fn play_resumes_after_every_loss_with_each_acknowledged_command_there_once
     });
     assert_eq!((&archived, &archived["entries_in_flight"]), (&direct, &0.into()));
     let archive = rig.path("archive/data/archive");
-    for witness in witnesses {
-        witness.check(&Partition::of(&archive, witness.table).decisions::<Table>(witness.table));
-        assert!(throws(&archive, witness.table).len() > 20);
+    for bettor in bettors {
+        bettor.check(&Partition::of(&archive, bettor.table).decisions::<Table>(bettor.table));
+        assert!(throws(&archive, bettor.table).len() > 20);
     }
 }
 

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
 
 use crate::{
-    kill::Witness,
+    kill::Bettor,
     support::{
         in_repository,
         process::{self, Ran, boxman},
@@ -246,7 +246,7 @@ impl Drop for Rig {
 pub struct Play {
     pub terminal: TerminalClient<Channel>,
     is_over: CancellationToken,
-    players: JoinSet<Witness>,
+    players: JoinSet<Bettor>,
 }
 
 impl Play {
@@ -257,14 +257,14 @@ impl Play {
     pub fn paced(rig: &Rig, pause: Duration) -> Self {
         let (is_over, mut players) = (CancellationToken::new(), JoinSet::new());
         for table in TABLES {
-            let (terminal, is_over, mut witness) =
-                (rig.seat(table, 1, true), is_over.clone(), Witness::new(table, 1));
+            let (terminal, is_over, mut bettor) =
+                (rig.seat(table, 1, true), is_over.clone(), Bettor::new(table, 1));
             players.spawn(async move {
-                while let Err(status) = witness.play(terminal.clone(), pause, &is_over).await {
+                while let Err(status) = bettor.play(terminal.clone(), pause, &is_over).await {
                     assert!(boxman_proto::is_transient(&status), "{status}");
                     sleep(Duration::from_millis(100)).await;
                 }
-                witness
+                bettor
             });
         }
         Self { terminal: rig.seat(TABLES[0], 8, false), is_over, players }
@@ -299,7 +299,7 @@ impl Play {
         started.elapsed()
     }
 
-    pub async fn stop(self) -> Vec<Witness> {
+    pub async fn stop(self) -> Vec<Bettor> {
         self.is_over.cancel();
         self.players.join_all().await
     }

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     cluster::rig::{succeeds, until},
-    kill::Witness,
+    kill::Bettor,
     support::{
         copy,
         process::{Ran, Running, boxman, command},
@@ -58,11 +58,11 @@ impl Demo {
     }
 
     /// Plays until the process has gone, which `fault` must see to.
-    async fn play_into<T>(&self, witnesses: &mut [Witness], fault: impl AsyncFnOnce() -> T) -> T {
+    async fn play_into<T>(&self, bettors: &mut [Bettor], fault: impl AsyncFnOnce() -> T) -> T {
         let never = CancellationToken::new();
-        let play = witnesses
+        let play = bettors
             .iter_mut()
-            .map(|witness| witness.play(self.terminal.clone(), Duration::ZERO, &never));
+            .map(|bettor| bettor.play(self.terminal.clone(), Duration::ZERO, &never));
         let fault = async {
             self.two_rolls().await;
             fault().await
@@ -77,8 +77,8 @@ impl Demo {
     }
 }
 
-fn witnesses() -> [Witness; 2] {
-    ["table-1", "table-2"].map(|table| Witness::new(table, 8))
+fn bettors() -> [Bettor; 2] {
+    ["table-1", "table-2"].map(|table| Bettor::new(table, 8))
 }
 
 /// It ends by auditing itself, and by holding the books against the audit.
@@ -86,20 +86,20 @@ fn short_run(folder: &Path) -> Ran {
     boxman(&[&"demo", &"--data", &folder, &"--tables", &"2", &"--rolls", &"3", &"--port", &"0"])
 }
 
-async fn play_into_a_power_cut(disk: &Disk, witnesses: &mut [Witness]) {
+async fn play_into_a_power_cut(disk: &Disk, bettors: &mut [Bettor]) {
     let demo = Demo::start(&disk.data(), FLAT_OUT);
     let kill = async || {
         sleep(Duration::from_micros(fastrand::u64(..300_000))).await;
         demo.process.signal(Signal::KILL);
     };
-    demo.play_into(witnesses, kill).await;
+    demo.play_into(bettors, kill).await;
     drop(demo);
     disk.cut_power();
 }
 
 #[tokio::test]
 async fn power_cuts_take_nothing_that_was_acknowledged() {
-    let (Some(disk), mut witnesses) = (Disk::new().await, witnesses()) else { return };
+    let (Some(disk), mut bettors) = (Disk::new().await, bettors()) else { return };
     for cut in 0..POWER_CUTS {
         if cut % 2 == 0 {
             // One that may come while the floor is being founded or recovered.
@@ -108,17 +108,17 @@ async fn power_cuts_take_nothing_that_was_acknowledged() {
             drop(starting);
             disk.cut_power();
         }
-        play_into_a_power_cut(&disk, &mut witnesses).await;
+        play_into_a_power_cut(&disk, &mut bettors).await;
     }
     succeeds(short_run(&disk.data()));
-    check_ledger(&disk.data(), &witnesses);
+    check_ledger(&disk.data(), &bettors);
 }
 
 #[tokio::test]
 async fn a_full_disk_stops_the_floor_and_making_room_is_enough() {
-    let (Some(disk), mut witnesses) = (Disk::new().await, witnesses()) else { return };
+    let (Some(disk), mut bettors) = (Disk::new().await, bettors()) else { return };
     let demo = Demo::start(&disk.data(), FLAT_OUT);
-    let ballast = demo.play_into(&mut witnesses, async || disk.fill()).await;
+    let ballast = demo.play_into(&mut bettors, async || disk.fill()).await;
     let words = demo.failure();
     assert!(words.contains("No space left on device"), "{words}");
 
@@ -128,21 +128,21 @@ async fn a_full_disk_stops_the_floor_and_making_room_is_enough() {
 
     fs::remove_file(ballast).unwrap();
     succeeds(short_run(&disk.data()));
-    check_ledger(&disk.data(), &witnesses);
+    check_ledger(&disk.data(), &bettors);
 }
 
 #[tokio::test]
 async fn a_device_that_fails_writes_stops_the_floor_and_no_later_power_cut_finds_a_hole() {
-    let (Some(disk), mut witnesses) = (Disk::new().await, witnesses()) else { return };
+    let (Some(disk), mut bettors) = (Disk::new().await, bettors()) else { return };
     let demo = Demo::start(&disk.data(), FLAT_OUT);
-    demo.play_into(&mut witnesses, async || disk.fail_writes()).await;
+    demo.play_into(&mut bettors, async || disk.fail_writes()).await;
     let words = demo.failure();
     assert!(words.contains(disk.data().to_str().unwrap()) && words.contains("os error"), "{words}");
 
     disk.mend();
-    play_into_a_power_cut(&disk, &mut witnesses).await;
+    play_into_a_power_cut(&disk, &mut bettors).await;
     succeeds(short_run(&disk.data()));
-    check_ledger(&disk.data(), &witnesses);
+    check_ledger(&disk.data(), &bettors);
 }
 
 #[tokio::test]
@@ -218,7 +218,7 @@ fn whatever_becomes_of_the_cache_the_books_still_agree_with_the_audit() {
 
 #[tokio::test]
 async fn play_goes_on_past_a_second_process_and_a_cache_that_is_deleted_under_it() {
-    let (folder, mut witnesses) = (TempDir::new().unwrap(), witnesses());
+    let (folder, mut bettors) = (TempDir::new().unwrap(), bettors());
     let demo = Demo::start(folder.path(), FLAT_OUT);
     let meddle = async || {
         let second = short_run(folder.path());
@@ -228,8 +228,8 @@ async fn play_goes_on_past_a_second_process_and_a_cache_that_is_deleted_under_it
         demo.two_rolls().await;
         demo.process.signal(Signal::TERM);
     };
-    demo.play_into(&mut witnesses, meddle).await;
+    demo.play_into(&mut bettors, meddle).await;
     assert_eq!(demo.process.wait(), Some(0));
     succeeds(short_run(folder.path()));
-    check_ledger(folder.path(), &witnesses);
+    check_ledger(folder.path(), &bettors);
 }

@@ -15,7 +15,7 @@ use boxman_proto::v1::{self, terminal_client::TerminalClient};
 use tonic::transport::Channel;
 
 use crate::{
-    kill::{Witness, throws},
+    kill::{Bettor, throws},
     support::{
         TABLE,
         ledger::{self, Partition},
@@ -23,11 +23,11 @@ use crate::{
 };
 
 /// The ledger passes its audit, and has each acknowledged command once and each throw once.
-fn check_ledger(folder: &Path, witnesses: &[Witness]) {
+fn check_ledger(folder: &Path, bettors: &[Bettor]) {
     assert_eq!(ledger::audit(folder).findings, []);
-    for witness in witnesses {
-        witness.check(&Partition::of(folder, witness.table).decisions::<Table>(witness.table));
-        assert!(!witness.acknowledged.is_empty() && !throws(folder, witness.table).is_empty());
+    for bettor in bettors {
+        bettor.check(&Partition::of(folder, bettor.table).decisions::<Table>(bettor.table));
+        assert!(!bettor.acknowledged.is_empty() && !throws(folder, bettor.table).is_empty());
     }
 }
 

@@ -123,11 +123,11 @@ async fn split_every_way() {
     heal();
     resumes(&play, "joining wagering to the dice and the terminal again").await;
 
-    let witnesses = play.stop().await;
+    let bettors = play.stop().await;
     for host in services {
         rig.stop(host).await;
     }
-    check_ledger(&rig.path("archive/data/archive"), &witnesses);
+    check_ledger(&rig.path("archive/data/archive"), &bettors);
 }
 
 #[tokio::test(flavor = "multi_thread")]

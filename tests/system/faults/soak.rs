@@ -24,7 +24,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tonic::{Response, Status, transport::Channel};
 
 use super::{check_ledger, memory};
-use crate::{cluster::rig::*, kill::Witness};
+use crate::{cluster::rig::*, kill::Bettor};
 
 const EXPENDABLE: [&str; 6] = ["wagering-a", "dice", "office-a", "nats-1", "nats-2", "nats-3"];
 const MOST_GROWTH_MIB: f64 = 10.0;
@@ -68,7 +68,7 @@ impl Soak {
         }
     }
 
-    async fn run(&mut self) -> Vec<Witness> {
+    async fn run(&mut self) -> Vec<Bettor> {
         use Fault::*;
         let pause = (self.length / 200).min(Duration::from_millis(200));
         let (play, is_over) = (Play::paced(&self.rig, pause), CancellationToken::new());
@@ -95,17 +95,17 @@ impl Soak {
         }
 
         is_over.cancel();
-        let (hops, witnesses) = (tourist.await.unwrap(), play.stop().await);
+        let (hops, bettors) = (tourist.await.unwrap(), play.stop().await);
         self.bad_clients.clear();
-        let sum = |count: fn(&Witness) -> usize| witnesses.iter().map(count).sum::<usize>();
+        let sum = |count: fn(&Bettor) -> usize| bettors.iter().map(count).sum::<usize>();
         println!("{:.0?} with {:?}", started.elapsed(), self.faults);
         println!("longest wait for two more rolls at every table: {longest_pause:.1?}");
         println!(
             "{} commands acknowledged, {} sent again, and one voucher moved {hops} times",
-            sum(|witness| witness.acknowledged.len()),
-            sum(|witness| witness.resent),
+            sum(|bettor| bettor.acknowledged.len()),
+            sum(|bettor| bettor.resent),
         );
-        witnesses
+        bettors
     }
 
     async fn inflict(&mut self, fault: Fault, spares_none: bool) {
@@ -182,11 +182,11 @@ impl Soak {
         assert!(growths.fold(0.0, f64::max) < MOST_GROWTH_MIB, "memory has grown");
     }
 
-    async fn finish(mut self, witnesses: &[Witness], ledger: &str) {
+    async fn finish(mut self, bettors: &[Bettor], ledger: &str) {
         for host in self.hosts.clone().into_iter().filter(|host| !NATS.contains(host)) {
             self.rig.stop(host).await;
         }
-        check_ledger(&self.rig.path(ledger), witnesses);
+        check_ledger(&self.rig.path(ledger), bettors);
         let report = self.rig.audit(ledger);
         println!("the audit passed {} entries and {} rolls", report["entries"], report["rolls"]);
         self.check_memory();
@@ -277,17 +277,17 @@ async fn one_process_loses_nothing_and_does_not_grow() {
     rig.start(".");
     rig.ready(".").await;
     let mut soak = Soak::new(rig, vec!["."]);
-    let witnesses = soak.run().await;
-    soak.finish(&witnesses, "data").await;
+    let bettors = soak.run().await;
+    soak.finish(&bettors, "data").await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "takes minutes; tests/faults runs it"]
 async fn a_cluster_loses_nothing_and_does_not_grow() {
     let mut soak = Soak::new(Rig::running().await, [&SERVICES[..], &NATS].concat());
-    let witnesses = soak.run().await;
+    let bettors = soak.run().await;
     for host in SERVICES {
         soak.rig.ready(host).await;
     }
-    soak.finish(&witnesses, "archive/data/archive").await;
+    soak.finish(&bettors, "archive/data/archive").await;
 }

@@ -97,9 +97,9 @@ async fn a_wiped_replica_refills_and_lost_streams_come_back_from_the_archive() {
     the_streams_are_restored_from_the_archive(&mut rig, backup.path()).await;
     play.goes_on().await;
 
-    let witnesses = play.stop().await;
+    let bettors = play.stop().await;
     for host in SERVICES {
         rig.stop(host).await;
     }
-    check_ledger(&rig.path("archive/data/archive"), &witnesses);
+    check_ledger(&rig.path("archive/data/archive"), &bettors);
 }

@@ -8,7 +8,7 @@ use boxman_engine::{Cents, ENGINE_VERSION, Moment};
 use boxman_ledger::FORMAT_VERSION;
 
 use crate::{
-    Check, Difference, Report, SessionDifference, WhatIf, floor::LogSummary, summary::Stamp,
+    Check, Difference, Report, SessionDifference, WhatIf, all_logs::LogSummary, summary::Stamp,
 };
 
 /// How many staff actions are listed.

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Grid, number, percent, time};
 use crate::{
-    floor::LogSummary,
+    all_logs::LogSummary,
     summary::{Hold, Play},
 };
 

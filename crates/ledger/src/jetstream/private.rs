@@ -16,7 +16,7 @@ use serde::de::IgnoredAny;
 use tokio::sync::Mutex;
 
 use super::{Cluster, found, patiently, streams, unavailable};
-use crate::{LedgerError, Private, Result, private::Shelf};
+use crate::{LedgerError, Private, Result, private::PrivateStore};
 
 /// The subject that has the epoch of the latest owner. No key's name is like it.
 const OWNER: &str = "owner";
@@ -40,7 +40,7 @@ impl Cluster {
 }
 
 #[async_trait]
-impl Shelf for Stream {
+impl PrivateStore for Stream {
     async fn get(&self, name: &str) -> Result<Option<Bytes>> {
         Ok(patiently(|| self.last(name)).await?.and_then(value))
     }

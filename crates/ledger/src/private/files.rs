@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use parking_lot::Mutex;
 
-use super::Shelf;
+use super::PrivateStore;
 use crate::{
     Result,
     disk::{self, Access, At},
@@ -36,7 +36,7 @@ impl Files {
 }
 
 #[async_trait]
-impl Shelf for Files {
+impl PrivateStore for Files {
     async fn get(&self, name: &str) -> Result<Option<Bytes>> {
         let name = name.to_owned();
         self.with(move |folder| read(&folder.join(name))).await

@@ -17,7 +17,7 @@ const MOST_VALUE_BYTES: usize = 64 << 10;
 
 /// Where the values lie. A name is a key in hexadecimal, which is safe in a path and in a subject.
 #[async_trait]
-pub trait Shelf: Send + Sync + 'static {
+pub trait PrivateStore: Send + Sync + 'static {
     async fn get(&self, name: &str) -> Result<Option<Bytes>>;
     /// Stores the value or its absence, and then overwrites what was there.
     async fn set(&self, name: &str, value: Option<Bytes>) -> Result<()>;
@@ -31,7 +31,7 @@ pub trait Shelf: Send + Sync + 'static {
 /// Only values are private. A key is 1 to 100 bytes of anything, and should not identify a person.
 /// A write that fails may or may not have been stored, and can be made again.
 #[derive(Clone)]
-pub struct Private(pub(crate) Arc<dyn Shelf>);
+pub struct Private(pub(crate) Arc<dyn PrivateStore>);
 
 impl Private {
     /// The partitions that have one.

@@ -11,7 +11,7 @@ use boxman_proto::{
 };
 
 use super::{Page, balance, post};
-use crate::shelf::List;
+use crate::projections::List;
 
 pub(crate) fn balances(figures: &Figures) -> Balances {
     let debit = |account| balance(figures, account);

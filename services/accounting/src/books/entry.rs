@@ -17,7 +17,7 @@ use boxman_proto::{
 };
 use prost::{Message, bytes::Bytes};
 
-use crate::shelf::{Batch, List};
+use crate::projections::{Batch, List};
 
 pub(crate) struct Entry {
     pub log: LogName,

@@ -32,7 +32,7 @@ pub(crate) use {
 };
 
 use self::entry::Page;
-use crate::shelf::{Batch, Shelf};
+use crate::projections::{Batch, Projections};
 
 /// Projections that another build made are never trusted.
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
@@ -87,21 +87,21 @@ pub(crate) fn trial_balance<'a>(
 }
 
 impl Books {
-    pub fn load(shelf: &Shelf) -> Option<Self> {
-        let head = shelf.head().filter(|head| head.version == VERSION)?;
-        let tables = shelf.tables().map(|book| Some((book.table.parse().ok()?, book)));
+    pub fn load(projections: &Projections) -> Option<Self> {
+        let head = projections.head().filter(|head| head.version == VERSION)?;
+        let tables = projections.tables().map(|book| Some((book.table.parse().ok()?, book)));
         let tables: BTreeMap<_, _> = tables.collect::<Option<_>>()?;
         (tables.len() as u64 == head.tables).then(|| Self { head, tables, ..Self::default() })
     }
 
-    pub fn save(&mut self, shelf: &Shelf) {
+    pub fn save(&mut self, projections: &Projections) {
         let mut batch = Batch::default();
         (self.head.version, self.head.tables) = (VERSION.into(), self.tables.len() as u64);
         batch.head(&self.head);
         for name in std::mem::take(&mut self.unsaved) {
             self.tables.get(&name).into_iter().for_each(|book| batch.table(book));
         }
-        shelf.store(batch);
+        projections.store(batch);
     }
 
     pub fn commits_booked(&self, partition: &LogName) -> u64 {

@@ -8,7 +8,7 @@ use boxman_proto::{
 };
 
 use super::Page;
-use crate::shelf::List;
+use crate::projections::List;
 
 /// The session that an event is about, unless it has ended.
 pub(super) fn of<'a>(book: &'a mut TableBook, event: &Event) -> Option<&'a mut OpenSession> {

@@ -12,7 +12,7 @@ use boxman_proto::{
 };
 
 use super::{Page, meters, post, sessions, standing, whole};
-use crate::shelf::List;
+use crate::projections::List;
 
 pub(super) fn open(name: &LogName, table: &Table, rules: String) -> TableBook {
     let seats = table.last_seat.and_before().map(|_| Meters::default().to_wire()).collect();

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use boxman_engine::{Account, Moment, settings::Settings};
 use boxman_proto::v1::{self, activity, find_sessions_request::By};
 
-use crate::{books::Books, shelf::Shelf};
+use crate::{books::Books, projections::Projections};
 
 const MINUTE: i64 = 60_000_000;
 const MOST_FOUND: usize = 100;
@@ -36,7 +36,11 @@ pub(super) fn tables(books: &Books, now: Moment, settings: &Settings) -> Vec<act
     tables.collect()
 }
 
-pub(super) fn sessions(books: &Books, shelf: &Shelf, by: &By) -> Vec<v1::SessionRecord> {
+pub(super) fn sessions(
+    books: &Books,
+    projections: &Projections,
+    by: &By,
+) -> Vec<v1::SessionRecord> {
     let open = books.tables.values().flat_map(|book| book.sessions.values());
     let open = open.filter_map(|open| open.record.as_ref()).filter(|open| match by {
         By::Seat(at) => (&open.table, open.seat) == (&at.table, at.seat) && open.started <= at.time,
@@ -46,10 +50,12 @@ pub(super) fn sessions(books: &Books, shelf: &Shelf, by: &By) -> Vec<v1::Session
     let mut found: Vec<_> = open.cloned().collect();
     match by {
         By::Seat(at) => {
-            found.extend(shelf.sessions_at(&at.table, at.seat, at.time).take(MOST_FOUND))
+            found.extend(projections.sessions_at(&at.table, at.seat, at.time).take(MOST_FOUND))
         }
-        By::Account(account) => found.extend(shelf.sessions_of(Account(*account)).take(MOST_FOUND)),
-        By::One(one) => found.extend(shelf.session(&one.table, one.session)),
+        By::Account(account) => {
+            found.extend(projections.sessions_of(Account(*account)).take(MOST_FOUND))
+        }
+        By::One(one) => found.extend(projections.session(&one.table, one.session)),
     }
     found.sort_by_key(|record| Reverse((record.started, record.session)));
     found.truncate(MOST_FOUND);

@@ -52,8 +52,10 @@ fn of_day(series: &Series) -> Vec<charts::Point> {
 
 fn by_day(scope: &Scope) -> Vec<charts::Point> {
     let mut days = BTreeMap::<u32, Point>::new();
-    for ended in
-        scope.shelf.day_points(scope.first, scope.last).filter(|ended| scope.has(&ended.table))
+    for ended in scope
+        .projections
+        .day_points(scope.first, scope.last)
+        .filter(|ended| scope.has(&ended.table))
     {
         add_point(days.entry(ended.day).or_default(), &ended.point.unwrap_or_default());
     }

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     books::{balance, balances, cash_row, cents, standing},
-    shelf::List,
+    projections::List,
 };
 
 fn by(row: &cache::Row) -> &str {
@@ -180,7 +180,8 @@ pub(super) fn handpays(scope: &Scope, filter: &Filter) -> Made {
 pub(super) fn cash(scope: &Scope, filter: &Filter) -> Made {
     let threshold = scope.settings.cash_report;
     let rows = scope.first.until(scope.last.next()).flat_map(|day| {
-        let filed = scope.shelf.rows(List::Cash, day, day).filter(|row| scope.has(&row.table));
+        let filed =
+            scope.projections.rows(List::Cash, day, day).filter(|row| scope.has(&row.table));
         let filed = filed
             .filter_map(|row| if let Kind::Cash(cash) = row.kind? { Some(cash) } else { None });
         let open = scope.open_sessions.iter().filter(|(own, _)| *own == day.get());
@@ -260,7 +261,8 @@ pub(super) fn sessions(scope: &Scope, filter: &Filter) -> Made {
 }
 
 pub(super) fn events(scope: &Scope, filter: &Filter, only_exceptions: bool) -> Made {
-    let rows = scope.shelf.events(scope.start_of(scope.first), scope.start_of(scope.last.next()));
+    let rows =
+        scope.projections.events(scope.start_of(scope.first), scope.start_of(scope.last.next()));
     let rows = rows.filter(|row| scope.has(&row.table)).filter_map(|row| {
         let Some(Kind::Event(event)) = &row.kind else { return None };
         (event.is_exception || !only_exceptions).then(|| Row {
@@ -277,12 +279,12 @@ pub(super) fn events(scope: &Scope, filter: &Filter, only_exceptions: bool) -> M
 
 pub(super) fn closes(scope: &Scope, filter: &Filter) -> Made {
     let closes = || {
-        scope.shelf.rows(List::Closes, scope.first, scope.last).filter_map(|mut row| {
-            match row.kind.take()? {
+        scope.projections.rows(List::Closes, scope.first, scope.last).filter_map(
+            |mut row| match row.kind.take()? {
                 Kind::Close(close) => Some((DayClose::from_wire(close).ok()?, row)),
                 _ => None,
-            }
-        })
+            },
+        )
     };
     let days = closes().map(|(DayClose { day, cage, .. }, row)| {
         let held = cage.balances;

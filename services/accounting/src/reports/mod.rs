@@ -22,7 +22,8 @@ impl AccountingService {
         work: impl FnOnce(&Scope) -> Result<T, Status> + Send + 'static,
     ) -> Reply<T> {
         let scope = Scope::new(self, period.unwrap_or_default(), table).await?;
-        let made = tokio::task::spawn_blocking(move || scope.shelf.vouch(work(&scope))?).await;
+        let made =
+            tokio::task::spawn_blocking(move || scope.projections.vouch(work(&scope))?).await;
         made.map_err(|error| Status::internal(error.to_string()))?.map(Response::new)
     }
 }
@@ -79,8 +80,11 @@ impl v1::reports_server::Reports for AccountingService {
         let by =
             by.ok_or_else(|| Status::invalid_argument("give a seat, an account or a session"))?;
         self.keeper.money_caught_up().await?;
-        let sessions = activity::sessions(&self.keeper.books.borrow(), &self.keeper.shelf, &by);
-        Ok(Response::new(v1::FindSessionsResponse { sessions: self.keeper.shelf.vouch(sessions)? }))
+        let sessions =
+            activity::sessions(&self.keeper.books.borrow(), &self.keeper.projections, &by);
+        Ok(Response::new(v1::FindSessionsResponse {
+            sessions: self.keeper.projections.vouch(sessions)?,
+        }))
     }
 
     async fn get_activity(&self, _: Request<v1::GetActivityRequest>) -> Reply<v1::Activity> {

@@ -14,7 +14,7 @@ use tonic::Status;
 
 use crate::{
     AccountingService,
-    shelf::{List, Shelf},
+    projections::{List, Projections},
 };
 
 pub(super) struct Scope {
@@ -26,7 +26,7 @@ pub(super) struct Scope {
     /// For a closed day, as its close recorded them.
     pub settings: Settings,
     pub calendar: Calendar,
-    pub shelf: Shelf,
+    pub projections: Projections,
     /// The tables in scope as they are now, in counting order.
     pub live: Vec<(LogName, Figures)>,
     /// With the day of its table.
@@ -71,7 +71,7 @@ impl Scope {
         keeper.caught_up().await?;
 
         let recorded =
-            keeper.shelf.rows(List::Closes, last, last).find_map(|row| match row.kind? {
+            keeper.projections.rows(List::Closes, last, last).find_map(|row| match row.kind? {
                 row::Kind::Close(close) => Settings::from_wire(close.settings).ok(),
                 _ => None,
             });
@@ -90,7 +90,7 @@ impl Scope {
                 .collect(),
             settings: recorded.unwrap_or_else(|| keeper.registry.settings()),
             calendar: office.calendar.clone(),
-            shelf: keeper.shelf.clone(),
+            projections: keeper.projections.clone(),
             mode: office.mode,
             cage: books.cage(),
             first,
@@ -121,7 +121,7 @@ impl Scope {
         if day.get() >= live.day {
             Some(live.clone())
         } else {
-            self.shelf.day_end(log.as_str(), day)
+            self.projections.day_end(log.as_str(), day)
         }
     }
 
@@ -146,7 +146,8 @@ impl Scope {
     }
 
     pub fn rows(&self, list: List) -> impl Iterator<Item = (row::Kind, Row)> {
-        let rows = self.shelf.rows(list, self.first, self.last).filter(|row| self.has(&row.table));
+        let rows =
+            self.projections.rows(list, self.first, self.last).filter(|row| self.has(&row.table));
         rows.filter_map(|mut row| Some((row.kind.take()?, row)))
     }
 

@@ -1,7 +1,7 @@
 //! Physical domes: which there are, and how to reach them.
 
 mod link;
-mod minder;
+mod task;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use boxman_engine::{Dice, LogName, Round, dome::Source};
 pub(crate) use link::Port;
 use link::Route;
-pub(crate) use minder::mind;
 use serde::Deserialize;
+pub(crate) use task::run_dome;
 
 use crate::{Driver, DriverError, Software, protocol::Key};
 

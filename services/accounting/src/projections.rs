@@ -86,9 +86,9 @@ impl Batch {
 }
 
 #[derive(Clone)]
-pub(crate) struct Shelf(pub Cache);
+pub(crate) struct Projections(pub Cache);
 
-impl Shelf {
+impl Projections {
     pub fn store(&self, batch: Batch) {
         if !batch.0.is_empty() {
             self.0.put(batch.0);

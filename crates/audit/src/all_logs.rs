@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
     Hash, LogName, Meter, PublicKey,
-    floor::{Abandoned, Floor, Kind, Registration, Stump},
+    floor::{Abandoned, Floor, KeptLog, Kind, Registration},
     table::{Meters, Table},
 };
 use boxman_ledger::checkpoint::Checkpoint;
@@ -82,7 +82,7 @@ impl Audited {
     pub fn admission(&self, held: &Checkpoint) -> String {
         let gaps = self.floor().into_iter().flat_map(|floor| floor.gaps.iter());
         let mut gaps =
-            gaps.filter(|gap| gap.stump(&held.log).is_some_and(|it| it.kept < held.size));
+            gaps.filter(|gap| gap.kept_log(&held.log).is_some_and(|it| it.kept < held.size));
         let gap = gaps.find(|gap| gap.abandons(&held.log, held.size, held.root));
         gap.map(|gap| {
             format!("; the gap recorded at {:.19}Z names this checkpoint", timestamp(gap.at))
@@ -208,7 +208,7 @@ impl Audited {
             commission_meter: meter(|table| &table.bank.commission).to_string(),
             rounding_meter: meter(|table| &table.bank.rounding).to_string(),
             property: self.floor().map(|floor| printable(&floor.settings.property)),
-            stumps: self.stumps(audit),
+            kept_logs: self.kept_logs(audit),
             more_findings: self.findings.more,
             findings: self.findings.kept,
             details: details(self.logs),
@@ -217,11 +217,11 @@ impl Audited {
     }
 
     /// What is left of each log, if any has lost a checkpoint that no gap accounts for yet.
-    fn stumps(&self, audit: &Audit) -> Option<Vec<Stump>> {
+    fn kept_logs(&self, audit: &Audit) -> Option<Vec<KeptLog>> {
         let (gaps, held) = (&self.floor()?.gaps, &audit.outside.held);
         let floor = self.logs.get(&LogName::floor())?.opening?.1.floor;
         let mut is_behind = false;
-        let stump = |name: &LogName| {
+        let kept_log = |name: &LogName| {
             let log = self.logs.get(name);
             let (kept, own) =
                 log.map_or((0, None), |log| (log.head.size(), log.checkpoint.as_ref()));
@@ -236,13 +236,13 @@ impl Audited {
             abandoned.sort_by_key(|it| (it.size, it.root));
             abandoned.dedup();
             let is_recorded =
-                gaps.last().and_then(|gap| gap.stump(name)).is_some_and(|it| it.kept == kept);
+                gaps.last().and_then(|gap| gap.kept_log(name)).is_some_and(|it| it.kept == kept);
             is_behind |= !abandoned.is_empty() || (own.is_none() && kept > 1 && !is_recorded);
-            Stump { log: name.clone(), kept, abandoned }
+            KeptLog { log: name.clone(), kept, abandoned }
         };
         let names: BTreeSet<_> = self.logs.keys().chain(held.checkpoints.keys()).collect();
-        let stumps = names.into_iter().map(stump).collect();
-        is_behind.then_some(stumps)
+        let kept_logs = names.into_iter().map(kept_log).collect();
+        is_behind.then_some(kept_logs)
     }
 }
 

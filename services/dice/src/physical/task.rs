@@ -20,8 +20,8 @@ const HEARTBEAT: Duration = Duration::from_millis(250);
 const WHILE_THROWING: Duration = Duration::from_millis(20);
 
 /// Ends when the dome's log does.
-pub(crate) async fn mind(dome: PhysicalDome, logs: Logs<Dome>) {
-    let mut minder = Minder {
+pub(crate) async fn run_dome(dome: PhysicalDome, logs: Logs<Dome>) {
+    let mut task = DomeTask {
         log: find(&dome, &logs).await,
         link: Link::new(dome.route.clone(), dome.key.clone()),
         dome,
@@ -30,7 +30,7 @@ pub(crate) async fn mind(dome: PhysicalDome, logs: Logs<Dome>) {
     };
     let mut question = Message::Poll;
     loop {
-        question = match minder.step(question).await {
+        question = match task.step(question).await {
             Ok(next) => next,
             // The dome keeps its reading until the next pop, so nothing is lost by waiting.
             Err(LedgerError::Overloaded) => {
@@ -55,7 +55,7 @@ async fn find(dome: &PhysicalDome, logs: &Logs<Dome>) -> Log<Dome> {
     }
 }
 
-struct Minder {
+struct DomeTask {
     dome: PhysicalDome,
     log: Log<Dome>,
     link: Link,
@@ -64,7 +64,7 @@ struct Minder {
     attempt: Option<((Round, u8), Instant)>,
 }
 
-impl Minder {
+impl DomeTask {
     /// Asks one question and gives the next. A pop is only ever the answer to a fresh status.
     async fn step(&mut self, question: Message) -> Result<Message, LedgerError> {
         let log = self.log.clone();
