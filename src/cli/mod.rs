@@ -2,14 +2,16 @@
 
 mod audit;
 mod bench;
+mod cabinet;
+mod certificate;
 mod check;
 mod cluster;
 mod demo;
 mod dome;
 mod evidence;
 mod init;
+mod key;
 mod login;
-mod maintain;
 mod par;
 mod peripherals;
 mod play;
@@ -73,7 +75,7 @@ enum Command {
     Cluster(cluster::Command),
     /// Add a cabinet
     #[command(subcommand)]
-    Cabinet(maintain::Cabinet),
+    Cabinet(cabinet::Command),
     /// Enrol a seat, or try one out
     #[command(subcommand)]
     Seat(seat::Command),
@@ -82,10 +84,10 @@ enum Command {
     Login(login::Command),
     /// Rotate a signing key
     #[command(subcommand)]
-    Key(maintain::Key),
+    Key(key::Command),
     /// Renew certificates
     #[command(subcommand)]
-    Certificate(maintain::Certificate),
+    Certificate(certificate::Command),
     /// Stand in for a seat's bill acceptor and ticket printer, with faults to order
     PeripheralEmulator(peripherals::Args),
     #[command(flatten)]
@@ -135,11 +137,11 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => on_runtime(serve::run(args)),
         Command::Check(bundle) => on_runtime(check::run(&bundle)),
         Command::Cluster(command) => on_runtime(cluster::run(command)),
-        Command::Cabinet(command) => on_runtime(maintain::cabinet(command)),
+        Command::Cabinet(command) => on_runtime(cabinet::run(command)),
         Command::Seat(command) => on_runtime(seat::run(command)),
         Command::Login(command) => on_runtime(login::run(command)),
-        Command::Key(command) => maintain::key(command),
-        Command::Certificate(command) => maintain::certificate(command),
+        Command::Key(command) => key::run(command),
+        Command::Certificate(command) => certificate::run(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
         Command::Bench(args) => bench::run(args),

@@ -1,13 +1,17 @@
-//! `boxman par --simulate`: each exact edge against what playing gives.
+//! Each exact edge against what playing gives.
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Result;
-use boxman_engine::{Cents, Fraction, Spot, par::Par, rules::Rules, table::Event};
+use boxman_engine::{
+    Cents, Fraction, Spot,
+    par::{Exact, Par},
+    rules::Rules,
+    table::Event,
+};
 use serde::Serialize;
 
-use super::{approximately, standard_deviation};
-use crate::tools::{layout::FullLayout, solo::throws};
+use super::{layout::FullLayout, solo::throws};
 
 /// Standard errors either side that make a 95% interval.
 const INTERVAL: f64 = 1.96;
@@ -17,7 +21,7 @@ const TOO_FAR: f64 = 4.5;
 const ENOUGH_WINS: f64 = 100.0;
 
 #[derive(Serialize)]
-pub(super) struct Played {
+pub struct Played {
     pub decisions: u64,
     pub edge_percent: Option<f64>,
     /// Half the width of the 95% interval.
@@ -27,7 +31,7 @@ pub(super) struct Played {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Agreement {
+pub enum Agreement {
     Agrees,
     Differs,
     TooFew,
@@ -35,7 +39,7 @@ pub(super) enum Agreement {
 
 /// How many decisions, and the sum of their results over the money put up.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sample(u64, f64);
+pub struct Sample(u64, f64);
 
 fn cents(amount: Cents) -> f64 {
     amount.get() as f64
@@ -46,7 +50,7 @@ fn parts(fraction: Fraction) -> f64 {
 }
 
 /// As the par sheet does, it counts each result before rounding.
-pub(super) fn play(rules: &Arc<Rules>, rolls: u64, seed: u64) -> Result<BTreeMap<Spot, Sample>> {
+pub fn play(rules: &Arc<Rules>, rolls: u64, seed: u64) -> Result<BTreeMap<Spot, Sample>> {
     let (mut layout, mut samples) = (FullLayout::new(rules.clone())?, BTreeMap::<_, Sample>::new());
     for (_, dice) in (0..rolls).zip(throws(seed)) {
         for event in layout.play(dice)? {
@@ -74,7 +78,7 @@ pub(super) fn play(rules: &Arc<Rules>, rolls: u64, seed: u64) -> Result<BTreeMap
     Ok(samples)
 }
 
-pub(super) fn judge(row: &Par, Sample(decisions, sum): Sample) -> Played {
+pub fn judge(row: &Par, Sample(decisions, sum): Sample) -> Played {
     let count = decisions as f64;
     let (edge, error) = (-sum / count, standard_deviation(row) / count.sqrt());
     let verdict = if count * approximately(row.hit_rate) < ENOUGH_WINS {
@@ -91,4 +95,15 @@ pub(super) fn judge(row: &Par, Sample(decisions, sum): Sample) -> Played {
         margin_percent: percent(INTERVAL * error),
         verdict,
     }
+}
+
+pub fn approximately(exact: Exact) -> f64 {
+    *exact.numer() as f64 / *exact.denom() as f64
+}
+
+pub fn standard_deviation(row: &Par) -> f64 {
+    let squares = row.results.iter().map(|&(result, chance)| {
+        approximately(chance) * (approximately(result) + approximately(row.edge)).powi(2)
+    });
+    squares.sum::<f64>().sqrt()
 }

@@ -1,16 +1,16 @@
 //! `boxman par`
 
-mod simulation;
-
 use std::{io::Write, sync::Arc};
 
 use anyhow::Result;
 use boxman_engine::par::{self, Exact, Par};
 use serde_json::json;
-use simulation::{Agreement, Played};
 
 use super::{Out, Verdict};
-use crate::install::input::load_rules;
+use crate::{
+    install::input::load_rules,
+    tools::played_edge::{self, Agreement, Played, approximately, standard_deviation},
+};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -31,11 +31,11 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args) -> Result<Verdict> {
     let rules = Arc::new(load_rules(&args.rules, None)?);
     let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-    let samples = args.simulate.map(|rolls| simulation::play(&rules, rolls, seed)).transpose()?;
+    let samples = args.simulate.map(|rolls| played_edge::play(&rules, rolls, seed)).transpose()?;
     let rows = par::sheet(&rules).into_iter().map(|row| {
         let sample =
             samples.as_ref().map(|samples| samples.get(&row.spot).copied().unwrap_or_default());
-        let played = sample.map(|sample| simulation::judge(&row, sample));
+        let played = sample.map(|sample| played_edge::judge(&row, sample));
         (row, played)
     });
     let rows: Vec<_> = rows.collect();
@@ -109,17 +109,6 @@ fn print_played(rows: &[(Par, Option<Played>)], rolls: u64, seed: u64) -> Result
     Ok(())
 }
 
-fn approximately(exact: Exact) -> f64 {
-    *exact.numer() as f64 / *exact.denom() as f64
-}
-
 fn percent(exact: Exact) -> f64 {
     approximately(exact * 100)
-}
-
-fn standard_deviation(row: &Par) -> f64 {
-    let squares = row.results.iter().map(|&(result, chance)| {
-        approximately(chance) * (approximately(result) + approximately(row.edge)).powi(2)
-    });
-    squares.sum::<f64>().sqrt()
 }
