@@ -93,11 +93,31 @@ pub enum Spot {
 }
 
 impl Spot {
+    /// The spots that have no number, with their names. The ledger numbers them from 1 in this
+    /// order, so a new one goes last.
+    pub const PLAIN: &[(Self, &str)] = &[
+        (Self::Pass, "pass"),
+        (Self::DontPass, "dont-pass"),
+        (Self::PassOdds, "pass-odds"),
+        (Self::DontPassOdds, "dont-pass-odds"),
+        (Self::Come, "come"),
+        (Self::DontCome, "dont-come"),
+        (Self::Field, "field"),
+        (Self::AnySeven, "any-7"),
+        (Self::AnyCraps, "any-craps"),
+        (Self::Horn, "horn"),
+        (Self::CAndE, "c-and-e"),
+        (Self::C, "c"),
+        (Self::E, "e"),
+        (Self::Small, "small"),
+        (Self::Tall, "tall"),
+        (Self::All, "all"),
+    ];
+
     /// Every spot that a rule file could offer, in order.
     pub fn every() -> Vec<Self> {
         use Spot::*;
-        let mut spots = vec![Pass, DontPass, PassOdds, DontPassOdds, Come, DontCome, Field];
-        spots.extend([AnySeven, AnyCraps, Horn, CAndE, C, E, Small, Tall, All]);
+        let mut spots = Vec::from_iter(Self::PLAIN.iter().map(|&(spot, _)| spot));
         for family in [ComePoint, DontComePoint, ComeOdds, DontComeOdds, Place, Buy, Lay] {
             spots.extend(Number::all().map(family));
         }
@@ -170,12 +190,6 @@ impl Spot {
 impl fmt::Display for Spot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Pass => f.write_str("pass"),
-            Self::DontPass => f.write_str("dont-pass"),
-            Self::PassOdds => f.write_str("pass-odds"),
-            Self::DontPassOdds => f.write_str("dont-pass-odds"),
-            Self::Come => f.write_str("come"),
-            Self::DontCome => f.write_str("dont-come"),
             Self::ComePoint(number) => write!(f, "come-{number}"),
             Self::DontComePoint(number) => write!(f, "dont-come-{number}"),
             Self::ComeOdds(number) => write!(f, "come-odds-{number}"),
@@ -183,26 +197,20 @@ impl fmt::Display for Spot {
             Self::Place(number) => write!(f, "place-{number}"),
             Self::Buy(number) => write!(f, "buy-{number}"),
             Self::Lay(number) => write!(f, "lay-{number}"),
-            Self::Field => f.write_str("field"),
             Self::Hard(number) => write!(f, "hard-{}", number.total()),
             Self::Big(number) => write!(f, "big-{}", number.total()),
-            Self::AnySeven => f.write_str("any-7"),
-            Self::AnyCraps => f.write_str("any-craps"),
             Self::Single(number) => f.write_str(match number.total().get() {
                 2 => "two",
                 3 => "three",
                 11 => "eleven",
                 _ => "twelve",
             }),
-            Self::Horn => f.write_str("horn"),
             Self::HornHigh(number) => write!(f, "horn-high-{}", number.total()),
-            Self::CAndE => f.write_str("c-and-e"),
-            Self::C => f.write_str("c"),
-            Self::E => f.write_str("e"),
             Self::Hop(hop) => write!(f, "hop-{}", hop.dice()),
-            Self::Small => f.write_str("small"),
-            Self::Tall => f.write_str("tall"),
-            Self::All => f.write_str("all"),
+            plain => {
+                let listed = Self::PLAIN.iter().find(|&&(known, _)| known == plain);
+                f.write_str(listed.ok_or(fmt::Error)?.1)
+            }
         }
     }
 }

@@ -1,8 +1,11 @@
 //! The `boxman.v1` services and ledger records, and their conversions to and from engine types.
 
+#[cfg(feature = "grpc")]
 mod codec;
 mod convert;
+#[cfg(feature = "grpc")]
 mod peers;
+#[cfg(feature = "grpc")]
 mod trace;
 mod wire;
 
@@ -13,21 +16,23 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::Table,
 };
+#[cfg(feature = "grpc")]
 pub use peers::{Directory, EnrolledSeat, is_transient};
+#[cfg(feature = "grpc")]
 pub use trace::{TraceId, traced};
 pub use wire::{Malformed, Record, Wire, read};
 
 pub mod v1 {
     #![allow(clippy::large_enum_variant)]
-    tonic::include_proto!("boxman.v1");
+    include!(concat!(env!("OUT_DIR"), "/boxman.v1.rs"));
 }
 
 pub mod cache {
-    tonic::include_proto!("boxman.cache");
+    include!(concat!(env!("OUT_DIR"), "/boxman.cache.rs"));
 }
 
 /// The schema of [`v1`], for gRPC reflection.
-pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 /// A machine whose state, commands and events can be stored in a log.
 pub trait Logged: Machine<Command: Record, Event: Record> + Record + Send + 'static {
@@ -55,6 +60,7 @@ pub fn staff(login: String) -> Result<String, Malformed> {
     read::<boxman_engine::LogName, _>("actor", login).map(|login| format!("staff:{login}"))
 }
 
+#[cfg(feature = "grpc")]
 impl v1::SubmitResponse {
     pub fn answer(self) -> Result<v1::Answer, tonic::Status> {
         use v1::submit_response::{Failure, Result};

@@ -1,4 +1,4 @@
-//! How an engine type maps to a wire type, and the macros that state such a mapping field by field.
+//! How an engine type maps to a wire type, and the macros that make such a mapping.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -21,6 +21,7 @@ impl From<prost::DecodeError> for Malformed {
     }
 }
 
+#[cfg(feature = "grpc")]
 impl From<Malformed> for tonic::Status {
     fn from(error: Malformed) -> Self {
         Self::invalid_argument(error.0)
@@ -127,7 +128,7 @@ macro_rules! whole_message {
 }
 
 /// A struct and a message with the same fields.
-macro_rules! message {
+macro_rules! map_message {
     ($type:ty = $wire:ty { $($field:ident),+ $(,)? }) => {
         impl Wire<$wire> for $type {
             fn to_wire(&self) -> $wire {
@@ -145,7 +146,7 @@ macro_rules! message {
 }
 
 /// An enum, and a message whose oneof `kind` has a nested message for each variant.
-macro_rules! oneof {
+macro_rules! map_oneof {
     ($type:ty = v1::$wire:ident in $module:ident { $($variant:ident { $($field:ident),* }),+ $(,)? }) => {
         impl Wire<v1::$wire> for $type {
             fn to_wire(&self) -> v1::$wire {
@@ -172,7 +173,7 @@ macro_rules! oneof {
 }
 
 /// Two enums with the same variants.
-macro_rules! enumeration {
+macro_rules! map_enumeration {
     ($type:ty = v1::$wire:ident { $($variant:ident),+ $(,)? }) => {
         impl Wire<i32> for $type {
             fn to_wire(&self) -> i32 {
@@ -191,4 +192,9 @@ macro_rules! enumeration {
     };
 }
 
-pub(crate) use {enumeration, message, oneof, scalar, whole_message};
+// `message!(Type = v1::Name)`, `oneof!` and `enumeration!`, which fill those three in from the schema.
+include!(concat!(env!("OUT_DIR"), "/shapes.rs"));
+
+pub(crate) use {
+    enumeration, map_enumeration, map_message, map_oneof, message, oneof, scalar, whole_message,
+};

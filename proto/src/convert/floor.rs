@@ -12,91 +12,25 @@ use crate::{
     wire::{enumeration, message, oneof, whole_message},
 };
 
-enumeration!(Kind = v1::LogKind { Floor, Dome, Table, Accounting });
-message!(GamingDay = v1::GamingDay { time_zone, starting_hour });
-message!(Registration = v1::Registration { log, kind, partition, opening });
-message!(Device = v1::SeatDevice { table, seat, takes_bills });
-message!(Enrolment = v1::Enrolment { device, number, by, at });
-message!(Gap = v1::Gap { asked_by, approved_by, at, reason, logs });
-message!(KeptLog = v1::Stump { log, kept, abandoned });
-message!(Abandoned = v1::Abandoned { size, root });
+enumeration!(Kind = v1::LogKind);
+message!(GamingDay = v1::GamingDay);
+message!(Registration = v1::Registration);
+message!(Device = v1::SeatDevice);
+message!(Enrolment = v1::Enrolment);
+message!(Gap = v1::Gap);
+message!(KeptLog = v1::Stump);
+message!(Abandoned = v1::Abandoned);
 
-enumeration!(
-    Role = v1::StaffRole { Administrator, Manager, Supervisor, Attendant, Cashier, Auditor }
-);
-message!(Login = v1::StaffLogin { name, role, password, invitation, failures, is_locked, visits });
-message!(Invitation = v1::Invitation { link, code, issued });
-message!(Visit = v1::StaffVisit { token, started });
+enumeration!(Role = v1::StaffRole);
+message!(Login = v1::StaffLogin);
+message!(Invitation = v1::Invitation);
+message!(Visit = v1::StaffVisit);
 
-enumeration!(
-    Standing = v1::ProposalStanding { Open, Approved, Done, Declined, Rejected, Withdrawn, Lapsed }
-);
-message!(
-    Proposal = v1::Proposal {
-        number,
-        change,
-        asked_by,
-        asked_at,
-        standing,
-        decided_by,
-        approval,
-        declined
-    }
-);
-oneof!(Change = v1::ProposedChange in proposed_change {
-    Settings { settings },
-    Table { table, order },
-    Cage { order },
-    Admit { login, role, link },
-});
-
-oneof!(Command = v1::FloorCommand in floor_command {
-    Register { registration },
-    Start {},
-    Stop {},
-    StepClock { from, to },
-    OrderCabinet { by, table },
-    Enrol { by, device, now },
-    Install { login, role, link, now },
-    Disable { by, login },
-    Unlock { by, login },
-    Rename { by, login },
-    Accept { link, code, password, now },
-    ChangePassword { login, old, new },
-    LogIn { login, password, visit, address },
-    FailLogin { login, address },
-    RefuseStrangers { count },
-    LogOut { token, has_expired },
-    Propose { by, change, now },
-    Approve { by, proposal, code, now },
-    Reject { by, proposal },
-    Deliver { proposal, declined },
-    RecordGap { gap },
-});
-
-oneof!(Event = v1::FloorEvent in floor_event {
-    Registered { registration },
-    Started { after_failure },
-    Stopped {},
-    ClockStepped { from, to },
-    CabinetOrdered { by, table },
-    Enrolled { enrolment },
-    Admitted { by, login, role, invitation },
-    Disabled { by, login },
-    PasswordSet { login, password },
-    Unlocked { by, login },
-    Renamed { by, login },
-    LoggedIn { login, visit, address },
-    LoginFailed { login, address },
-    LockedOut { login },
-    StrangersRefused { count },
-    LoggedOut { login, token, has_expired },
-    Proposed { proposal, by, change, at },
-    Approved { proposal, approval, change },
-    Dropped { proposal, by, standing },
-    Delivered { proposal, declined },
-    GapRecorded { gap },
-});
+enumeration!(Standing = v1::ProposalStanding);
+message!(Proposal = v1::Proposal);
+oneof!(Change = v1::ProposedChange);
+oneof!(Command = v1::FloorCommand);
+oneof!(Event = v1::FloorEvent);
 
 impl Wire<v1::FloorState> for Floor {
     fn to_wire(&self) -> v1::FloorState {

@@ -11,27 +11,13 @@ use crate::{
     wire::{message, oneof},
 };
 
-message!(Station = v1::Station { meters, tilt, bill, in_box });
-message! {
-    Meters = v1::Meters {
-        money, games_played, games_won, commission, rounding, bills, coin_in_by_bet,
-    }
-}
-message! {
-    Totals = v1::Totals {
-        coin_in, coin_out, jackpots, bills_in, vouchers_in, vouchers_out, cashless_in, cashless_out,
-        cancelled_credits,
-    }
-}
-message!(Standing = v1::Standing { totals, credits, stakes, handpays });
-message!(Bill = v1::Bill { number, amount, stage });
-oneof!(BillStage = v1::BillStage in bill_stage {
-    Held { session },
-    Refused { reason },
-    Stacked {},
-    Returned {},
-});
-message!(Handpay = v1::Handpay { number, session, seat, account, round, amount });
+message!(Station = v1::Station);
+message!(Meters = v1::Meters);
+message!(Totals = v1::Totals);
+message!(Standing = v1::Standing);
+message!(Bill = v1::Bill);
+oneof!(BillStage = v1::BillStage);
+message!(Handpay = v1::Handpay);
 
 impl Wire<Vec<v1::Station>> for Stations {
     fn to_wire(&self) -> Vec<v1::Station> {

@@ -55,8 +55,8 @@ scalar!(Signature = Bytes, "64 bytes", |signature| Bytes::copy_from_slice(&signa
     array(bytes).map(Signature)
 });
 
-message!(Handover = v1::Handover { old, new, by_old, by_new });
-message!(Position = v1::Position { index, hash });
+message!(Handover = v1::Handover);
+message!(Position = v1::Position);
 
 fn array<const N: usize>(bytes: &[u8]) -> Option<[u8; N]> {
     bytes.try_into().ok()

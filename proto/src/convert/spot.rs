@@ -4,29 +4,6 @@ use boxman_engine::{BigNumber, Dice, Face, HardNumber, Hop, HornNumber, Number, 
 
 use crate::{Malformed, Wire, wire::scalar};
 
-/// The spots that have no number, from 1 up.
-const PLAIN: [Spot; 16] = {
-    use Spot::*;
-    [
-        Pass,
-        DontPass,
-        PassOdds,
-        DontPassOdds,
-        Come,
-        DontCome,
-        Field,
-        AnySeven,
-        AnyCraps,
-        Horn,
-        CAndE,
-        C,
-        E,
-        Small,
-        Tall,
-        All,
-    ]
-};
-
 scalar!(Spot = i32, "a spot", |&spot| code(spot), |&code| spot(code));
 
 fn code(spot: Spot) -> i32 {
@@ -44,7 +21,8 @@ fn code(spot: Spot) -> i32 {
         Spot::HornHigh(number) => (11, number.total().get()),
         Spot::Hop(hop) => (12, hop.dice().first.get() * 10 + hop.dice().second.get()),
         plain => {
-            (0, (1..).zip(PLAIN).find(|&(_, known)| known == plain).map_or(0, |(code, _)| code))
+            let listed = (1..).zip(Spot::PLAIN).find(|&(_, (known, _))| *known == plain);
+            (0, listed.map_or(0, |(code, _)| code))
         }
     };
     family * 100 + i32::from(rest)
@@ -53,7 +31,7 @@ fn code(spot: Spot) -> i32 {
 fn spot(code: i32) -> Option<Spot> {
     let rest = u8::try_from(code % 100).ok()?;
     match code / 100 {
-        0 => PLAIN.get(usize::from(rest.checked_sub(1)?)).copied(),
+        0 => Spot::PLAIN.get(usize::from(rest.checked_sub(1)?)).map(|&(spot, _)| spot),
         1 => Number::new(rest).map(Spot::ComePoint),
         2 => Number::new(rest).map(Spot::DontComePoint),
         3 => Number::new(rest).map(Spot::ComeOdds),

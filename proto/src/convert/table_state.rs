@@ -15,17 +15,10 @@ use crate::{
     wire::{message, scalar, whole_message},
 };
 
-message! {
-    Table = v1::TableState {
-        rules, last_seat, dome, dome_key, round, close, last_outcome, tilt, point, streak, shooter,
-        rolls, history, tally, players, last_session, answers, bank, transfers_in, transfers_out,
-        lockup, day, status, next_rules, voiding, last_approval, stations, handpays, last_handpay,
-        drops,
-    }
-}
-message!(Bank = v1::Bank { money_in, money_out, house_win, commission, rounding });
-message!(Switches = v1::Switches { numbers, come_odds });
-message!(Undo = table_state::Undo { events });
+message!(Table = v1::TableState);
+message!(Bank = v1::Bank);
+message!(Switches = v1::Switches);
+message!(Undo = v1::table_state::Undo);
 
 scalar!(
     Meter = Vec<v1::Fraction>,

@@ -1,5 +1,7 @@
 //! Compiles the .proto files with protox, so that a build needs no protoc.
 
+mod shapes;
+
 use std::{env, error::Error, fs, io, path::PathBuf};
 
 use prost::Message;
@@ -7,10 +9,15 @@ use prost::Message;
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=boxman");
     let (out, public) = (PathBuf::from(env::var("OUT_DIR")?), files("boxman/v1")?);
-    fs::write(out.join("descriptors.bin"), protox::compile(&public, ["."])?.encode_to_vec())?;
+    let schema = protox::compile(&public, ["."])?;
+    fs::write(out.join("descriptors.bin"), schema.encode_to_vec())?;
+    fs::write(out.join("shapes.rs"), shapes::macros(&schema))?;
 
     let all = protox::compile([public, files("boxman/cache")?].concat(), ["."])?;
+    let has_grpc = env::var_os("CARGO_FEATURE_GRPC").is_some();
     tonic_prost_build::configure()
+        .build_client(has_grpc)
+        .build_server(has_grpc)
         .codec_path("crate::codec::Compact")
         .bytes(".")
         .btree_map(".")
