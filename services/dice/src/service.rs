@@ -11,7 +11,7 @@ use boxman_proto::{Wire, read, v1};
 use tokio::{sync::Mutex, task::JoinSet};
 use tonic::{Request, Response, Status};
 
-use crate::{Driver, physical::mind, record::record};
+use crate::{Driver, physical::run_dome, record::record};
 
 #[derive(Clone)]
 pub struct DiceService {
