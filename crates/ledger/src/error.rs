@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use boxman_engine::LogName;
+use boxman_tlog::Newer;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum LedgerError {
@@ -12,8 +13,8 @@ pub enum LedgerError {
     Damaged { path: PathBuf, offset: u64, why: String },
     #[error("commit {sequence} of {partition} cannot be used: {why}")]
     Unusable { partition: LogName, sequence: u64, why: String },
-    #[error("{what} has version {found}, and this Boxman knows up to {known}; use a newer Boxman")]
-    Newer { what: String, found: u32, known: u32 },
+    #[error(transparent)]
+    Newer(#[from] Newer),
     /// Serving from a shortened log could bring back known dice and spent vouchers.
     #[error(
         "{log} stays shut, because history is missing: {why}; put it back as it was, or have two people record the gap with `boxman record-gap`"

@@ -3,63 +3,18 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
-use boxman_engine::{Handover, Hash, PublicKey, Signature, floor::Kind};
+use boxman_engine::{Handover, Hash, PublicKey, floor::Kind};
 use boxman_proto::Record;
-use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use crate::{
-    LedgerError, Result,
+    Key, LedgerError, Result,
     disk::{self, Access, At},
     folder::{KINDS, role},
 };
-
-/// One role's Ed25519 key, with the handovers that led to it.
-#[derive(Clone)]
-pub struct Key {
-    signing: SigningKey,
-    handovers: Arc<[Handover]>,
-}
-
-impl Key {
-    pub fn public(&self) -> PublicKey {
-        PublicKey(self.signing.verifying_key().to_bytes())
-    }
-
-    pub fn sign(&self, message: &[u8]) -> Signature {
-        Signature(self.signing.sign(message).to_bytes())
-    }
-
-    /// Oldest first.
-    pub fn handovers(&self) -> &[Handover] {
-        &self.handovers
-    }
-
-    /// The handovers from `earlier` to this key, if this key descends from it or is it.
-    pub(crate) fn descent_from(&self, earlier: PublicKey) -> Option<&[Handover]> {
-        let first = self.handovers.iter().position(|handover| handover.old == earlier);
-        let descent = &self.handovers[first.unwrap_or(self.handovers.len())..];
-        (key_after(earlier, descent) == Some(self.public())).then_some(descent)
-    }
-}
-
-pub fn verify(key: PublicKey, message: &[u8], signature: Signature) -> bool {
-    let signature = ed25519_dalek::Signature::from_bytes(&signature.0);
-    VerifyingKey::from_bytes(&key.0).is_ok_and(|key| key.verify_strict(message, &signature).is_ok())
-}
-
-/// Where some handovers lead from `key`, if each follows the last and bears both its signatures.
-pub fn key_after(key: PublicKey, handovers: &[Handover]) -> Option<PublicKey> {
-    handovers.iter().try_fold(key, |key, &Handover { old, new, by_old, by_new }| {
-        let statement = Handover::statement(old, new);
-        (old == key && verify(old, &statement, by_old) && verify(new, &statement, by_new))
-            .then_some(new)
-    })
-}
 
 #[derive(Debug, Clone, Copy)]
 pub enum SecretName {
@@ -119,7 +74,7 @@ impl Keys {
 
     pub fn key(&self, kind: Kind) -> Result<Key> {
         let (seed, handovers) = read(&self.key_file(kind))?;
-        Ok(Key { signing: SigningKey::from_bytes(&seed), handovers: handovers.into() })
+        Ok(Key::new(&seed, handovers))
     }
 
     pub fn secret(&self, name: SecretName) -> Result<Secret> {
@@ -132,7 +87,7 @@ impl Keys {
     /// Replaces a role's key. Each of its logs records the handover when the role next starts.
     pub fn rotate(&self, kind: Kind) -> Result<PublicKey> {
         let (old, seed) = (self.key(kind)?, random()?);
-        let new = Key { signing: SigningKey::from_bytes(&seed), handovers: Arc::default() };
+        let new = Key::new(&seed, Vec::new());
         let statement = Handover::statement(old.public(), new.public());
         let handover = Handover {
             old: old.public(),

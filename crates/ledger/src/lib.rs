@@ -7,13 +7,10 @@
 pub mod checkpoint;
 pub mod jetstream;
 pub mod journal;
-pub mod proof;
 pub mod simulated;
 
 mod archive;
-mod attestation;
 mod cache;
-mod chain;
 mod clock;
 mod cut;
 mod disk;
@@ -33,32 +30,27 @@ mod steady;
 mod store;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod writer;
 
 pub use archive::Archive;
-pub use attestation::{Attestation, AttestationError};
+pub use boxman_tlog::{
+    Attestation, AttestationError, Charter, FORMAT_VERSION, FloorId, Frontier, Head, Key, Mode,
+    Newer, STATE_INTERVAL, Stored, decode_decision, decode_events, key_after, leaf_hash, proof,
+    verify,
+};
 pub use cache::{Cache, Order};
-pub use chain::{Charter, FloorId, Head, Mode, Stored, bookmark, decode_decision, decode_events};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};
 pub use disk::{Access, create_folder, replace as write_file};
 pub use error::LedgerError;
 pub use folder::{Folder, all_partitions, partitions_of};
-pub use keys::{Key, Keys, Secret, SecretName, key_after, random, verify};
+pub use keys::{Keys, Secret, SecretName, random};
 pub use ledger::{Backend, Ledger, Options, Share};
 pub use log::{Log, Transaction};
 pub use logs::{Logs, register};
 pub use private::Private;
 pub use registry::Registry;
 pub use steady::SteadyClock;
-pub use tree::{Frontier, leaf_hash};
-pub use writer::Undurable;
-
-/// The version of the files and records that this build writes. It reads this and all before.
-pub const FORMAT_VERSION: u32 = 1;
-
-/// A log records its whole state at least this often, in entries.
-pub const STATE_INTERVAL: u64 = 100_000;
+pub use writer::{Undurable, bookmark};
 
 type Result<T, E = LedgerError> = std::result::Result<T, E>;

@@ -7,9 +7,10 @@ use boxman_proto::{cache::Bookmark, v1};
 use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
 use prost::Message;
+use sha2::{Digest, Sha256};
 use tokio::sync::{Notify, watch};
 
-use crate::{LedgerError, Result, bookmark, journal::Journal};
+use crate::{LedgerError, Result, journal::Journal};
 
 /// A commit takes no further entry once it is this large.
 const COMMIT_BYTES: usize = 512 << 10;
@@ -18,6 +19,11 @@ const QUEUE_BYTES: usize = 16 << 20;
 /// How many times a commit lets other tasks go first.
 const MOST_TURNS: usize = 8;
 const IDLE_LOOK: Duration = Duration::from_secs(2);
+
+/// The place just after commit number `sequence`, whose bytes are `commit`.
+pub fn bookmark(sequence: u64, commit: &[u8]) -> Bookmark {
+    Bookmark { commits: sequence + 1, hash: Sha256::digest(commit).to_vec().into() }
+}
 
 /// An entry's place in the queue, counted from 1 in each epoch.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]

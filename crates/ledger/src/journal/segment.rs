@@ -11,7 +11,7 @@ use bytes::{Buf, Bytes};
 
 use super::{MOST_COMMIT_BYTES, Synced};
 use crate::{
-    FORMAT_VERSION, LedgerError, Result,
+    FORMAT_VERSION, LedgerError, Newer, Result,
     disk::{self, At},
 };
 
@@ -127,11 +127,11 @@ impl Reader {
         if found.len() == HEADER_BYTES && is_sealed(&found) && found.starts_with(MAGIC) {
             let version = (&found[MAGIC.len()..]).get_u32();
             if version > FORMAT_VERSION {
-                return Err(LedgerError::Newer {
+                return Err(LedgerError::Newer(Newer {
                     what: path.display().to_string(),
                     found: version,
                     known: FORMAT_VERSION,
-                });
+                }));
             }
         }
         if found != header(first) {

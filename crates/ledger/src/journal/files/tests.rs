@@ -165,7 +165,7 @@ async fn a_newer_segment_is_not_called_damage() {
     let mut header = segment::header(0)[..20].to_vec();
     header[11] = 2;
     fs::write(segment::path(folder.path(), 0), segment::seal(header)).unwrap();
-    assert!(matches!(open(folder.path()), Err(LedgerError::Newer { found: 2, .. })));
+    assert!(matches!(open(folder.path()), Err(LedgerError::Newer(crate::Newer { found: 2, .. }))));
 }
 
 #[tokio::test]

@@ -3,12 +3,11 @@
 use std::fmt;
 
 use boxman_engine::{ENGINE_VERSION, Hash, Position, PublicKey, floor::Kind};
-use boxman_proto::{Logged, Malformed, Record, Wire, cache::Bookmark, read, v1};
+use boxman_proto::{Logged, Malformed, Record, Wire, read, v1};
 use bytes::Bytes;
 use prost::Message;
-use sha2::{Digest, Sha256};
 
-use crate::{FORMAT_VERSION, Frontier, LedgerError, leaf_hash};
+use crate::{FORMAT_VERSION, Frontier, leaf_hash};
 
 /// An entry together with the bytes that it was read from, and their hash.
 #[derive(Debug, Clone)]
@@ -42,11 +41,6 @@ pub fn decode_events<E: Record>(decision: &v1::Decision) -> Result<Vec<E>, Malfo
         events.push(E::decode(event)?);
     }
     Ok(events)
-}
-
-/// The place just after commit number `sequence`, whose bytes are `commit`.
-pub fn bookmark(sequence: u64, commit: &[u8]) -> Bookmark {
-    Bookmark { commits: sequence + 1, hash: Sha256::digest(commit).to_vec().into() }
 }
 
 /// The end of a log.
@@ -111,6 +105,15 @@ impl From<Mode> for v1::FloorMode {
     }
 }
 
+/// Something that a later Boxman wrote.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{what} has version {found}, and this Boxman knows up to {known}; use a newer Boxman")]
+pub struct Newer {
+    pub what: String,
+    pub found: u32,
+    pub known: u32,
+}
+
 /// What a log says of itself in its first entry and every later state entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Charter {
@@ -124,7 +127,7 @@ pub struct Charter {
 
 impl Charter {
     /// Comes before any other reading of a state entry, since a newer one may not parse at all.
-    pub fn check_versions(entry: &v1::Entry, state: &v1::State) -> Result<(), LedgerError> {
+    pub fn check_versions(entry: &v1::Entry, state: &v1::State) -> Result<(), Newer> {
         let Some(charter) = &state.charter else { return Ok(()) };
         for (part, found, known) in [
             ("format", charter.format_version, FORMAT_VERSION),
@@ -132,7 +135,7 @@ impl Charter {
         ] {
             if found > known {
                 let what = format!("the {part} of entry {} of {}", entry.index, entry.log);
-                return Err(LedgerError::Newer { what, found, known });
+                return Err(Newer { what, found, known });
             }
         }
         Ok(())

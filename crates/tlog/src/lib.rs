@@ -1,0 +1,22 @@
+//! What makes a log tamper-evident: its chain, its RFC 6962 tree, proofs, and signed checkpoints.
+//!
+//! It does no I/O, so that an audit can run anywhere.
+
+pub mod checkpoint;
+pub mod proof;
+
+mod attestation;
+mod chain;
+mod key;
+mod tree;
+
+pub use attestation::{Attestation, AttestationError};
+pub use chain::{Charter, FloorId, Head, Mode, Newer, Stored, decode_decision, decode_events};
+pub use key::{Key, key_after, verify};
+pub use tree::{Frontier, leaf_hash};
+
+/// The version of the files and records that this build writes. It reads this and all before.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// A log records its whole state at least this often, in entries.
+pub const STATE_INTERVAL: u64 = 100_000;
