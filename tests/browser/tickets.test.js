@@ -115,14 +115,3 @@ test("a player with nothing leaves the seat free", () =>
     await player.stool(1, "Seat 4, free").waitFor();
     await player.checkAccessibility();
   }));
-
-test("a voucher spells out any amount", () =>
-  Floor.open(async (floor) => {
-    const { page } = await floor.visit();
-    const spell = async (amounts) => amounts.map((await import("/page/scripts/money.js")).inWords);
-    assert.deepEqual(await page.evaluate(spell, [101, 41_966, 1_002_004_000]), [
-      "one dollar and one cent",
-      "four hundred nineteen dollars and sixty-six cents",
-      "ten million twenty thousand forty dollars and zero cents",
-    ]);
-  }));

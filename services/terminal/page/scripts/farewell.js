@@ -23,9 +23,9 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
   const riding = held.parting?.account ? [] : (player?.stacks ?? []);
   const tickets = await seat.tickets();
 
-  const print = (/** @type {Tickets} */ { vouchers, claimNumber, property }) => [
+  const print = (/** @type {Tickets} */ { vouchers, claim, property }) => [
     ...vouchers.map((voucher) => printVoucher(voucher, held, property)),
-    ...(claimNumber && riding.length ? [printClaim(claimNumber, riding, held, property)] : []),
+    ...(claim && riding.length ? [printClaim(claim, riding, held, property)] : []),
     ...handpays.map((handpay) => printSlip(handpay, held, property)),
   ];
   const [papers, receipt] = [html("div", "papers", ...print(tickets)), paidWithoutPaper(seat)];
@@ -105,11 +105,11 @@ function elsewhere({ held }, { vouchers }, hasClaim, handpays) {
  * @param {boolean} hasClaim
  * @param {string} table
  */
-function keepCopies({ vouchers, claimNumber }, hasClaim, table) {
-  for (const { number, amount } of vouchers)
-    putInPocket({ number, label: `Voucher ${money(amount)}` });
-  if (claimNumber && hasClaim)
-    putInPocket({ number: claimNumber, label: `Claim ticket, ${title(table)}` });
+function keepCopies({ vouchers, claim }, hasClaim, table) {
+  for (const { validation, amount } of vouchers)
+    putInPocket({ number: validation.number, label: `Voucher ${money(amount)}` });
+  if (claim && hasClaim)
+    putInPocket({ number: claim.number, label: `Claim ticket, ${title(table)}` });
 }
 
 function randomId() {

@@ -1,7 +1,7 @@
 // What the table calls its spots, its cabinets and its rolls.
 
 /** @import { Game, Roll } from "./types.js" */
-import { spell, sum } from "./money.js";
+import { sum } from "./money.js";
 
 /** @type {Record<string, string>} */
 const SPOTS = {
@@ -16,6 +16,9 @@ const SPOTS = {
   tall: "All Tall",
   all: "Make Em All",
 };
+
+/** From 2 up. */
+const TOTALS = "two three four five six seven eight nine ten eleven twelve".split(" ");
 
 /** The totals that each bonus bet needs. */
 export const BONUSES = {
@@ -67,9 +70,9 @@ export function crapsIn({ naturals, points }) {
 export function call({ dice, point }, before, game) {
   const total = sum(dice);
   const hardness = dice[0] === dice[1] ? "Hard" : "Easy";
-  let name = title(spell(total));
+  let name = title(TOTALS[total - 2]);
   if (total === 11) name = "Yo eleven";
-  if ([4, 6, 8, 10].includes(total)) name = `${hardness} ${spell(total)}`;
+  if ([4, 6, 8, 10].includes(total)) name = `${hardness} ${TOTALS[total - 2]}`;
 
   if (before === null && point !== null) return `${name}. The point is ${point}.`;
   if (before === null) {

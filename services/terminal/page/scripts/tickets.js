@@ -1,10 +1,9 @@
 // The papers that a player can leave with: a voucher, a claim ticket and a handpay slip.
 
 /** @import { Child } from "./dom.js" */
-/** @import { Handpay, Held, Stack, Voucher } from "./types.js" */
-import { barcode } from "./barcode.js";
-import { html } from "./dom.js";
-import { dollars, inWords, money } from "./money.js";
+/** @import { Handpay, Held, Stack, Validation, Voucher } from "./types.js" */
+import { html, svg } from "./dom.js";
+import { dollars, money } from "./money.js";
 import { spotName, title } from "./names.js";
 import { isDemo } from "./store.js";
 
@@ -14,30 +13,30 @@ import { isDemo } from "./store.js";
  * @param {string} property
  */
 export function printVoucher(
-  { number, serial, amount, issuedMs, expiresMs, reprints },
+  { validation, serial, amount, words, issuedMs, expiresMs, reprints },
   held,
   property,
 ) {
   const facts = { Voucher: `No. ${serial}`, Issued: moment(issuedMs), Expires: moment(expiresMs) };
   const value = [
     reprints > 0 && html("p", "reprint", `Reprint ${reprints} · only one copy pays`),
-    ...validation(number),
+    ...code(validation),
     html("p", "amount", money(amount)),
-    html("p", "words", inWords(amount)),
+    html("p", "words", words),
   ];
   return paper("Cash-out voucher", property, held, value, facts);
 }
 
 /**
- * @param {string} number
+ * @param {Validation} validation
  * @param {Stack[]} riding
  * @param {Held} held
  * @param {string} property
  */
-export function printClaim(number, riding, held, property) {
+export function printClaim(validation, riding, held, property) {
   const bets = riding.map(({ spot, stake }) => `${spotName(spot)} ${dollars(stake)}`).join(" · ");
   const promise = "Redeem it for what these bets win, once the last is decided";
-  const value = [...validation(number), html("p", "bets", bets), html("p", "words", promise)];
+  const value = [...code(validation), html("p", "bets", bets), html("p", "words", promise)];
   return paper("Claim ticket", property, held, value, sessionOf(held));
 }
 
@@ -62,9 +61,16 @@ function sessionOf({ parting }) {
   return parting ? { Session: String(parting.session) } : {};
 }
 
-/** @param {string} number */
-function validation(number) {
-  return [barcode(number), html("p", "number", number.replace(/\B(?=(\d{4})+$)/g, "-"))];
+/** @param {Validation} validation */
+function code({ barcode, grouped }) {
+  const digits = html("p", "number", grouped);
+  if (!barcode) return [digits];
+  const bars = barcode.bars.map(([x, width]) => svg("rect", { x, width, height: 30 }));
+  const viewBox = `0 0 ${barcode.width} 30`;
+  return [
+    svg("svg", { class: "barcode", viewBox, role: "img", "aria-label": "Barcode" }, ...bars),
+    digits,
+  ];
 }
 
 /**

@@ -147,16 +147,24 @@
  */
 
 /**
- * @typedef {object} Voucher
+ * @typedef {object} Validation
  * @property {string} number
+ * @property {string} grouped The number as it is printed.
+ * @property {{ width: number, bars: Pair[] } | null} barcode Each bar's left edge and width.
+ */
+
+/**
+ * @typedef {object} Voucher
+ * @property {Validation} validation
  * @property {number} serial
  * @property {number} amount
+ * @property {string} words
  * @property {number} issuedMs
  * @property {number} expiresMs
  * @property {number} reprints
  */
 
-/** @typedef {{ vouchers: Voucher[], claimNumber: string | null, property: string }} Tickets */
+/** @typedef {{ vouchers: Voucher[], claim: Validation | null, property: string }} Tickets */
 
 /**
  * What a browser keeps of a seat, so that a reload loses nothing.

@@ -5,6 +5,7 @@ use boxman_engine::{
     table::{Event, Refusal},
 };
 use boxman_proto::{Malformed, read, v1};
+use boxman_ticket::{Barcode, grouped, in_words};
 use serde_json::{Value, json};
 
 use crate::departure::Departure;
@@ -197,9 +198,10 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
 pub(super) fn tickets(tickets: v1::Tickets) -> Value {
     let voucher = |voucher: v1::PrintedVoucher| {
         json!({
-            "number": voucher.validation_number,
+            "validation": validation(&voucher.validation_number),
             "serial": voucher.serial,
             "amount": voucher.amount,
+            "words": in_words(voucher.amount.unsigned_abs()),
             "issuedMs": voucher.issued / 1000,
             "expiresMs": voucher.expires / 1000,
             "reprints": voucher.reprints,
@@ -207,7 +209,13 @@ pub(super) fn tickets(tickets: v1::Tickets) -> Value {
     };
     json!({
         "vouchers": Value::from_iter(tickets.voucher.into_iter().chain(tickets.claim).map(voucher)),
-        "claimNumber": tickets.claim_number,
+        "claim": tickets.claim_number.as_deref().map(validation),
         "property": tickets.property,
     })
+}
+
+fn validation(number: &str) -> Value {
+    let barcode =
+        Barcode::of(number).map(|Barcode { width, bars }| json!({ "width": width, "bars": bars }));
+    json!({ "number": number, "grouped": grouped(number), "barcode": barcode })
 }
