@@ -157,6 +157,11 @@ impl Rules {
         self.unit
     }
 
+    /// The most credit that money put in may bring a seat to.
+    pub fn credit_limit(&self) -> Cents {
+        self.credit_limit
+    }
+
     /// How a new player's switches stand.
     pub fn switches(&self) -> Switches {
         self.switches

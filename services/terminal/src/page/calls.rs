@@ -138,7 +138,11 @@ impl Call {
             Self::Draw { token, attempt, account, pin, amount } => {
                 let request = v1::DrawFromAccountRequest { token, account, pin, amount, attempt };
                 let drawn = terminal.draw_from_account(Request::new(request)).await?.into_inner();
-                json!({ "refusal": (!drawn.credited).then_some(drawn.message), "balance": drawn.balance })
+                json!({
+                    "refusal": (!drawn.credited).then_some(drawn.message),
+                    "code": json::code(drawn.refusal)?,
+                    "balance": drawn.balance,
+                })
             }
             Self::Play { token, sequence, round, action } => {
                 let action = action.into_action()?.to_wire();

@@ -16,12 +16,14 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 use tonic::{Request, Status};
 
-use super::json;
+use super::{EDITION, json, rolls};
 use crate::TerminalService;
 
 /// Other seats fill and empty with no event that this one may see. The page also takes silence
-/// for a dead link.
-const HEARTBEAT: Duration = Duration::from_secs(1);
+/// for a stalled link, and has to say so within about a second.
+const HEARTBEAT: Duration = Duration::from_millis(500);
+/// How long a view is held back for the events that led to it.
+const LONGEST_LAG: Duration = Duration::from_secs(1);
 /// The most entries read at once, and the most rolls and notices held back.
 const BATCH: usize = 256;
 
@@ -57,7 +59,7 @@ pub(super) fn follow(
     let pushes = |feed| {
         stream::try_unfold((feed, true), |(mut feed, is_first): (Feed, _)| async move {
             if !is_first {
-                feed.listen().await?;
+                feed.listen(HEARTBEAT).await?;
             }
             Ok(Some((feed.push().await?, (feed, false))))
         })
@@ -93,8 +95,12 @@ impl Feed {
             let (table, is_seated) =
                 (table.unwrap_or_default(), player.as_ref().is_some_and(|player| player.seated));
             let is_level = table.round <= self.read.round && (is_seated || self.read.left);
-            if is_level || self.rolls.len() + self.notices.len() >= BATCH || !self.listen().await? {
+            if is_level
+                || self.rolls.len() + self.notices.len() >= BATCH
+                || !self.listen(LONGEST_LAG).await?
+            {
                 return Ok(json!({
+                    "edition": *EDITION,
                     "bookmark": self.read,
                     "rolls": std::mem::take(&mut self.rolls),
                     "notices": std::mem::take(&mut self.notices),
@@ -107,9 +113,9 @@ impl Feed {
         }
     }
 
-    /// Says whether anything happened within a heartbeat.
-    async fn listen(&mut self) -> Result<bool, Status> {
-        let Ok(updates) = timeout(HEARTBEAT, self.updates.next()).await else { return Ok(false) };
+    /// Says whether anything happened in that time.
+    async fn listen(&mut self, longest: Duration) -> Result<bool, Status> {
+        let Ok(updates) = timeout(longest, self.updates.next()).await else { return Ok(false) };
         for update in updates.ok_or_else(|| Status::unavailable("the table's events have ended"))? {
             let update = update?;
             let events: Vec<Event> = read("events", update.events)?;
@@ -122,7 +128,7 @@ impl Feed {
                 }
             }
             self.notices.extend(json::notices(&events));
-            self.rolls.extend(json::roll(update.index, &events));
+            self.rolls.extend(rolls::roll(update.index, &events));
         }
         Ok(true)
     }

@@ -7,7 +7,7 @@ use boxman_engine::{
 };
 use serde_json::{Value, json};
 
-use super::json::odds;
+use super::rolls::odds;
 
 pub(super) fn describe(rules: &Rules) -> Value {
     let sheet = par::sheet(rules);
@@ -24,6 +24,7 @@ pub(super) fn describe(rules: &Rules) -> Value {
     json!({
         "name": rules.name(),
         "unit": rules.unit().get(),
+        "creditLimit": rules.credit_limit().get(),
         "naturals": Value::from_iter(rules.naturals().iter().copied().map(Total::get)),
         "bar": Value::from_iter(rules.bar().iter().copied().map(Total::get)),
         "points": Value::from_iter(points),

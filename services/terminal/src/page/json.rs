@@ -1,8 +1,8 @@
-//! Views, rolls and tickets as the page reads them. `page/scripts/types.js` has the same shapes.
+//! Views, replies and tickets as the page reads them. `page/scripts/types.js` has the same shapes.
 
 use boxman_engine::{
-    Fraction, Number, Odds, Spot, Win,
-    table::{Event, Refusal},
+    Spot,
+    table::{Event, Mode, Refusal},
 };
 use boxman_proto::{Malformed, read, v1};
 use boxman_ticket::{Barcode, grouped, in_words};
@@ -53,6 +53,11 @@ pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
             "spot": read::<Spot, _>("spot", stack.spot)?.to_string(),
             "stake": stack.stake,
             "commission": stack.commission,
+            "mode": match read("mode", stack.mode)? {
+                Mode::Auto => "auto",
+                Mode::On => "on",
+                Mode::Off => "off",
+            },
             "working": stack.working,
             "locked": stack.locked,
         }))
@@ -108,72 +113,27 @@ pub(super) fn notices(events: &[Event]) -> Vec<Value> {
     others.chain(refunded).chain(left).collect()
 }
 
-/// The throw in one entry's events, if it has one, and what it did to the watcher's stacks.
-pub(super) fn roll(index: u64, events: &[Event]) -> Option<Value> {
-    let (round, dice, point) = events.iter().find_map(|event| match *event {
-        Event::Rolled { round, dice, point, .. } => Some((round, dice, point)),
-        _ => None,
-    })?;
-    Some(json!({
-        "index": index,
-        "round": round.0,
-        "dice": [dice.first.get(), dice.second.get()],
-        "point": point.map(Number::get),
-        "results": Value::from_iter(events.iter().filter_map(result)),
-    }))
-}
-
-fn result(event: &Event) -> Option<Value> {
-    let (fate, spot, stake, commission, win) = match *event {
-        Event::Won { spot, stake, commission, win, .. } => {
-            ("won", spot, stake, commission, Some(win))
-        }
-        Event::Lost { spot, stake, commission, .. } => ("lost", spot, stake, commission, None),
-        Event::Returned { spot, stake, commission, .. } => {
-            ("returned", spot, stake, commission, None)
-        }
-        Event::Travelled { from, to, .. } => {
-            let (spot, to) = (from.to_string(), to.to_string());
-            return Some(json!({ "fate": "travelled", "spot": spot, "to": to }));
-        }
-        _ => return None,
-    };
-    Some(json!({
-        "fate": fate,
-        "spot": spot.to_string(),
-        "stake": stake.get(),
-        "commission": commission.get(),
-        "win": win.map(arithmetic),
-    }))
-}
-
-fn arithmetic(win: Win) -> Value {
-    let ratio = |fraction: Fraction| [fraction.numerator(), fraction.denominator()];
-    json!({
-        "odds": odds(win.odds),
-        "share": ratio(win.share),
-        "commission": ratio(win.commission),
-        "rounding": ratio(win.rounding),
-        "winnings": win.winnings.get(),
-        "staysUp": win.stays_up,
-    })
-}
-
-pub(super) fn odds(odds: Odds) -> [u16; 2] {
-    [odds.wins(), odds.per()]
-}
-
 pub(super) fn sentence(refusal: Option<i32>) -> Result<Option<&'static str>, Malformed> {
     Ok(read::<Option<Refusal>, _>("refusal", refusal)?.map(Refusal::sentence))
 }
 
+/// By it the page can add what would have been accepted.
+pub(super) fn code(refusal: Option<i32>) -> Result<Option<&'static str>, Malformed> {
+    Ok(read::<Option<Refusal>, _>("refusal", refusal)?.map(Refusal::code))
+}
+
 pub(super) fn reply(reply: v1::Reply) -> Result<Value, Malformed> {
-    let skipped = reply.skipped.into_iter();
-    let skipped = skipped.map(|skipped| Ok(read::<Spot, _>("spot", skipped.spot)?.to_string()));
+    let (mut spots, mut reasons) = (Vec::new(), Vec::new());
+    for skipped in reply.skipped {
+        spots.push(read::<Spot, _>("spot", skipped.spot)?.to_string());
+        reasons.push(code(Some(skipped.reason))?);
+    }
     Ok(json!({
         "index": reply.index,
         "refusal": sentence(reply.refusal)?,
-        "skipped": skipped.collect::<Result<Value, Malformed>>()?,
+        "code": code(reply.refusal)?,
+        "skipped": spots,
+        "whySkipped": reasons,
     }))
 }
 
@@ -192,12 +152,15 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
         }
     };
     let is_spent = matches!(redeemed.result(), Credited | AlreadyPaid);
-    Ok(json!({ "refusal": refusal, "amount": redeemed.amount, "spent": is_spent }))
+    let code = code(redeemed.refusal)?;
+    Ok(json!({ "refusal": refusal, "code": code, "amount": redeemed.amount, "spent": is_spent }))
 }
 
+/// A page of release 1 does not load again when its server is replaced, and reads the bare numbers.
 pub(super) fn tickets(tickets: v1::Tickets) -> Value {
     let voucher = |voucher: v1::PrintedVoucher| {
         json!({
+            "number": voucher.validation_number,
             "validation": validation(&voucher.validation_number),
             "serial": voucher.serial,
             "amount": voucher.amount,
@@ -209,6 +172,7 @@ pub(super) fn tickets(tickets: v1::Tickets) -> Value {
     };
     json!({
         "vouchers": Value::from_iter(tickets.voucher.into_iter().chain(tickets.claim).map(voucher)),
+        "claimNumber": tickets.claim_number,
         "claim": tickets.claim_number.as_deref().map(validation),
         "property": tickets.property,
     })

@@ -4,10 +4,14 @@
 
 mod calls;
 mod door;
+mod errors;
 mod feed;
 mod game;
 mod json;
+mod rolls;
 mod socket;
+
+use std::sync::LazyLock;
 
 use axum::{
     Extension, Router,
@@ -29,6 +33,14 @@ const LONGEST_MESSAGE: usize = 4096;
 #[folder = "page"]
 struct Files;
 
+/// Changes with any of the page's files, so that a page left open through an upgrade loads again.
+static EDITION: LazyLock<String> = LazyLock::new(|| {
+    let files = Files::iter().filter_map(|name| Files::get(&name));
+    let hashes = files.map(|file| file.metadata.sha256_hash());
+    let mixed = hashes.fold([0; 8], |mixed, hash| std::array::from_fn(|at| mixed[at] ^ hash[at]));
+    hex::encode::<[u8; 8]>(mixed)
+});
+
 /// The routes of the page, served on the terminal's own port.
 pub fn pages(terminal: TerminalService) -> Router {
     let door = middleware::from_fn_with_state(terminal.mode, door::admit);
@@ -44,7 +56,8 @@ async fn index(State(terminal): State<TerminalService>) -> Html<String> {
     let page = Files::get("index.html").map(|file| file.data).unwrap_or_default();
     Html(
         String::from_utf8_lossy(&page)
-            .replace("data-mode=\"\"", &format!("data-mode=\"{}\"", terminal.mode)),
+            .replace("data-mode=\"\"", &format!("data-mode=\"{}\"", terminal.mode))
+            .replace("data-edition=\"\"", &format!("data-edition=\"{}\"", *EDITION)),
     )
 }
 

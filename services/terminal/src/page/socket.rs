@@ -11,6 +11,7 @@ use tonic::{Code, Status};
 
 use super::{
     calls::Call,
+    errors::{Topic, is_final},
     feed::{self, Bookmark},
 };
 use crate::TerminalService;
@@ -27,19 +28,19 @@ enum Incoming {
 pub(super) async fn serve(mut socket: WebSocket, terminal: TerminalService) {
     let mut feed: BoxStream<'static, Result<Value, Status>> = stream::pending().boxed();
     loop {
-        let (id, result) = tokio::select! {
+        let (id, topic, result) = tokio::select! {
             Some(push) = feed.next() => match push {
                 Err(status) if status.code() != Code::Unauthenticated => break,
-                push => (None, push),
+                push => (None, Topic::Other, push),
             },
             message = socket.recv() => match message {
                 Some(Ok(Message::Text(text))) => match serde_json::from_str(&text) {
-                    Ok(Incoming::Ask { id, call }) => (Some(id), call.answer(&terminal).await),
+                    Ok(Incoming::Ask { id, call }) => (Some(id), Topic::of(&call), call.answer(&terminal).await),
                     Ok(Incoming::Follow { token, from }) => {
                         feed = feed::follow(terminal.clone(), token, from).fuse().boxed();
                         continue;
                     }
-                    Err(error) => (id_in(&text), Err(Status::invalid_argument(error.to_string()))),
+                    Err(error) => (id_in(&text), Topic::Other, Err(Status::invalid_argument(error.to_string()))),
                 },
                 Some(Ok(_)) => continue,
                 Some(Err(_)) | None => return,
@@ -47,7 +48,9 @@ pub(super) async fn serve(mut socket: WebSocket, terminal: TerminalService) {
         };
         let message = match result {
             Ok(value) => json!({ "id": id, "value": value }),
-            Err(status) if is_final(&status) => json!({ "id": id, "error": status.message() }),
+            Err(status) if is_final(&status) => {
+                json!({ "id": id, "error": status.message(), "sentence": topic.sentence(status.code()) })
+            }
             Err(_) => break,
         };
         if socket.send(Message::text(message.to_string())).await.is_err() {
@@ -55,21 +58,6 @@ pub(super) async fn serve(mut socket: WebSocket, terminal: TerminalService) {
         }
     }
     let _ = socket.send(Message::Close(None)).await;
-}
-
-/// Whether the call surely did nothing, and would fail the same way again.
-fn is_final(status: &Status) -> bool {
-    use Code::*;
-    matches!(
-        status.code(),
-        InvalidArgument
-            | NotFound
-            | AlreadyExists
-            | PermissionDenied
-            | FailedPrecondition
-            | OutOfRange
-            | Unauthenticated
-    )
 }
 
 /// The id of a call that cannot be read, so that its error still finds the caller.
