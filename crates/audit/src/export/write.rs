@@ -75,7 +75,9 @@ impl Audit {
         let floor = self.last_floor()?;
         let wanted =
             (!scope.tables.is_empty()).then(|| self.logs_for(&scope.tables)).transpose()?;
-        let days = scope.days.map(|days| Ok((days, Calendar::new(&floor.gaming_day)?)));
+        let days = scope
+            .days
+            .map(|days| Calendar::new(&floor.gaming_day).map(|calendar| (days, calendar)));
         let days = days.transpose()?;
         if let Some((days, calendar)) = &days {
             self.check_days(*days, calendar)?;
