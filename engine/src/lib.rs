@@ -23,6 +23,7 @@ mod machine;
 mod money;
 mod payout;
 mod spot;
+mod version;
 
 pub use bets::Streak;
 pub use day::Day;
@@ -34,10 +35,10 @@ pub use machine::{Breach, Machine};
 pub use money::Cents;
 pub use payout::Win;
 pub use spot::{BigNumber, HardNumber, Hop, HornNumber, Spot};
+pub use version::{NeedsUpgrade, Version};
 
-/// Recorded in each log's first entry. It rises whenever the same state and command could give
-/// other events, and the earlier behaviour is kept so that old logs still audit.
-pub const ENGINE_VERSION: u32 = 1;
+/// The number of the newest [`Version`].
+pub const ENGINE_VERSION: u32 = Version::NEWEST.get();
 
 /// Text that is not the value it should be. The message says what was expected.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

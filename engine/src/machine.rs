@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Day, Position};
+use crate::{Day, Position, Version};
 
 /// A deterministic state machine whose history is one log.
 pub trait Machine: Clone + PartialEq + Debug {
@@ -25,6 +25,19 @@ pub trait Machine: Clone + PartialEq + Debug {
         events: &[Self::Event],
         at: Position,
     ) -> Result<(), Breach>;
+
+    /// What it decides under.
+    fn version(&self) -> Version {
+        Version::FIRST
+    }
+
+    /// Puts it under a version: before its log's first entry, or when that log is upgraded.
+    fn adopt(&mut self, _version: Version, _is_live: bool) {}
+
+    /// Whether no round is waiting for its dice. Only then can the version change.
+    fn is_between_rounds(&self) -> bool {
+        true
+    }
 
     /// The gaming day, if this machine's entries are reported by day. It never goes back.
     fn day(&self) -> Option<Day> {

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use boxman_engine::{
-    Cents, Day, Moment,
+    Cents, Day, Moment, Version,
     settings::{Lockup, Settings, Threshold},
 };
+use boxman_ledger::Mode;
 use fastrand::Rng;
 
 use crate::Seen::{self, *};
@@ -59,6 +60,11 @@ pub(crate) struct Plan {
     /// How long the faults last.
     pub storm: Duration,
     pub state_interval: u64,
+    pub mode: Mode,
+    /// What the floor is founded under.
+    pub version: Version,
+    /// How far into the storm it is upgraded, if it is.
+    pub upgrade: Option<Duration>,
     chances: [f32; Seen::ALL.len()],
 }
 
@@ -75,11 +81,20 @@ impl Plan {
             _ => (vec![0], 3),
         };
         let before_turn = if random.bool() { random.i64(0..5 * SECOND) } else { 9 * HOUR };
+        let storm = random.u64(2_000..7_000);
+        let (version, upgrade) = match random.u8(..6) {
+            0 => (Version::FIRST, None),
+            1 | 2 => (Version::FIRST, Some(Duration::from_millis(random.u64(..storm)))),
+            _ => (Version::NEWEST, None),
+        };
         Self {
+            mode: if random.bool() { Mode::Live } else { Mode::Demo },
+            version,
+            upgrade,
             cabinets,
             seats,
             start: Moment(21_000 * DAY + TURN - before_turn),
-            storm: Duration::from_millis(random.u64(2_000..7_000)),
+            storm: Duration::from_millis(storm),
             state_interval: random.u64(20..400),
             chances,
         }

@@ -11,7 +11,7 @@ use boxman_engine::{
     rules::Rules,
     table::Table,
 };
-use boxman_ledger::{Backend, Ledger, LedgerError, Mode, Options, Registry, Share, SteadyClock};
+use boxman_ledger::{Backend, Ledger, LedgerError, Options, Registry, Share, SteadyClock};
 use boxman_proto::{
     Directory,
     v1::{
@@ -42,7 +42,8 @@ fn options(machine: &Machine) -> Options {
         clock: Arc::new(SteadyClock::new(machine.clone())),
         settings: plan::settings(60),
         state_interval: world.plan.state_interval,
-        ..Options::new(name.as_str(), Mode::Live)
+        version: world.plan.version,
+        ..Options::new(name.as_str(), world.plan.mode)
     }
 }
 

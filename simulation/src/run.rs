@@ -135,6 +135,7 @@ async fn story(people: People) -> Checked {
         tokio::spawn(people.clone().supervise()),
         tokio::spawn(people.clone().work_cage()),
         tokio::spawn(people.clone().manage()),
+        tokio::spawn(people.clone().upgrade()),
     ];
     for cabinet in cabinets.clone() {
         tokio::spawn(people.clone().tend(cabinet));
@@ -156,6 +157,8 @@ async fn story(people: People) -> Checked {
         soon("a table rolls, pays out and takes a voucher", tried).await?;
         until("a table shows its players", async || people.compare_table(cabinet).await).await?;
     }
+    let is_level = async || people.model.lock().is_under_one_version();
+    until("every log has the floor's version", is_level).await?;
     until("the day closes", async || people.close_today().await).await?;
     until("the books can be read", async || people.compare_books().await).await?;
     until("the accounts can be read", async || people.compare_accounts().await).await?;

@@ -100,6 +100,8 @@ seen! {
     Corrected "two people make a correction"
     Counted "a drop is counted"
     DayClosed "a day is closed"
+    Upgraded "a log moves to a newer version"
+    RefusedBuyIn "a live table refuses credit from nowhere"
     TableCompared "a table's view is compared with the model"
     BooksCompared "the trial balance is compared with the model"
     Audited "the audit replays the ledger"

@@ -137,6 +137,7 @@ pub(super) fn print(report: &Report) -> Result<()> {
     }
     writeln!(Out, "  {entries} entries in {logs} logs, {commands} commands decided again")?;
     writeln!(Out, "  rolls: {rolls}; dome signatures verified: {signatures_verified}")?;
+    report.version.iter().try_for_each(|version| writeln!(Out, "  ledger version: {version}"))?;
     let keys = if report.keys_pinned { "pinned" } else { "self-declared" };
     writeln!(Out, "  keys: {keys}; earlier checkpoints held: {}", report.checkpoints_held)?;
     if report.ok && scope.tables.is_empty() {
@@ -148,7 +149,12 @@ pub(super) fn print(report: &Report) -> Result<()> {
             writeln!(Out, "  {name:<20}{:>16}{remark}", amount.pretty())?;
         }
     }
-    for (heading, lines) in [("Gaps", &report.gaps), ("Not checked", &report.not_checked)] {
+    for (heading, lines) in [
+        ("Gaps", &report.gaps),
+        ("Upgrades", &report.upgrades),
+        ("Not upgraded yet", &report.not_upgraded),
+        ("Not checked", &report.not_checked),
+    ] {
         lines.iter().take(1).try_for_each(|_| writeln!(Out, "\n{heading}:"))?;
         lines.iter().try_for_each(|line| writeln!(Out, "  - {line}"))?;
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
-    Hash, LogName, Meter, PublicKey,
+    Hash, LogName, Meter, PublicKey, Version,
     floor::{Abandoned, Floor, KeptLog, Kind, Registration},
     table::{Meters, Table},
 };
@@ -95,9 +95,9 @@ impl Audited {
         let finding =
             |log, index: Option<u64>, message| Finding::new(Check::Registry, log, index, message);
         let own = self.logs.get(&name);
-        let (registry, charter) = match (self.floor(), own.and_then(|log| log.opening)) {
+        let (registry, version, charter) = match (self.floor(), own.and_then(|log| log.opening)) {
             _ if own.is_some_and(|log| !log.is_whole) || self.unread.contains(&name) => return,
-            (Some(floor), Some((_, charter))) => (&floor.logs, charter),
+            (Some(floor), Some((_, charter))) => (&floor.logs, floor.version, charter),
             _ => return self.findings.push(finding(&name, None, "the floor's own log is missing")),
         };
         let mut findings = Vec::new();
@@ -126,6 +126,13 @@ impl Audited {
             // A crash can leave a log that was created and not yet listed, but never one in use.
             if !registry.contains_key(&log.name) && log.entries() - log.unsettled > 1 {
                 findings.push(finding(&log.name, None, "the floor does not list this log"));
+            }
+            // An export by day, or a cluster's newest entries, can end after the floor's log does.
+            let is_later = audit.scope.days.is_some() || log.unsettled > 0;
+            if log.version > version && !is_later {
+                let ahead =
+                    finding(&log.name, None, "the log is under a later version than the floor");
+                findings.push(ahead.values(log.version, version));
             }
             if let Some((_, own)) = log
                 .opening
@@ -173,6 +180,9 @@ impl Audited {
         };
         let checks = Check::ALL.into_iter().map(|(check, _)| check).filter(is_made);
         let gaps = self.floor().into_iter().flat_map(|floor| floor.gaps.iter());
+        let version = self.floor().map(|floor| floor.version);
+        let upgrades = self.floor().into_iter().flat_map(|floor| &floor.upgrades);
+        let behind = logs().filter(|log| log.opening.is_some() && Some(log.version) < version);
         let cage = self.logs.get(&LogName::accounting()).and_then(|log| match &log.machine {
             Some(Replayed::Cage(cage)) if audit.scope.tables.is_empty() => Some(cage.balances()),
             _ => None,
@@ -189,6 +199,11 @@ impl Audited {
             gaps: gaps
                 .map(|gap| printable(&format_args!("{:.19}Z: {gap}", timestamp(gap.at))))
                 .collect(),
+            version: version.map(Version::get),
+            upgrades: upgrades
+                .map(|it| printable(&format_args!("{:.19}Z: {it}", timestamp(it.at))))
+                .collect(),
+            not_upgraded: behind.map(|log| log.name.to_string()).collect(),
             checks: checks
                 .map(|it| (it, self.findings.counts.get(&it).copied().unwrap_or(0)))
                 .collect(),

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use boxman_engine::{LogName, floor::Kind};
+use boxman_engine::{LogName, Version, floor::Kind};
 use boxman_ledger::{Access, Cut, End, Folder, checkpoint, journal};
 
 use crate::{
@@ -112,5 +112,9 @@ fn speech(log: &LogAudit, said: Vec<Said>) -> impl Iterator<Item = Speech> {
     let facts = said.into_iter().map(move |Said { table, fact, .. }| {
         ((table, Some(fact.topic())), fact.number(), fact.topic().first_speaker() == kind)
     });
-    facts.chain(closes.map(|(table, round, is_first)| ((table, None), round.0, is_first)))
+    let upgrade = (log.version > Version::FIRST)
+        .then(|| ((LogName::floor(), None), log.version.get().into(), kind == Kind::Floor));
+    facts
+        .chain(upgrade)
+        .chain(closes.map(|(table, round, is_first)| ((table, None), round.0, is_first)))
 }

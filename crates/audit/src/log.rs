@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use boxman_engine::{Handover, Hash, LogName, Moment, PublicKey};
+use boxman_engine::{Handover, Hash, LogName, Moment, PublicKey, Version};
 use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
 use boxman_proto::{
     Wire, read,
@@ -29,6 +29,8 @@ pub(crate) struct LogAudit {
     /// The hash of the entry before that state.
     pub before_first: Option<Hash>,
     pub opening: Option<(Hash, Charter)>,
+    /// Of its latest state entry.
+    pub version: Version,
     pub head: Head,
     /// `None` from a break in the log until its next state entry.
     pub machine: Option<Replayed>,
@@ -69,6 +71,7 @@ impl LogAudit {
             start: None,
             before_first: None,
             opening: None,
+            version: Version::FIRST,
             head: Head { tree, last: None },
             machine: None,
             is_whole: true,
@@ -234,7 +237,7 @@ impl LogAudit {
             self.keys.extend(handovers.iter().map(|handover| handover.old).chain([charter.key]));
             self.handovers.extend(handovers);
         }
-        if (Charter { key: first.key, ..charter }) != first {
+        if (Charter { key: first.key, version: first.version, ..charter }) != first {
             findings.push(
                 finding("the charter has changed")
                     .values(format!("{charter:?}"), format!("{first:?}")),
@@ -243,6 +246,18 @@ impl LogAudit {
         if self.is_whole && state.frontier != Wire::<Vec<_>>::to_wire(self.head.tree.peaks()) {
             findings
                 .push(finding("the recorded Merkle frontier is not that of the entries before it"));
+        }
+        if !recorded.fits(&charter) {
+            findings.push(finding("the state is not under its charter's version and mode"));
+        }
+        let earlier = std::mem::replace(&mut self.version, charter.version);
+        if charter.version < earlier {
+            findings.push(finding("the version has gone back").values(charter.version, earlier));
+        } else if charter.version > earlier
+            && let Some(machine) = &mut self.machine
+            && let Err(why) = machine.upgrade(&charter, &recorded)
+        {
+            findings.push(finding(&format!("the log could not have been upgraded here: {why}")));
         }
         match &self.machine {
             None if index == 0 && !recorded.is_new() => {

@@ -7,7 +7,7 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Mode, decode_decision, key_after, verify};
+use boxman_ledger::{Charter, Mode, decode_decision, key_after, verify};
 use boxman_proto::{Malformed, Record, v1};
 
 use crate::{
@@ -62,6 +62,41 @@ impl Replayed {
             Self::Dome(dome) => dome.is_new(),
             Self::Table(table) => table.is_new(),
             Self::Cage(cage) => cage.is_new(),
+        }
+    }
+
+    /// Whether it says of itself what its log's charter does.
+    pub fn fits(&self, charter: &Charter) -> bool {
+        match self {
+            Self::Floor(floor) => floor.version == charter.version,
+            Self::Dome(dome) => dome.version == charter.version,
+            Self::Cage(cage) => cage.version == charter.version,
+            Self::Table(table) => {
+                let mut fitting = table.clone();
+                fitting.adopt(charter.version, charter.is_live());
+                fitting == *table
+            }
+        }
+    }
+
+    /// Makes the move to the charter's version again. The floor's record of it is in `recorded`.
+    pub fn upgrade(&mut self, charter: &Charter, recorded: &Self) -> Result<(), String> {
+        fn follow(machine: &mut impl Machine, charter: &Charter) -> Result<(), String> {
+            machine.adopt(charter.version, charter.is_live());
+            let why = "its round was waiting for the dice";
+            if machine.is_between_rounds() { Ok(()) } else { Err(why.into()) }
+        }
+        match (self, recorded) {
+            (Self::Floor(floor), Self::Floor(recorded)) => {
+                let upgrade = recorded.upgrades.last().ok_or("nobody is named for it")?;
+                let upgraded = floor.upgraded(upgrade.clone(), charter.is_live());
+                *floor = upgraded.map_err(|rejection| rejection.to_string())?;
+                Ok(())
+            }
+            (Self::Floor(floor), _) => follow(floor, charter),
+            (Self::Dome(dome), _) => follow(&mut **dome, charter),
+            (Self::Table(table), _) => follow(&mut **table, charter),
+            (Self::Cage(cage), _) => follow(cage, charter),
         }
     }
 

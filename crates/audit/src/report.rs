@@ -28,6 +28,12 @@ pub struct Report {
     pub not_checked: Vec<String>,
     /// Each time that the floor went on without some of its history.
     pub gaps: Vec<String>,
+    /// The version that the floor's own log ends under.
+    pub version: Option<u32>,
+    /// Each move to a newer one, and who made it.
+    pub upgrades: Vec<String>,
+    /// The logs that have not followed it there yet.
+    pub not_upgraded: Vec<String>,
     /// How many findings each check that was made has.
     pub checks: BTreeMap<Check, u64>,
     pub source: Origin,

@@ -9,7 +9,7 @@ use boxman_ledger::{
     jetstream::Cluster,
     journal::Reader,
 };
-use boxman_proto::v1::{self, entry::Body};
+use boxman_proto::v1;
 use bytes::Bytes;
 use futures_util::StreamExt;
 use prost::Message;
@@ -118,11 +118,7 @@ impl Source {
 }
 
 fn of_known_versions(commit: Commit) -> Result<Commit> {
-    for (_, Stored { entry, .. }) in &commit {
-        if let Some(Body::State(state)) = &entry.body {
-            Charter::check_versions(entry, state)?;
-        }
-    }
+    commit.iter().try_for_each(|(_, stored)| Charter::check_version(&stored.entry))?;
     Ok(commit)
 }
 

@@ -8,7 +8,10 @@ use boxman_engine::{
     table::Table,
 };
 use boxman_ledger::{Charter, LedgerError, Stored, decode_decision};
-use boxman_proto::{Malformed, Record, v1::entry::Body};
+use boxman_proto::{
+    Malformed, Record,
+    v1::{self, entry::Body},
+};
 use boxman_recall::Entry;
 
 use crate::{Audit, Result};
@@ -22,6 +25,12 @@ fn unreadable(stored: &Stored, why: impl std::fmt::Display) -> LedgerError {
     LedgerError::Setup(format!(
         "entry {index} of {log} cannot be read: {why}; `boxman audit` says more"
     ))
+}
+
+/// Whether a table is to be taken from this state: its first, or one that upgrades it.
+fn starts_anew(state: &v1::State, table: Option<&Table>) -> Result<bool, Malformed> {
+    let charter = Charter::of(state)?;
+    Ok(charter.kind == Kind::Table && table.is_none_or(|table| table.version != charter.version))
 }
 
 impl Audit {
@@ -102,7 +111,7 @@ impl Audit {
         self.entries(logs, &mut |log, stored| {
             let mut step = || {
                 match (&stored.entry.body, tables.get_mut(log)) {
-                    (Some(Body::State(state)), None) if Charter::of(state)?.kind == Kind::Table => {
+                    (Some(Body::State(state)), table) if starts_anew(state, table.as_deref())? => {
                         tables.insert(log.clone(), Table::decode(&state.machine)?);
                     }
                     (Some(Body::Decision(decision)), Some(table)) => {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use boxman_engine::{
-    LogName,
+    LogName, Version,
     floor::{self, Floor, GamingDay, Gap, Registration},
     settings::Settings,
 };
@@ -15,8 +15,8 @@ use boxman_proto::Logged;
 use tokio::sync::watch;
 
 use crate::{
-    Cache, Clock, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry, Result,
-    STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, disk, jetstream::Cluster,
+    Cache, Clock, FloorVersion, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry,
+    Result, STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, disk, jetstream::Cluster,
     journal::Journal, partitions_of, simulated::Host,
 };
 
@@ -58,6 +58,8 @@ pub struct Options {
     pub gaming_day: GamingDay,
     /// Likewise.
     pub settings: Settings,
+    /// Likewise.
+    pub version: Version,
     pub backend: Backend,
     pub clock: Arc<dyn Clock>,
     /// At most [`STATE_INTERVAL`].
@@ -74,6 +76,7 @@ impl Options {
             mode,
             gaming_day: GamingDay { time_zone: "UTC".into(), starting_hour: 6 },
             settings: Settings::default(),
+            version: Version::NEWEST,
             backend: Backend::Files,
             clock: CLOCK.clone(),
             state_interval: STATE_INTERVAL,
@@ -111,7 +114,10 @@ impl Ledger {
         let floor_logs =
             if store.has(&LogName::floor()) { Some(store.take_over_floor().await?) } else { None };
         let floor = floor_logs.as_ref().and_then(|logs| logs.get(LogName::floor().as_str()));
-        let registry = Registry::follow(store.journal(&LogName::floor()).await?);
+        let registry = Registry::follow_into(
+            store.journal(&LogName::floor()).await?,
+            store.floor_version.clone(),
+        );
         let (charter, listing) = registry.current().await?;
         store.check_mode(charter)?;
         Ok(Self {
@@ -141,7 +147,7 @@ impl Ledger {
     pub async fn take_over<M: Logged>(&self) -> Result<Logs<M>> {
         let (store, key) = (&self.store, self.keys().key(M::KIND)?);
         let (floor, listing) = self.registry.current().await?;
-        let charter = new_charter::<M>(floor.floor, self.mode(), &key);
+        let charter = new_charter::<M>(floor.version, floor.floor, self.mode(), &key);
 
         let mut recovered = BTreeMap::new();
         for name in partitions_of(M::KIND).into_iter().filter(|name| store.has(name)) {
@@ -170,7 +176,10 @@ impl Ledger {
             key,
             added: watch::Sender::new(()),
         };
-        // This signs any handover, and lists a log that a crash left created but not listed.
+        for log in logs.unsorted().filter(|log| log.charter().version < floor.version) {
+            drop(log.write_ahead(|log| log.keep_house())?);
+        }
+        // This signs any handover or upgrade, and lists a log that a crash left created but not listed.
         logs.create([]).await?;
         Ok(logs)
     }
@@ -213,6 +222,10 @@ impl Ledger {
 
     pub fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    pub fn floor_version(&self) -> FloorVersion {
+        self.store.floor_version.clone()
     }
 
     pub fn keys(&self) -> Keys {

@@ -30,13 +30,14 @@ mod steady;
 mod store;
 #[cfg(test)]
 mod tests;
+mod transaction;
+mod upgrade;
 mod writer;
 
 pub use archive::Archive;
 pub use boxman_tlog::{
-    Attestation, AttestationError, Charter, FORMAT_VERSION, FloorId, Frontier, Head, Key, Mode,
-    Newer, STATE_INTERVAL, Stored, decode_decision, decode_events, key_after, leaf_hash, proof,
-    verify,
+    Attestation, AttestationError, Charter, FloorId, Frontier, Head, Key, Mode, Newer,
+    STATE_INTERVAL, Stored, decode_decision, decode_events, key_after, leaf_hash, proof, verify,
 };
 pub use cache::{Cache, Order};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
@@ -46,11 +47,13 @@ pub use error::LedgerError;
 pub use folder::{Folder, all_partitions, partitions_of};
 pub use keys::{Keys, Secret, SecretName, random};
 pub use ledger::{Backend, Ledger, Options, Share};
-pub use log::{Log, Transaction};
+pub use log::Log;
 pub use logs::{Logs, register};
 pub use private::Private;
 pub use registry::Registry;
 pub use steady::SteadyClock;
+pub use transaction::Transaction;
+pub use upgrade::FloorVersion;
 pub use writer::{Undurable, bookmark};
 
 type Result<T, E = LedgerError> = std::result::Result<T, E>;

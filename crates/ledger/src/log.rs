@@ -2,28 +2,23 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    ops::Deref,
     sync::Arc,
 };
 
-use boxman_engine::{Handover, Hash, LogName, Moment, Position};
-use boxman_proto::{Logged, Record, TraceId, Wire, cache::LogSnapshot, v1, v1::entry::Body};
+use boxman_engine::{Handover, Hash, LogName, Moment, Version};
+use boxman_proto::{Logged, TraceId, Wire, cache::LogSnapshot};
 use bytes::Bytes;
 use parking_lot::Mutex;
 use prost::Message;
 use tokio::sync::watch;
 
 use crate::{
-    Charter, Head, LedgerError, Result,
-    follow::{LANDMARK_INTERVAL, landmark_key},
-    leaf_hash,
+    Charter, Head, LedgerError, Result, Transaction,
+    follow::landmark_key,
     partition::Site,
     recovery::log_key,
     writer::{QueuePlace, Undurable},
 };
-
-/// How many entries are kept in memory for followers who keep up.
-const RECENT: usize = 64;
 
 /// A cheap handle to a log.
 ///
@@ -47,6 +42,8 @@ pub(crate) struct Restored<M> {
     pub machine: M,
     /// The index and time of the latest state entry.
     pub last_state: (u64, Moment),
+    /// The index at which each version after the first began.
+    pub upgrades: BTreeMap<u32, u64>,
     /// For some indexes, a commit to start looking from. These are not in the cache yet.
     pub landmarks: BTreeMap<u64, u64>,
 }
@@ -55,11 +52,11 @@ pub(crate) struct Tip<M> {
     pub now: Restored<M>,
     pub recent: VecDeque<Bytes>,
     pub halted: Option<LedgerError>,
-    trace: Option<TraceId>,
-    next_day: Moment,
+    pub trace: Option<TraceId>,
+    pub next_day: Moment,
     /// A change of key can leave a state entry of today in a log whose machine is still in yesterday.
-    is_day_checked: bool,
-    place: QueuePlace,
+    pub is_day_checked: bool,
+    pub place: QueuePlace,
 }
 
 impl<M> Clone for Log<M> {
@@ -86,11 +83,12 @@ impl<M: Logged> Log<M> {
     /// Queues the first entry.
     pub(crate) fn create(name: LogName, site: Arc<Site>, charter: Charter, mut machine: M) -> Self {
         machine.start_on(site.calendar.day_of(site.clock.now()));
-        let (opening, head, last_state, landmarks) = Default::default();
+        machine.adopt(charter.version, charter.is_live());
+        let (opening, head, last_state, upgrades, landmarks) = Default::default();
         let log = Self::resume(
             name,
             site,
-            Restored { charter, opening, head, machine, last_state, landmarks },
+            Restored { charter, opening, head, machine, last_state, upgrades, landmarks },
         );
         {
             let mut tip = log.0.tip.lock();
@@ -106,6 +104,13 @@ impl<M: Logged> Log<M> {
 
     pub fn charter(&self) -> Charter {
         self.0.tip.lock().now.charter
+    }
+
+    /// The version that an entry is under.
+    pub fn version_at(&self, index: u64) -> Version {
+        let tip = self.0.tip.lock();
+        let begun = tip.now.upgrades.iter().rfind(|&(_, &first)| first <= index);
+        begun.and_then(|(&number, _)| Version::new(number)).unwrap_or(Version::FIRST)
     }
 
     /// The trace of the latest command that had one, for work that follows from it in the background.
@@ -192,150 +197,19 @@ impl<M: Logged> Restored<M> {
     }
 
     fn snapshot(&self) -> LogSnapshot {
-        let Self { charter, opening, head, machine, last_state, .. } = self;
+        let Self { charter, opening, head, machine, last_state, upgrades, .. } = self;
+        let state = Some(charter.state(head, machine));
+        let (state, later_state) =
+            if charter.version == Version::FIRST { (state, None) } else { (None, state) };
         LogSnapshot {
-            state: Some(charter.state(head, machine)),
+            state,
+            later_state,
+            upgrades: upgrades.clone(),
             size: head.size(),
             opening_hash: opening.to_wire(),
             last_hash: Bytes::copy_from_slice(head.previous()),
             last_state_index: last_state.0,
             last_state_time: last_state.1.0,
         }
-    }
-}
-
-/// A log held for writing. It dereferences to the machine.
-pub struct Transaction<'a, M> {
-    log: &'a Shared<M>,
-    tip: &'a mut Tip<M>,
-    now: Moment,
-}
-
-impl<M> Deref for Transaction<'_, M> {
-    type Target = M;
-
-    fn deref(&self) -> &M {
-        &self.tip.now.machine
-    }
-}
-
-impl<M: Logged> Transaction<'_, M> {
-    /// The time that entries recorded here will carry.
-    pub fn now(&self) -> Moment {
-        self.now
-    }
-
-    pub fn size(&self) -> u64 {
-        self.tip.now.head.size()
-    }
-
-    /// Decides a command and records it with its events.
-    ///
-    /// If the events breach the machine's invariants, nothing is recorded and the log halts: the
-    /// enclosing [`Log::write`] fails, whatever is returned here.
-    pub fn execute(
-        &mut self,
-        actor: &str,
-        command: &M::Command,
-    ) -> Result<Vec<M::Event>, M::Rejection> {
-        self.turn_day_if_due();
-        let events = self.tip.now.machine.decide(command)?;
-        self.tip.trace = TraceId::current().or(self.tip.trace);
-        self.record_state_if_due();
-        self.record(actor, command, &events);
-        Ok(events)
-    }
-
-    /// A gaming day starts with the log's whole state, so that a reader can start there too.
-    fn record(&mut self, actor: &str, command: &M::Command, events: &[M::Event]) {
-        let day = self.day();
-        let decision = v1::Decision {
-            command: command.encode(),
-            events: events.iter().map(Record::encode).collect(),
-        };
-        let (stored, at) = self.seal(actor, Body::Decision(decision));
-        match self.tip.now.machine.apply(command, events, at) {
-            Ok(()) => self.append(stored, at),
-            Err(breach) => {
-                let halted =
-                    LedgerError::Halted { log: self.log.name.clone(), why: breach.to_string() };
-                self.log.site.alarms.raise(&halted);
-                self.tip.halted = Some(halted);
-                self.log.changed.send_replace(());
-            }
-        }
-        if self.day() != day {
-            self.record_state(&[]);
-        }
-    }
-
-    fn turn_day_if_due(&mut self) {
-        if self.now < self.tip.next_day && self.tip.is_day_checked {
-            return;
-        }
-        self.tip.is_day_checked = true;
-        if let Some(command) = M::turn_day(self.log.site.calendar.day_of(self.now))
-            && let Ok(events) = self.decide(&command)
-        {
-            self.record_state_if_old();
-            self.record("ledger", &command, &events);
-        }
-    }
-
-    pub(crate) fn record_state_if_due(&mut self) {
-        self.turn_day_if_due();
-        if self.now >= self.tip.next_day {
-            self.record_state(&[]);
-        }
-        self.record_state_if_old();
-    }
-
-    fn record_state_if_old(&mut self) {
-        let since = self.size() - self.tip.now.last_state.0;
-        if since >= self.log.site.state_interval {
-            self.record_state(&[]);
-        }
-    }
-
-    fn record_state(&mut self, handovers: &[Handover]) -> Position {
-        let Restored { charter, head, machine, .. } = &self.tip.now;
-        let state =
-            v1::State { handovers: handovers.to_vec().to_wire(), ..charter.state(head, machine) };
-        let (stored, at) = self.seal("ledger", Body::State(state));
-        self.tip.now.last_state = (at.index, self.now);
-        self.tip.next_day = self.log.site.calendar.next_day(self.now);
-        self.append(stored, at);
-        at
-    }
-
-    fn seal(&self, actor: &str, body: Body) -> (Bytes, Position) {
-        let entry = v1::Entry {
-            log: self.log.name.to_string(),
-            index: self.size(),
-            time: self.now.0,
-            previous: Bytes::copy_from_slice(self.tip.now.head.previous()),
-            actor: actor.to_owned(),
-            body: Some(body),
-        };
-        let stored = Bytes::from(entry.encode_to_vec());
-        let at = Position { index: entry.index, hash: leaf_hash(&stored) };
-        (stored, at)
-    }
-
-    fn append(&mut self, stored: Bytes, at: Position) {
-        if self.tip.halted.is_some() {
-            return;
-        }
-        let writer = &self.log.site.writer;
-        if at.index.is_multiple_of(LANDMARK_INTERVAL) {
-            self.tip.now.landmarks.insert(at.index, writer.commits());
-        }
-        self.tip.now.head.push(at.hash);
-        if self.tip.recent.len() == RECENT {
-            self.tip.recent.pop_front();
-        }
-        self.tip.recent.push_back(stored.clone());
-        self.tip.place = writer.enqueue(stored);
-        self.log.changed.send_replace(());
     }
 }

@@ -135,6 +135,18 @@ impl<M: Logged + Sync> v1::keeper_server::Keeper for Logs<M> {
         Ok(Response::new(v1::Checkpoints { checkpoints }))
     }
 
+    async fn get_versions(
+        &self,
+        _: Request<v1::GetVersionsRequest>,
+    ) -> Result<Response<v1::Versions>, Status> {
+        let version = |log: Log<M>| (log.name().to_wire(), log.charter().version.get());
+        let logs = self.unsorted().map(version).collect();
+        for partition in self.partitions.iter() {
+            partition.site.writer.drained().await?;
+        }
+        Ok(Response::new(v1::Versions { logs }))
+    }
+
     async fn get_keys(
         &self,
         _: Request<v1::GetKeysRequest>,

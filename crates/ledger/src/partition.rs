@@ -9,7 +9,7 @@ use prost::Message;
 use tokio::{sync::Mutex, time::sleep};
 
 use crate::{
-    Cache, Charter, Clock, Key, Log, Result,
+    Cache, Charter, Clock, FloorVersion, Key, Log, Result,
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
@@ -32,6 +32,7 @@ pub(crate) struct Site {
     pub calendar: Calendar,
     pub state_interval: u64,
     pub alarms: Alarms,
+    pub floor_version: FloorVersion,
 }
 
 pub(crate) struct Partition<M> {
@@ -81,7 +82,7 @@ impl<M: Logged> Partition<M> {
             }
             for log in self.all() {
                 // It fails only if the log has halted or the writer is busy or gone, all known elsewhere.
-                let _ = log.write(|log| log.record_state_if_due()).await;
+                let _ = log.write(|log| log.keep_house()).await;
             }
             self.save(if turn % CHECKPOINTS_PER_SNAPSHOT == 0 {
                 Save::SnapshotsToo
@@ -99,6 +100,8 @@ impl<M: Logged> Partition<M> {
 
     /// Gives the log if it exists. A new one is not durable until the next [`save`](Self::save).
     pub fn create(&self, name: &LogName, charter: Charter, machine: M) -> Log<M> {
+        let version = charter.version.max(self.site.floor_version.get());
+        let charter = Charter { version, ..charter };
         let create = || Log::create(name.clone(), Arc::clone(&self.site), charter, machine);
         self.logs.write().entry(name.clone()).or_insert_with(create).clone()
     }

@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use boxman_engine::{Hash, LogName, Moment, floor::Gap};
+use boxman_engine::{Hash, LogName, Moment, Version, floor::Gap};
 use boxman_proto::{
     Logged, Malformed,
     cache::{LogSnapshot, PartitionSnapshot},
@@ -26,6 +26,13 @@ pub(crate) fn partition_key(partition: &LogName) -> String {
 
 pub(crate) fn log_key(log: &str) -> String {
     format!("log/{log}")
+}
+
+/// Takes in the version of the state entry at `index`.
+pub(crate) fn note_version(upgrades: &mut BTreeMap<u32, u64>, version: Version, index: u64) {
+    if version > Version::FIRST {
+        upgrades.entry(version.get()).or_insert(index);
+    }
 }
 
 pub(crate) struct Recovered<M> {
@@ -100,6 +107,7 @@ struct Rebuilding<M> {
     charter: Option<Charter>,
     opening: Hash,
     last_state: (u64, Moment),
+    upgrades: BTreeMap<u32, u64>,
     landmarks: BTreeMap<u64, u64>,
     /// The tree's root and the charter when the log had the size of its checkpoint.
     at_checkpoint: Option<(Hash, Charter)>,
@@ -160,10 +168,8 @@ impl<M: Logged> Replay<'_, M> {
         (self.commits, self.epoch) = (sequence + 1, commit.epoch);
         for stored in commit.entries {
             let stored = Stored::decode(stored).map_err(|error| unusable(error.0))?;
-            let v1::Entry { log: name, index, body, .. } = &stored.entry;
-            if let Some(Body::State(state)) = body {
-                Charter::check_versions(&stored.entry, state)?;
-            }
+            let v1::Entry { log: name, index, .. } = &stored.entry;
+            Charter::check_version(&stored.entry)?;
             let name = name.parse().map_err(|error| unusable(format!("{error}")))?;
             let log = self.logs.entry(name).or_insert_with(|| Rebuilding::starting_at(0));
             if *index >= log.known {
@@ -221,13 +227,33 @@ impl<M: Logged> Replay<'_, M> {
 
 impl<M: Logged> Rebuilding<M> {
     fn starting_at(start: u64) -> Self {
-        let (head, known, machine, charter, opening, last_state, landmarks, at_checkpoint) =
-            Default::default();
-        Self { head, known, start, machine, charter, opening, last_state, landmarks, at_checkpoint }
+        let (
+            head,
+            known,
+            machine,
+            charter,
+            opening,
+            last_state,
+            upgrades,
+            landmarks,
+            at_checkpoint,
+        ) = Default::default();
+        Self {
+            head,
+            known,
+            start,
+            machine,
+            charter,
+            opening,
+            last_state,
+            upgrades,
+            landmarks,
+            at_checkpoint,
+        }
     }
 
     fn from_snapshot(snapshot: LogSnapshot) -> Option<Self> {
-        let state = snapshot.state?;
+        let state = snapshot.later_state.or(snapshot.state)?;
         let tree = Frontier::new(snapshot.size, read("frontier", state.frontier.clone()).ok()?)?;
         Some(Self {
             head: Head { tree, last: Some(read("last_hash", snapshot.last_hash).ok()?) },
@@ -236,6 +262,7 @@ impl<M: Logged> Rebuilding<M> {
             machine: Some(M::decode(&state.machine).ok()?),
             opening: read("opening_hash", snapshot.opening_hash).ok()?,
             last_state: (snapshot.last_state_index, Moment(snapshot.last_state_time)),
+            upgrades: snapshot.upgrades,
             ..Self::starting_at(0)
         })
     }
@@ -250,9 +277,12 @@ impl<M: Logged> Rebuilding<M> {
         }
         match (&entry.body, &mut self.machine) {
             (Some(Body::State(state)), machine) => {
-                self.charter = Some(Charter::of(state)?);
+                let charter = Charter::of(state)?;
+                let is_upgrade =
+                    self.charter.replace(charter).is_some_and(|it| it.version != charter.version);
+                note_version(&mut self.upgrades, charter.version, entry.index);
                 self.last_state = (entry.index, Moment(entry.time));
-                if machine.is_none() && entry.index >= self.start {
+                if (machine.is_none() || is_upgrade) && entry.index >= self.start {
                     *machine = Some(M::decode(&state.machine)?);
                 }
             }
@@ -287,13 +317,14 @@ impl<M: Logged> Rebuilding<M> {
 
     /// Always `Some` after a replay without error, since every log begins with a state entry.
     fn finish(self) -> Option<Restored<M>> {
-        let Self { head, machine, charter, opening, last_state, landmarks, .. } = self;
+        let Self { head, machine, charter, opening, last_state, upgrades, landmarks, .. } = self;
         Some(Restored {
             charter: charter?,
             opening,
             head,
             machine: machine?,
             last_state,
+            upgrades,
             landmarks,
         })
     }

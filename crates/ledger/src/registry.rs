@@ -17,7 +17,9 @@ use prost::Message;
 use tokio::{sync::watch, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Charter, LedgerError, Result, Stored, decode_decision, journal::Journal};
+use crate::{
+    Charter, FloorVersion, LedgerError, Newer, Result, Stored, decode_decision, journal::Journal,
+};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -33,14 +35,30 @@ pub struct Registry {
 struct Seen {
     commits: u64,
     floor: Option<(Charter, Arc<Floor>)>,
+    /// Nothing after this can be followed, so what was seen before it must not be used.
+    newer: Option<Newer>,
+}
+
+impl Seen {
+    fn floor(&self) -> Result<Option<(Charter, Arc<Floor>)>> {
+        self.newer.clone().map_or_else(|| Ok(self.floor.clone()), |newer| Err(newer.into()))
+    }
 }
 
 impl Registry {
     pub fn follow(journal: Arc<dyn Journal>) -> Self {
+        Self::follow_into(journal, FloorVersion::default())
+    }
+
+    /// Keeps `version` up to date as well.
+    pub(crate) fn follow_into(journal: Arc<dyn Journal>, version: FloorVersion) -> Self {
         let (sender, seen) = watch::channel(Seen::default());
         let source = Arc::clone(&journal);
         let follower = tokio::spawn(async move {
-            while let Err(error) = follow(&*source, &sender).await {
+            while let Err(error) = follow(&*source, &sender, &version).await {
+                if let LedgerError::Newer(newer) = error {
+                    return sender.send_modify(|seen| seen.newer = Some(newer));
+                }
                 tracing::warn!("the floor's log cannot be followed: {error}");
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
@@ -51,11 +69,11 @@ impl Registry {
     /// The floor with all that is durable now.
     pub async fn current(&self) -> Result<(Charter, Arc<Floor>)> {
         let (end, mut seen) = (self.journal.end().await?, self.seen.clone());
-        let caught_up =
-            timeout(PATIENCE, seen.wait_for(|seen| seen.commits >= end && seen.floor.is_some()))
-                .await;
-        let floor = caught_up.ok().and_then(|seen| seen.ok()?.floor.clone());
-        floor.ok_or_else(|| {
+        let has_caught_up =
+            |seen: &Seen| seen.newer.is_some() || (seen.commits >= end && seen.floor.is_some());
+        let caught_up = timeout(PATIENCE, seen.wait_for(has_caught_up)).await;
+        let floor = caught_up.ok().and_then(|seen| Some(seen.ok()?.floor()));
+        floor.transpose()?.flatten().ok_or_else(|| {
             LedgerError::Unavailable(
                 "the floor's log is empty or cannot be read; is the floor role running?".into(),
             )
@@ -64,7 +82,7 @@ impl Registry {
 
     /// The floor as last seen, which needs no quorum.
     pub async fn latest(&self) -> Result<Arc<Floor>> {
-        let seen = self.seen.borrow().floor.clone();
+        let seen = self.seen.borrow().floor()?;
         Ok(match seen {
             Some((_, floor)) => floor,
             None => self.current().await?.1,
@@ -85,39 +103,49 @@ impl Registry {
     }
 }
 
-async fn follow(journal: &dyn Journal, seen: &watch::Sender<Seen>) -> Result<()> {
+async fn follow(
+    journal: &dyn Journal,
+    seen: &watch::Sender<Seen>,
+    version: &FloorVersion,
+) -> Result<()> {
     let (mut sequence, mut floor) = { (seen.borrow().commits, seen.borrow().floor.clone()) };
     // Each publication costs a copy of the floor, so commits that come together are published together.
     let mut batches = journal.follow(sequence).try_ready_chunks(256);
     while let Some(batch) = batches.try_next().await.map_err(|failure| failure.1)? {
         for commit in batch {
-            apply(&mut floor, commit).map_err(|Malformed(why)| LedgerError::Unusable {
+            let unusable = |Malformed(why)| LedgerError::Unusable {
                 partition: LogName::floor(),
                 sequence,
                 why,
-            })?;
+            };
+            for stored in entries(commit).map_err(unusable)? {
+                Charter::check_version(&stored.entry)?;
+                apply(&mut floor, &stored).map_err(unusable)?;
+            }
             sequence += 1;
         }
-        seen.send_replace(Seen { commits: sequence, floor: floor.clone() });
+        floor.iter().for_each(|(charter, _)| version.raise(charter.version));
+        seen.send_replace(Seen { commits: sequence, floor: floor.clone(), newer: None });
     }
     Ok(())
 }
 
-fn apply(floor: &mut Option<(Charter, Arc<Floor>)>, commit: Bytes) -> Result<(), Malformed> {
-    for stored in v1::Commit::decode(commit)?.entries {
-        let stored = Stored::decode(stored)?;
-        match (&stored.entry.body, &mut *floor) {
-            (Some(Body::State(state)), _) => {
-                *floor = Some((Charter::of(state)?, Arc::new(Floor::decode(&state.machine)?)))
-            }
-            (Some(Body::Decision(decision)), Some((_, floor))) => {
-                let (command, events) = decode_decision::<Floor>(decision)?;
-                Arc::make_mut(floor)
-                    .apply(&command, &events, stored.position())
-                    .map_err(|breach| Malformed(breach.0))?;
-            }
-            _ => return Err(Malformed("this kind of entry cannot stand here".into())),
+fn entries(commit: Bytes) -> Result<Vec<Stored>, Malformed> {
+    v1::Commit::decode(commit)?.entries.into_iter().map(Stored::decode).collect()
+}
+
+fn apply(floor: &mut Option<(Charter, Arc<Floor>)>, stored: &Stored) -> Result<(), Malformed> {
+    match (&stored.entry.body, &mut *floor) {
+        (Some(Body::State(state)), _) => {
+            *floor = Some((Charter::of(state)?, Arc::new(Floor::decode(&state.machine)?)))
         }
+        (Some(Body::Decision(decision)), Some((_, floor))) => {
+            let (command, events) = decode_decision::<Floor>(decision)?;
+            Arc::make_mut(floor)
+                .apply(&command, &events, stored.position())
+                .map_err(|breach| Malformed(breach.0))?;
+        }
+        _ => return Err(Malformed("this kind of entry cannot stand here".into())),
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs::File, path::Path, sync::Arc};
 
 use boxman_engine::{
-    ENGINE_VERSION, LogName,
+    LogName, Version,
     floor::{Floor, Gap},
 };
 use boxman_proto::Logged;
@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::task::JoinHandle;
 
 use crate::{
-    Cache, Charter, FORMAT_VERSION, FloorId, Folder, Key, Keys, LedgerError, Log, Logs, Mode,
+    Cache, Charter, FloorId, FloorVersion, Folder, Key, Keys, LedgerError, Log, Logs, Mode,
     Private, Registry, Result, STATE_INTERVAL,
     checkpoint::{self, Checkpoint},
     clock::Calendar,
@@ -33,6 +33,7 @@ pub(crate) struct Store {
     pub folder: Folder,
     pub cache: Cache,
     pub alarms: Alarms,
+    pub floor_version: FloorVersion,
     journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
     private: Mutex<BTreeMap<LogName, Private>>,
     pub running: Mutex<Vec<Running>>,
@@ -44,15 +45,13 @@ pub(crate) struct Running {
     pub task: JoinHandle<Result<()>>,
 }
 
-pub(crate) fn new_charter<M: Logged>(floor: FloorId, mode: Mode, key: &Key) -> Charter {
-    Charter {
-        format_version: FORMAT_VERSION,
-        engine_version: ENGINE_VERSION,
-        floor,
-        mode,
-        kind: M::KIND,
-        key: key.public(),
-    }
+pub(crate) fn new_charter<M: Logged>(
+    version: Version,
+    floor: FloorId,
+    mode: Mode,
+    key: &Key,
+) -> Charter {
+    Charter { version, floor, mode, kind: M::KIND, key: key.public() }
 }
 
 fn claim(path: &Path, share: &Share) -> Result<(Folder, Option<File>, Cache)> {
@@ -73,8 +72,18 @@ impl Store {
         };
         // An alert can see a counter rise only if it has been served at zero.
         metrics::counter!("boxman_alarms_total").increment(0);
-        let (alarms, journals, private, running) = Default::default();
-        Ok(Self { options, folder, cache, alarms, journals, private, running, _claim })
+        let (alarms, floor_version, journals, private, running) = Default::default();
+        Ok(Self {
+            options,
+            folder,
+            cache,
+            alarms,
+            floor_version,
+            journals,
+            private,
+            running,
+            _claim,
+        })
     }
 
     pub fn has(&self, partition: &LogName) -> bool {
@@ -125,7 +134,7 @@ impl Store {
             }
         };
         let (calendar, key) = (Calendar::new(&floor.gaming_day)?, self.keys().key(Floor::KIND)?);
-        let charter = new_charter::<Floor>(id, self.options.mode, &key);
+        let charter = new_charter::<Floor>(self.options.version, id, self.options.mode, &key);
         self.check_charters(&recovered, charter, &key)?;
         let partition = self.start(recovered, key.clone(), &calendar).await?;
         partition.create(&name, charter, floor);
@@ -260,6 +269,7 @@ impl Store {
             calendar: calendar.clone(),
             state_interval: self.options.state_interval.min(STATE_INTERVAL),
             alarms: self.alarms.clone(),
+            floor_version: self.floor_version.clone(),
         });
         let logs = logs
             .into_iter()

@@ -381,7 +381,7 @@ async fn a_log_follows_its_role_through_changes_of_key_and_never_goes_back() {
 async fn a_log_from_a_newer_version_is_refused_by_name() {
     let folder = TempDir::new().unwrap();
     session(&folder, 0).await;
-    let charter = v1::Charter { format_version: 1, engine_version: 2, ..Default::default() };
+    let charter = v1::Charter { format_version: 1, engine_version: 9, ..Default::default() };
     let body = Some(Body::State(v1::State { charter: Some(charter), ..Default::default() }));
     let entries =
         vec![v1::Entry { log: "c".into(), body, ..Default::default() }.encode_to_vec().into()];
@@ -392,7 +392,7 @@ async fn a_log_from_a_newer_version_is_refused_by_name() {
     let refusal = open(options(&folder)).await.err().unwrap().to_string();
     assert_eq!(
         refusal,
-        "the engine of entry 0 of c has version 2, and this Boxman knows up to 1; use a newer Boxman"
+        "entry 0 of c has version 9, and this Boxman knows up to 2; use a newer Boxman: release 9 or later"
     );
 }
 

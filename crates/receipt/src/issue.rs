@@ -16,7 +16,7 @@ use boxman_ledger::{
 };
 use boxman_proto::{Malformed, Record};
 
-use crate::{Decided, MOST_ENTRIES, Proven, Receipt, Unexplained, VERSION};
+use crate::{Decided, MOST_ENTRIES, Proven, Receipt, Unexplained};
 
 /// How many entries before the roll are read, each in turn until its bets are all found.
 const LOOKS_BACK: [u64; 3] = [256, 4096, 32_768];
@@ -134,7 +134,7 @@ fn prove(
     };
     let charter = log.charter();
     Receipt {
-        boxman_receipt: VERSION,
+        boxman_receipt: log.version_at(tree.size().saturating_sub(1)).get(),
         session: session.0,
         checkpoint: Checkpoint::sign(charter.floor, log.name(), &tree, key).note().to_owned(),
         key: Verifier::of(&charter, log.name()).to_string(),

@@ -11,13 +11,12 @@ use boxman_engine::{
     Cents, Moment, Position, Session, Spot, Unreadable,
     table::{Command, Event, Table},
 };
-use boxman_ledger::{Stored, checkpoint::Checkpoint, decode_decision};
+use boxman_ledger::{Newer, Stored, checkpoint::Checkpoint, decode_decision};
 use boxman_proto::{Malformed, v1::entry::Body};
 pub use issue::{Unissued, issue};
 use serde::{Deserialize, Serialize};
 pub use verify::{Line, Verified};
 
-const VERSION: u32 = 1;
 /// Of one roll. The oldest are left out of a receipt that would have more.
 const MOST_ENTRIES: usize = 256;
 
@@ -25,6 +24,7 @@ const MOST_ENTRIES: usize = 256;
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Receipt {
+    /// The version that its roll is under.
     pub boxman_receipt: u32,
     pub session: u64,
     pub checkpoint: String,
@@ -50,10 +50,12 @@ impl Receipt {
         }
         let unreadable = |error| Unreadable(format!("this is not a receipt: {error}"));
         match serde_json::from_str::<Version>(text).map_err(unreadable)?.boxman_receipt {
-            VERSION => serde_json::from_str(text).map_err(unreadable),
-            other => Err(Unreadable(format!(
-                "this receipt has version {other}, and this Boxman knows up to {VERSION}; use a newer Boxman"
-            ))),
+            0 => Err(Unreadable("this is not a receipt: there is no version 0".into())),
+            found => {
+                let known = Newer::check(found, || "this receipt".into());
+                known.map_err(|newer| Unreadable(newer.to_string()))?;
+                serde_json::from_str(text).map_err(unreadable)
+            }
         }
     }
 

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use boxman_engine::{ENGINE_VERSION, Hash, Position, PublicKey, floor::Kind};
-use boxman_proto::{Logged, Malformed, Record, Wire, read, v1};
+use boxman_engine::{Hash, Position, PublicKey, Version, floor::Kind};
+use boxman_proto::{Logged, Malformed, Record, Wire, read, v1, v1::entry::Body};
 use bytes::Bytes;
 use prost::Message;
 
-use crate::{FORMAT_VERSION, Frontier, leaf_hash};
+use crate::{Frontier, leaf_hash};
 
 /// An entry together with the bytes that it was read from, and their hash.
 #[derive(Debug, Clone)]
@@ -105,20 +105,27 @@ impl From<Mode> for v1::FloorMode {
     }
 }
 
-/// Something that a later Boxman wrote.
+/// Something that a later Boxman wrote. A version has the number of the release that brought it in.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{what} has version {found}, and this Boxman knows up to {known}; use a newer Boxman")]
+#[error(
+    "{what} has version {found}, and this Boxman knows up to {}; use a newer Boxman: release {found} or later",
+    Version::NEWEST
+)]
 pub struct Newer {
     pub what: String,
     pub found: u32,
-    pub known: u32,
+}
+
+impl Newer {
+    pub fn check(found: u32, what: impl FnOnce() -> String) -> Result<(), Self> {
+        if found > Version::NEWEST.get() { Err(Self { what: what(), found }) } else { Ok(()) }
+    }
 }
 
 /// What a log says of itself in its first entry and every later state entry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Charter {
-    pub format_version: u32,
-    pub engine_version: u32,
+    pub version: Version,
     pub floor: FloorId,
     pub mode: Mode,
     pub kind: Kind,
@@ -126,27 +133,22 @@ pub struct Charter {
 }
 
 impl Charter {
-    /// Comes before any other reading of a state entry, since a newer one may not parse at all.
-    pub fn check_versions(entry: &v1::Entry, state: &v1::State) -> Result<(), Newer> {
-        let Some(charter) = &state.charter else { return Ok(()) };
-        for (part, found, known) in [
-            ("format", charter.format_version, FORMAT_VERSION),
-            ("engine", charter.engine_version, ENGINE_VERSION),
-        ] {
-            if found > known {
-                let what = format!("the {part} of entry {} of {}", entry.index, entry.log);
-                return Err(Newer { what, found, known });
-            }
-        }
-        Ok(())
+    /// Comes before any other reading of an entry, since a newer state may not parse at all.
+    pub fn check_version(entry: &v1::Entry) -> Result<(), Newer> {
+        let Some(Body::State(v1::State { charter: Some(charter), .. })) = &entry.body else {
+            return Ok(());
+        };
+        let found = charter.format_version.max(charter.engine_version);
+        Newer::check(found, || format!("entry {} of {}", entry.index, entry.log))
     }
 
     pub fn of(state: &v1::State) -> Result<Self, Malformed> {
         let malformed = |what: &str| Malformed(format!("the charter has no valid {what}"));
         let wire = state.charter.as_ref().ok_or_else(|| malformed("contents"))?;
         Ok(Self {
-            format_version: wire.format_version,
-            engine_version: wire.engine_version,
+            version: Version::new(wire.engine_version)
+                .filter(|version| version.get() == wire.format_version)
+                .ok_or_else(|| malformed("version"))?,
             floor: FloorId(wire.floor_id.as_ref().try_into().map_err(|_| malformed("floor id"))?),
             mode: match wire.mode() {
                 v1::FloorMode::Live => Mode::Live,
@@ -158,11 +160,15 @@ impl Charter {
         })
     }
 
+    pub fn is_live(&self) -> bool {
+        self.mode == Mode::Live
+    }
+
     /// The body of a state entry that follows `head`.
     pub fn state(&self, head: &Head, machine: &impl Record) -> v1::State {
         let charter = v1::Charter {
-            format_version: self.format_version,
-            engine_version: self.engine_version,
+            format_version: self.version.get(),
+            engine_version: self.version.get(),
             floor_id: Bytes::copy_from_slice(&self.floor.0),
             mode: v1::FloorMode::from(self.mode).into(),
             kind: self.kind.to_wire(),

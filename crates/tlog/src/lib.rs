@@ -15,8 +15,5 @@ pub use chain::{Charter, FloorId, Head, Mode, Newer, Stored, decode_decision, de
 pub use key::{Key, key_after, verify};
 pub use tree::{Frontier, leaf_hash};
 
-/// The version of the files and records that this build writes. It reads this and all before.
-pub const FORMAT_VERSION: u32 = 1;
-
 /// A log records its whole state at least this often, in entries.
 pub const STATE_INTERVAL: u64 = 100_000;

@@ -21,10 +21,13 @@ pub use transfers::{Attempt, Counts, Funds, Payout, Transfer};
 pub use tried::Tried;
 pub use vouchers::Voucher;
 
-use crate::{Account, Breach, Cents, Day, Hash, LogName, Machine, Position, TransferNumber};
+use crate::{
+    Account, Breach, Cents, Day, Hash, LogName, Machine, Position, TransferNumber, Version,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Cage {
+    pub version: Version,
     /// Unpaid vouchers by tag and serial. Two that share a validation number are paid in turn.
     pub vouchers: BTreeMap<(Hash, u64), Voucher>,
     pub last_serial: u64,
@@ -70,7 +73,16 @@ impl Machine for Cage {
     type Rejection = Rejection;
 
     fn is_new(&self) -> bool {
-        *self == Self { day: self.day, open_from: self.day, ..Self::default() }
+        *self
+            == Self { version: self.version, day: self.day, open_from: self.day, ..Self::default() }
+    }
+
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn adopt(&mut self, version: Version, _: bool) {
+        self.version = version;
     }
 
     fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {

@@ -11,7 +11,7 @@ pub use monitor::{Cusum, Die, Gauge, Monitor, Subject};
 pub use record::{Command, Event, Rejection, Tilt, Wait};
 pub use status::{Lie, NoRoll, Progress, Reading, Sensors, Status};
 
-use crate::{Breach, Dice, Hash, LogName, Machine, Position, Round, Signature};
+use crate::{Breach, Dice, Hash, LogName, Machine, Position, Round, Signature, Version};
 
 /// A table's word that betting has closed.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,6 +60,7 @@ impl Source {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dome {
+    pub version: Version,
     pub table: LogName,
     /// The close that has been asked for and has no outcome yet.
     pub pending: Option<Close>,
@@ -93,6 +94,7 @@ pub struct Flight {
 impl Dome {
     pub fn new(table: LogName) -> Self {
         Self {
+            version: Version::NEWEST,
             table,
             pending: None,
             last: None,
@@ -277,7 +279,19 @@ impl Machine for Dome {
     type Rejection = Rejection;
 
     fn is_new(&self) -> bool {
-        *self == Self::new(self.table.clone())
+        *self == Self { version: self.version, ..Self::new(self.table.clone()) }
+    }
+
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn adopt(&mut self, version: Version, _: bool) {
+        self.version = version;
+    }
+
+    fn is_between_rounds(&self) -> bool {
+        self.pending.is_none()
     }
 
     fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {

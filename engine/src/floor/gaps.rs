@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Decision, Event, Floor, Permission, Rejection};
+use super::{Decision, Event, Floor, Rejection};
 use crate::{Hash, LogName, Moment, Session};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,11 +68,8 @@ impl fmt::Display for Gap {
 
 impl Floor {
     pub(super) fn record_gap(&self, gap: Gap) -> Decision {
-        self.allow(&gap.asked_by, Permission::Propose)?;
-        self.allow(&gap.approved_by, Permission::Approve)?;
-        if gap.asked_by == gap.approved_by {
-            return Err(Rejection::OwnProposal);
-        } else if !(1..=500).contains(&gap.reason.trim().len()) {
+        self.allow_pair(&gap.asked_by, &gap.approved_by)?;
+        if !(1..=500).contains(&gap.reason.trim().len()) {
             return Err(Rejection::Unusable("reason: give one, of at most 500 letters".into()));
         }
         Ok(vec![Event::GapRecorded { gap }])

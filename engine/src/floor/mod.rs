@@ -11,6 +11,7 @@ mod proposals;
 mod roles;
 #[cfg(test)]
 mod tests;
+mod upgrades;
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
@@ -22,13 +23,16 @@ pub use gaps::{Abandoned, Gap, KeptLog};
 pub use logins::{Invitation, Login, Visit};
 pub use proposals::{Change, Proposal, Standing};
 pub use roles::{Permission, Role};
+pub use upgrades::{Approvers, Upgrade};
 
-use crate::{Breach, Hash, LogName, Machine, Moment, Position, Seat, settings::Settings};
+use crate::{Breach, Hash, LogName, Machine, Moment, Position, Seat, Version, settings::Settings};
 
 type Decision = Result<Vec<Event>, Rejection>;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Floor {
+    /// Every other log follows it.
+    pub version: Version,
     pub gaming_day: GamingDay,
     pub settings: Settings,
     pub logs: BTreeMap<LogName, Registration>,
@@ -43,6 +47,8 @@ pub struct Floor {
     pub enrolments: Arc<BTreeMap<Device, Enrolment>>,
     /// Oldest first. They stay for good, so that even an audit of one day shows them.
     pub gaps: Arc<Vec<Gap>>,
+    /// Likewise.
+    pub upgrades: Vec<Upgrade>,
 }
 
 /// When the casino's day turns.
@@ -100,6 +106,8 @@ impl Floor {
     pub fn new(gaming_day: GamingDay, settings: Settings) -> Self {
         let (logs, is_running, logins, proposals, approvals, enrolments, gaps) = Default::default();
         Self {
+            version: Version::NEWEST,
+            upgrades: Vec::new(),
             gaming_day,
             settings,
             logs,
@@ -130,6 +138,13 @@ impl Floor {
         Err(Rejection::NotPermitted(by.clone(), permission))
     }
 
+    /// One who may propose, and another who may approve.
+    fn allow_pair(&self, asked_by: &LogName, approved_by: &LogName) -> Result<(), Rejection> {
+        self.allow(asked_by, Permission::Propose)?;
+        self.allow(approved_by, Permission::Approve)?;
+        if asked_by == approved_by { Err(Rejection::OwnProposal) } else { Ok(()) }
+    }
+
     fn check_table(&self, table: &LogName) -> Result<(), Rejection> {
         let listed = self.logs.get(table).filter(|listed| listed.kind == Kind::Table);
         listed.map(drop).ok_or_else(|| Rejection::NoSuchTable(table.clone()))
@@ -155,7 +170,16 @@ impl Machine for Floor {
     type Rejection = Rejection;
 
     fn is_new(&self) -> bool {
-        *self == Self::new(self.gaming_day.clone(), self.settings.clone())
+        let new = Self::new(self.gaming_day.clone(), self.settings.clone());
+        *self == Self { version: self.version, ..new }
+    }
+
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn adopt(&mut self, version: Version, _: bool) {
+        self.version = version;
     }
 
     fn decide(&self, command: &Command) -> Decision {

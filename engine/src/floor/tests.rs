@@ -228,3 +228,25 @@ fn a_change_that_could_not_work_is_refused_with_its_field() {
         assert!(refusal.starts_with(message), "{refusal}");
     }
 }
+
+#[test]
+fn a_live_floor_is_upgraded_once_and_by_two_people_who_may() {
+    let floor = Floor { version: Version::FIRST, ..staffed() };
+    let upgrade = |floor: &Floor, by: Option<(&str, &str)>, is_live| {
+        let by = by.map(|(one, other)| Approvers { asked_by: name(one), approved_by: name(other) });
+        floor.upgraded(Upgrade { to: Version::SECOND, at: NOW, by }, is_live)
+    };
+    for (by, why) in [
+        (None, "it takes two people to upgrade a live floor"),
+        (Some(("manager", "manager")), "a second person has to approve this"),
+        (Some(("cashier", "manager")), "cashier may not propose a change"),
+        (Some(("manager", "supervisor")), "supervisor may not approve a change"),
+    ] {
+        assert_eq!(upgrade(&floor, by, true).unwrap_err().to_string(), why);
+    }
+    let upgraded = upgrade(&floor, Some(("supervisor", "manager")), true).unwrap();
+    assert_eq!(upgraded.version, Version::SECOND);
+    let told = upgraded.upgrades[0].to_string();
+    assert_eq!(told, "supervisor and manager upgraded the floor to version 2");
+    assert!(upgrade(&upgraded, None, false).is_err() && upgrade(&floor, None, false).is_ok());
+}

@@ -116,7 +116,7 @@ pub struct Request {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
-    /// Cash put into the seat itself.
+    /// Play money. On a live table, cash comes as a bill in escrow.
     BuyIn {
         amount: Cents,
     },

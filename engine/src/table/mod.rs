@@ -36,11 +36,14 @@ pub use tally::Tally;
 
 use crate::{
     Breach, Cents, Day, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
-    Session, Streak, TransferNumber, bets::Situation, rules::Rules, settings::Lockup,
+    Session, Streak, TransferNumber, Version, bets::Situation, rules::Rules, settings::Lockup,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Table {
+    pub version: Version,
+    /// Never set under version 1, where only the log's charter says so.
+    pub is_live: bool,
     pub rules: Arc<Rules>,
     pub last_seat: Seat,
     pub dome: LogName,
@@ -103,6 +106,8 @@ impl Table {
 
     pub fn new(rules: Arc<Rules>, last_seat: Seat, dome: LogName, dome_key: PublicKey) -> Self {
         Self {
+            version: Version::NEWEST,
+            is_live: false,
             rules,
             last_seat,
             dome,
@@ -168,7 +173,19 @@ impl Machine for Table {
 
     fn is_new(&self) -> bool {
         let new = Self::new(self.rules.clone(), self.last_seat, self.dome.clone(), self.dome_key);
-        *self == Self { day: self.day, ..new }
+        *self == Self { version: self.version, is_live: self.is_live, day: self.day, ..new }
+    }
+
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn adopt(&mut self, version: Version, is_live: bool) {
+        (self.version, self.is_live) = (version, is_live && version.refuses_live_buy_in());
+    }
+
+    fn is_between_rounds(&self) -> bool {
+        self.close.is_none()
     }
 
     fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {

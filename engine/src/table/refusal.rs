@@ -61,6 +61,7 @@ refusals! {
     OtherAccount "other_account" "Another account is signed in at this seat."
     BillInEscrow "bill_in_escrow" "A bill is still on its way into this seat."
     Crowded "crowded" "Too many bets have been left at this table. Try again after a few rolls."
+    DemoOnly "demo_only" "Money comes into this seat only as a bill, a voucher or a draw on an account."
 }
 
 impl fmt::Display for Refusal {

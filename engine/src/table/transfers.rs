@@ -74,6 +74,7 @@ impl Table {
 
 impl Turn<'_> {
     pub(super) fn buy_in(&mut self, amount: Cents) -> Result<(), Refusal> {
+        Refusal::DemoOnly.when(self.table.is_live)?;
         self.table.check_money_in(self.player, amount)?;
         self.events.push(Event::BoughtIn { session: self.session, amount });
         Ok(())

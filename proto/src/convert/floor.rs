@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::floor::{
-    Abandoned, Change, Command, Device, Enrolment, Event, Floor, GamingDay, Gap, Invitation,
-    KeptLog, Kind, Login, Proposal, Registration, Role, Standing, Visit,
+    Abandoned, Approvers, Change, Command, Device, Enrolment, Event, Floor, GamingDay, Gap,
+    Invitation, KeptLog, Kind, Login, Proposal, Registration, Role, Standing, Upgrade, Visit,
 };
 
 use crate::{
@@ -20,6 +20,8 @@ message!(Enrolment = v1::Enrolment);
 message!(Gap = v1::Gap);
 message!(KeptLog = v1::Stump);
 message!(Abandoned = v1::Abandoned);
+message!(Upgrade = v1::Upgrade);
+message!(Approvers = v1::Approvers);
 
 enumeration!(Role = v1::StaffRole);
 message!(Login = v1::StaffLogin);
@@ -35,6 +37,8 @@ oneof!(Event = v1::FloorEvent);
 impl Wire<v1::FloorState> for Floor {
     fn to_wire(&self) -> v1::FloorState {
         v1::FloorState {
+            version: self.version.to_wire(),
+            upgrades: self.upgrades.to_wire(),
             gaming_day: self.gaming_day.to_wire(),
             settings: self.settings.to_wire(),
             logs: self.logs.values().map(Wire::to_wire).collect(),
@@ -50,6 +54,8 @@ impl Wire<v1::FloorState> for Floor {
     fn from_wire(wire: v1::FloorState) -> Result<Self, Malformed> {
         let enrolments = read("enrolments", wire.enrolments)?;
         Ok(Self {
+            version: read("version", wire.version)?,
+            upgrades: read("upgrades", wire.upgrades)?,
             gaming_day: read("gaming_day", wire.gaming_day)?,
             settings: read("settings", wire.settings)?,
             logs: by(read("logs", wire.logs)?, |listed: &Registration| listed.log.clone()),

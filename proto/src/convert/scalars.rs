@@ -2,7 +2,7 @@
 
 use boxman_engine::{
     Account, Cents, Day, Face, Handover, Hash, LogName, Moment, Number, Position, PublicKey, Round,
-    Seat, Session, Signature, Streak, TransferNumber,
+    Seat, Session, Signature, Streak, TransferNumber, Version,
 };
 use bytes::Bytes;
 
@@ -29,6 +29,13 @@ scalar!(Session = u64, "a session", |session| session.0, |&session| Some(Session
 scalar!(TransferNumber = u64, "a transfer", |number| number.0, |&number| Some(TransferNumber(
     number
 )));
+// Release 1 wrote none, and what is written under its version has to be the same.
+scalar!(
+    Version = u32,
+    "a version that this Boxman knows",
+    |&version| if version == Version::FIRST { 0 } else { version.get() },
+    |&number| Version::new(number.max(1))
+);
 scalar!(LogName = String, "the name of a log", LogName::to_string, |name| name.parse().ok());
 
 scalar!(Seat = u32, "a seat from 1 to 8", |seat| seat.get().into(), |&seat| Seat::new(

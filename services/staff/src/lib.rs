@@ -8,6 +8,7 @@ mod logins;
 mod passwords;
 mod secrets;
 mod service;
+mod upgrade;
 mod vault;
 
 pub use desk::{Premises, StaffService};

@@ -321,6 +321,10 @@ impl v1::installer_server::Installer for StaffService {
         self.recover(request.into_inner(), Role::Manager).await
     }
 
+    async fn upgrade(&self, request: Request<v1::UpgradeRequest>) -> Reply<v1::StaffDone> {
+        self.logins.upgrade(request.into_inner()).await.map(|()| Response::new(v1::StaffDone {}))
+    }
+
     async fn record_enrolment(&self, request: Request<v1::SeatDevice>) -> Reply<v1::Enrolment> {
         let device = read("device", request.into_inner())?;
         let events = self.install(|now| Command::Enrol { by: None, device, now }).await?;

@@ -9,6 +9,7 @@ mod cage;
 mod orders;
 mod round;
 mod table;
+mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,7 +20,7 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::Table,
 };
-use boxman_ledger::{Stored, decode_decision};
+use boxman_ledger::{Charter, Stored, decode_decision};
 use boxman_proto::{
     Logged,
     v1::{self, Account, entry::Body},
@@ -63,6 +64,7 @@ pub(crate) struct Model {
     pub between_steps: Vec<Party>,
     house: House,
     sizes: BTreeMap<String, u64>,
+    charters: BTreeMap<String, Charter>,
     /// Each errand that the cage has recorded, and the money that it has moved for it, if any.
     errands: BTreeMap<Errand, Option<i64>>,
     /// Those whose people were told that no money moved.
@@ -125,9 +127,12 @@ impl Model {
         let size = self.sizes.entry(log.into()).or_default();
         require!(stored.entry.index == *size, Once, "the log had {size} entries");
         (*size, self.entries) = (*size + 1, self.entries + 1);
+        self.note_charter(stored)?;
         match kind {
-            Kind::Table => decode::<Table>(world, stored)?
-                .map(|(command, events)| self.at_table(self.find(log)?, stored, &command, &events)),
+            Kind::Table => decode::<Table>(world, stored)?.map(|(command, events)| {
+                self.check_buy_ins(log, &events)?;
+                self.at_table(self.find(log)?, stored, &command, &events)
+            }),
             Kind::Dome => decode::<Dome>(world, stored)?
                 .map(|(_, events)| self.at_dome(self.find(log)?, &events)),
             Kind::Accounting => decode::<Cage>(world, stored)?

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use boxman_engine::{
-    Account, Cents, Day, Hash,
-    floor::{Change, Command, Event},
+    Account, Cents, Day, Hash, Version,
+    floor::{Approvers, Change, Command, Event},
     orders::{CageOrder, TableOrder},
     rules::Rules,
 };
 use boxman_proto::{Wire, v1};
 
 use super::{People, ask, founder::managers};
-use crate::plan;
+use crate::{Check, plan};
 
 impl People {
     /// Works for as long as the storm lasts.
@@ -24,6 +24,21 @@ impl People {
             match self.below(8) {
                 0 => _ = self.close_today().await,
                 _ => self.order(self.any_change()).await,
+            }
+        }
+    }
+
+    /// Upgrades the floor, if the plan says to, and asks until it is done.
+    pub async fn upgrade(self) {
+        let Some(after) = self.plan.upgrade else { return };
+        tokio::time::sleep(after).await;
+        let [asked_by, approved_by] = managers();
+        let by = Approvers { asked_by, approved_by };
+        loop {
+            let by = Some(by.clone());
+            match self.at_desk(|floor| floor.upgrade(Version::NEWEST, by)).await {
+                Some(done) => return self.judge(done.map_err(|why| Check::Resumes.failed(why))),
+                None => self.pause(20..150).await,
             }
         }
     }

@@ -47,7 +47,7 @@ impl Player {
         }
     }
 
-    async fn insert_bill(&self) {
+    pub(super) async fn insert_bill(&self) {
         let Self { ref people, cabinet, .. } = *self;
         let (seat, number, amount) = (self.seat.to_wire(), people.number(), 10_000);
         let station =

@@ -76,7 +76,9 @@ impl Player {
         let before = rolls();
         while rolls() == before {
             let amount = Cents::dollars(10);
-            player.act(Action::BuyIn { amount: amount + amount }).await;
+            if !player.act(Action::BuyIn { amount: amount + amount }).await {
+                player.insert_bill().await;
+            }
             if player.act(Action::Bet { spot: Spot::Field, amount }).await {
                 player.act(Action::Roll).await;
             }

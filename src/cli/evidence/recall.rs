@@ -91,7 +91,9 @@ impl Args {
         let history = recall.or_else(|| self.resume(&table)).map(Recall::history);
         let history = history.with_context(|| format!("{name} has had no such player by then"))?;
         if self.json {
-            return Ok(writeln!(Out, "{}", serde_json::to_string(&history)?)?);
+            let mut shown = json!(history);
+            shown["version"] = table.version.get().into();
+            return Ok(writeln!(Out, "{shown}")?);
         }
         print(&name, &history)
     }
@@ -109,7 +111,7 @@ impl Args {
                 "table": name.as_str(), "index": last.map(|(index, _)| index), "game": table.rules.name(),
                 "round": table.round.0, "bets_closed": table.close.is_some(), "tilt": table.tilt,
                 "point": table.point.map(Number::get), "dice": dice, "players": Vec::from_iter(players),
-                "unpaid_handpays": table.unpaid_handpays(),
+                "unpaid_handpays": table.unpaid_handpays(), "version": table.version.get(),
             });
             return Ok(writeln!(Out, "{shown}")?);
         }

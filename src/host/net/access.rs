@@ -38,6 +38,8 @@ impl Caller {
             Some(("Keeper", "Create"))
             | Some(("Orders", "Obey"))
             | Some(("Installer", "RecoverManager")) => &[Floor],
+            Some(("Installer", "Upgrade")) => &[Floor, Admin],
+            Some(("Keeper", "GetVersions")) => &[Floor, Admin, Observer],
             Some(("Keeper", "GetKeys")) => &[Floor, Wagering, Console],
             Some(("Archive", "Read")) => {
                 &[Floor, Dice, Wagering, Accounting, Terminal, Console, Admin, Observer]

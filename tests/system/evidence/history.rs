@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use boxman_ledger::FORMAT_VERSION;
 use prost::Message;
 use prost_types::{DescriptorProto, EnumDescriptorProto, FileDescriptorSet};
 
 use super::*;
 
 fn kept() -> impl Iterator<Item = PathBuf> {
-    (1..=FORMAT_VERSION).map(|version| in_repository(&format!("tests/history/{version}")))
+    (1..=1).map(|version| in_repository(&format!("tests/history/{version}")))
 }
 
 #[test]
@@ -42,7 +41,7 @@ async fn every_command_stops_at_a_newer_format_and_says_so() {
     let mut partition = ledger::Partition::of(casino.folder.path(), TABLE);
     let mut entry = v1::Entry::decode(partition.entries[0].clone()).unwrap();
     let Some(v1::entry::Body::State(state)) = &mut entry.body else { panic!() };
-    state.charter.as_mut().unwrap().format_version = FORMAT_VERSION + 1;
+    state.charter.as_mut().unwrap().format_version = boxman_engine::ENGINE_VERSION + 1;
     partition.entries[0] = entry.encode_to_vec().into();
     partition.write().await;
 

@@ -10,7 +10,7 @@ use std::{
 
 use boxman_engine::LogName;
 use boxman_ledger::{
-    Attestation, End, FORMAT_VERSION, Frontier, LedgerError, Newer, Stored,
+    Attestation, End, Frontier, LedgerError, Newer, Stored,
     checkpoint::{Checkpoint, Checkpoints, Verifier, parse_hash},
     journal::MOST_COMMIT_BYTES,
 };
@@ -68,12 +68,10 @@ fn manifest(path: &Path) -> Result<Manifest> {
     let unreadable = |error| problem(path, format!("this is not an export's manifest: {error}"));
     match serde_json::from_str::<Version>(&text).map_err(unreadable)?.format {
         0 => Err(problem(path, "there is no format 0")),
-        1..=FORMAT_VERSION => serde_json::from_str(&text).map_err(unreadable),
-        found => Err(LedgerError::Newer(Newer {
-            what: path.display().to_string(),
-            found,
-            known: FORMAT_VERSION,
-        })),
+        found => {
+            Newer::check(found, || path.display().to_string())?;
+            serde_json::from_str(&text).map_err(unreadable)
+        }
     }
 }
 

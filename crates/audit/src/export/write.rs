@@ -9,9 +9,9 @@ use std::{
     time::Duration,
 };
 
-use boxman_engine::{Day, LogName, Moment};
+use boxman_engine::{Day, LogName, Moment, Version};
 use boxman_ledger::{
-    Access, Attestation, Calendar, Charter, FORMAT_VERSION, Frontier, LedgerError, Stored,
+    Access, Attestation, Calendar, Charter, Frontier, LedgerError, Stored,
     checkpoint::{Verifier, write_hash},
     create_folder, write_file,
 };
@@ -75,9 +75,7 @@ impl Audit {
         let floor = self.last_floor()?;
         let wanted =
             (!scope.tables.is_empty()).then(|| self.logs_for(&scope.tables)).transpose()?;
-        let days = scope
-            .days
-            .map(|days| Calendar::new(&floor.gaming_day).map(|calendar| (days, calendar)));
+        let days = scope.days.map(|days| Calendar::new(&floor.gaming_day).map(|it| (days, it)));
         let days = days.transpose()?;
         if let Some((days, calendar)) = &days {
             self.check_days(*days, calendar)?;
@@ -93,6 +91,8 @@ impl Audit {
 
         let job = Job { out, days, wanted, held: &self.outside.held, waits: self.is_running };
         let (mut attestation, mut logs, mut floor) = Default::default();
+        // Release 1 has to be able to read the export of a floor that can still go back to it.
+        let mut version = Version::FIRST;
         let mut written = Written { logs: 0, entries: 0, unsigned: 0 };
         for (source, surveyed) in each_at_once(self.sources.values(), |it| Ok((it, job.copy(it)?)))?
         {
@@ -101,6 +101,7 @@ impl Audit {
                 let (Some(window), Some(charter)) = (window, log.charter) else { continue };
                 let end = window.before.size() + window.entries;
                 let signed = log.checkpoint.map_or(0, |checkpoint| checkpoint.size);
+                version = version.max(charter.version);
                 written.logs += 1;
                 written.entries += window.entries;
                 written.unsigned += end.saturating_sub(signed).min(window.entries);
@@ -113,7 +114,7 @@ impl Audit {
         if !scope.is_whole() {
             write_file(&out.join(ATTESTATION), attestation.to_string().as_bytes(), Access::Anyone)?;
         }
-        let manifest = Manifest { format: FORMAT_VERSION, floor, scope: scope.clone(), logs };
+        let manifest = Manifest { format: version.get(), floor, scope: scope.clone(), logs };
         let json = serde_json::to_string_pretty(&manifest).unwrap_or_default() + "\n";
         write_file(&out.join(MANIFEST), json.as_bytes(), Access::Anyone)?;
         Ok(written)

@@ -4,8 +4,7 @@ mod dice;
 mod play;
 
 use askama::Template;
-use boxman_engine::{Cents, ENGINE_VERSION, Moment};
-use boxman_ledger::FORMAT_VERSION;
+use boxman_engine::{Cents, Moment, Version};
 
 use crate::{
     Check, Difference, Report, SessionDifference, WhatIf, all_logs::LogSummary, summary::Stamp,
@@ -76,7 +75,7 @@ impl Page<'_> {
 impl View<'_> {
     fn software(&self) -> String {
         let version = env!("CARGO_PKG_VERSION");
-        format!("Boxman {version}, engine {ENGINE_VERSION}, format {FORMAT_VERSION}")
+        format!("Boxman {version}, which knows ledger versions up to {}", Version::NEWEST)
     }
 
     fn checks(&self) -> Grid {

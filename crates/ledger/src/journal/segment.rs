@@ -11,11 +11,13 @@ use bytes::{Buf, Bytes};
 
 use super::{MOST_COMMIT_BYTES, Synced};
 use crate::{
-    FORMAT_VERSION, LedgerError, Newer, Result,
+    LedgerError, Newer, Result,
     disk::{self, At},
 };
 
 const MAGIC: &[u8; 8] = b"BOXMANJL";
+/// The version that last changed how a segment is laid out.
+const LAYOUT: u32 = 1;
 pub(super) const HEADER_BYTES: usize = 24;
 const FRAME_HEAD_BYTES: usize = 20;
 
@@ -36,7 +38,7 @@ pub(super) fn path(folder: &Path, first: u64) -> PathBuf {
 }
 
 pub(super) fn header(first: u64) -> Vec<u8> {
-    seal([MAGIC.as_slice(), &FORMAT_VERSION.to_be_bytes(), &first.to_be_bytes()].concat())
+    seal([MAGIC.as_slice(), &LAYOUT.to_be_bytes(), &first.to_be_bytes()].concat())
 }
 
 /// `None` for a commit that is too large.
@@ -126,13 +128,7 @@ impl Reader {
         let found = reader.take(HEADER_BYTES)?;
         if found.len() == HEADER_BYTES && is_sealed(&found) && found.starts_with(MAGIC) {
             let version = (&found[MAGIC.len()..]).get_u32();
-            if version > FORMAT_VERSION {
-                return Err(LedgerError::Newer(Newer {
-                    what: path.display().to_string(),
-                    found: version,
-                    known: FORMAT_VERSION,
-                }));
-            }
+            Newer::check(version, || path.display().to_string())?;
         }
         if found != header(first) {
             return Err(reader.damage("the segment's header is not valid".into()));

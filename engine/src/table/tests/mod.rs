@@ -5,6 +5,7 @@ mod money;
 mod properties;
 mod rounds;
 mod stations;
+mod versions;
 
 use super::*;
 use crate::{

@@ -34,6 +34,7 @@ pub(crate) enum Body {
     Cage(Box<cage::Command>, Vec<cage::Event>),
     Dome(Vec<dome::Event>),
     Floor(Vec<floor::Event>),
+    Upgrade(floor::Upgrade),
     /// No entry: a writer has taken the partition over. Its epoch stands for the index.
     Takeover,
 }
@@ -56,7 +57,7 @@ impl Entry {
         for stored in commit.entries {
             let stored = Stored::decode(stored)?;
             let (at, v1::Entry { log, time, actor, body, .. }) = (stored.position(), stored.entry);
-            if let Some(body) = Body::read(kind, body)? {
+            if let Some(body) = Body::read(kind, &actor, body)? {
                 entries.push(Self {
                     log: Wire::from_wire(log)?,
                     at,
@@ -71,7 +72,7 @@ impl Entry {
 }
 
 impl Body {
-    fn read(kind: Kind, body: Option<entry::Body>) -> Result<Option<Self>, Malformed> {
+    fn read(kind: Kind, actor: &str, body: Option<entry::Body>) -> Result<Option<Self>, Malformed> {
         use entry::Body::{Decision, State};
         Ok(Some(match (kind, body) {
             (Kind::Table, Some(State(state))) => {
@@ -87,6 +88,10 @@ impl Body {
             }
             (Kind::Dome, Some(Decision(decision))) => Self::Dome(decode_events(&decision)?),
             (Kind::Floor, Some(Decision(decision))) => Self::Floor(decode_events(&decision)?),
+            // The ledger records every other state by itself.
+            (Kind::Floor, Some(State(state))) if actor != "ledger" => {
+                return Ok(floor::Floor::decode(&state.machine)?.upgrades.pop().map(Self::Upgrade));
+            }
             _ => return Ok(None),
         }))
     }

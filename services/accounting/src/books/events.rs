@@ -22,6 +22,7 @@ pub(super) fn note(page: &mut Page<'_>) {
         }
         Body::Cage(_, events) => (String::new(), events.iter().filter_map(of_cage).collect()),
         Body::Floor(events) => (String::new(), events.iter().filter_map(of_floor).collect()),
+        Body::Upgrade(upgrade) => (String::new(), Vec::from_iter(exception(upgrade.to_string()))),
         Body::Takeover => (String::new(), notable("The service started").into_iter().collect()),
         Body::TableState(_) | Body::CageState(_) => return,
     };

@@ -163,9 +163,9 @@ async fn a_crash_just_after_starting_a_segment_loses_nothing() {
 async fn a_newer_segment_is_not_called_damage() {
     let folder = journal_of(1).await;
     let mut header = segment::header(0)[..20].to_vec();
-    header[11] = 2;
+    header[11] = 9;
     fs::write(segment::path(folder.path(), 0), segment::seal(header)).unwrap();
-    assert!(matches!(open(folder.path()), Err(LedgerError::Newer(crate::Newer { found: 2, .. }))));
+    assert!(matches!(open(folder.path()), Err(LedgerError::Newer(crate::Newer { found: 9, .. }))));
 }
 
 #[tokio::test]

@@ -1,0 +1,179 @@
+//! A log held for writing: deciding, sealing and queueing each entry.
+
+use std::ops::Deref;
+
+use boxman_engine::{Handover, Moment, Position, Version};
+use boxman_proto::{Logged, Record, TraceId, Wire, v1, v1::entry::Body};
+use bytes::Bytes;
+use prost::Message;
+
+use crate::{
+    Charter, LedgerError,
+    follow::LANDMARK_INTERVAL,
+    leaf_hash,
+    log::{Restored, Shared, Tip},
+    recovery::note_version,
+};
+
+/// How many entries are kept in memory for followers who keep up.
+const RECENT: usize = 64;
+
+/// It dereferences to the machine.
+pub struct Transaction<'a, M> {
+    pub(crate) log: &'a Shared<M>,
+    pub(crate) tip: &'a mut Tip<M>,
+    pub(crate) now: Moment,
+}
+
+impl<M> Deref for Transaction<'_, M> {
+    type Target = M;
+
+    fn deref(&self) -> &M {
+        &self.tip.now.machine
+    }
+}
+
+impl<M: Logged> Transaction<'_, M> {
+    /// The time that entries recorded here will carry.
+    pub fn now(&self) -> Moment {
+        self.now
+    }
+
+    pub(crate) fn charter(&self) -> Charter {
+        self.tip.now.charter
+    }
+
+    pub fn size(&self) -> u64 {
+        self.tip.now.head.size()
+    }
+
+    /// Decides a command and records it with its events.
+    ///
+    /// If the events breach the machine's invariants, nothing is recorded and the log halts: the
+    /// enclosing [`Log::write`](crate::Log::write) fails, whatever is returned here.
+    pub fn execute(
+        &mut self,
+        actor: &str,
+        command: &M::Command,
+    ) -> Result<Vec<M::Event>, M::Rejection> {
+        self.catch_up();
+        let events = self.tip.now.machine.decide(command)?;
+        self.tip.trace = TraceId::current().or(self.tip.trace);
+        self.record_state_if_due();
+        self.record(actor, command, &events);
+        Ok(events)
+    }
+
+    /// A gaming day starts with the log's whole state, so that a reader can start there too.
+    fn record(&mut self, actor: &str, command: &M::Command, events: &[M::Event]) {
+        let day = self.day();
+        let decision = v1::Decision {
+            command: command.encode(),
+            events: events.iter().map(Record::encode).collect(),
+        };
+        let (stored, at) = self.seal(actor, Body::Decision(decision));
+        match self.tip.now.machine.apply(command, events, at) {
+            Ok(()) => self.append(stored, at),
+            Err(breach) => {
+                let halted =
+                    LedgerError::Halted { log: self.log.name.clone(), why: breach.to_string() };
+                self.log.site.alarms.raise(&halted);
+                self.tip.halted = Some(halted);
+                self.log.changed.send_replace(());
+            }
+        }
+        if self.day() != day {
+            self.record_state(&[]);
+        }
+    }
+
+    fn catch_up(&mut self) {
+        self.turn_day_if_due();
+        self.follow_version(self.log.site.floor_version.get());
+    }
+
+    fn turn_day_if_due(&mut self) {
+        if self.now < self.tip.next_day && self.tip.is_day_checked {
+            return;
+        }
+        self.tip.is_day_checked = true;
+        if let Some(command) = M::turn_day(self.log.site.calendar.day_of(self.now))
+            && let Ok(events) = self.decide(&command)
+        {
+            self.record_state_if_old();
+            self.record("ledger", &command, &events);
+        }
+    }
+
+    /// For a log that no command comes to.
+    pub(crate) fn keep_house(&mut self) {
+        self.catch_up();
+        self.record_state_if_due();
+    }
+
+    fn record_state_if_due(&mut self) {
+        if self.now >= self.tip.next_day {
+            self.record_state(&[]);
+        }
+        self.record_state_if_old();
+    }
+
+    fn record_state_if_old(&mut self) {
+        let since = self.size() - self.tip.now.last_state.0;
+        if since >= self.log.site.state_interval {
+            self.record_state(&[]);
+        }
+    }
+
+    pub(crate) fn record_upgrade(&mut self, actor: &str, version: Version, machine: M) {
+        (self.tip.now.charter.version, self.tip.now.machine) = (version, machine);
+        self.record_state_as(actor, &[]);
+    }
+
+    pub(crate) fn record_state(&mut self, handovers: &[Handover]) -> Position {
+        self.record_state_as("ledger", handovers)
+    }
+
+    fn record_state_as(&mut self, actor: &str, handovers: &[Handover]) -> Position {
+        let Restored { charter, head, machine, .. } = &self.tip.now;
+        let state =
+            v1::State { handovers: handovers.to_vec().to_wire(), ..charter.state(head, machine) };
+        let (stored, at) = self.seal(actor, Body::State(state));
+        note_version(&mut self.tip.now.upgrades, self.tip.now.charter.version, at.index);
+        self.tip.now.last_state = (at.index, self.now);
+        self.tip.next_day = self.log.site.calendar.next_day(self.now);
+        self.append(stored, at);
+        at
+    }
+
+    fn seal(&self, actor: &str, body: Body) -> (Bytes, Position) {
+        let entry = v1::Entry {
+            log: self.log.name.to_string(),
+            index: self.size(),
+            time: self.now.0,
+            previous: Bytes::copy_from_slice(self.tip.now.head.previous()),
+            actor: actor.to_owned(),
+            body: Some(body),
+        };
+        let stored = Bytes::from(entry.encode_to_vec());
+        let at = Position { index: entry.index, hash: leaf_hash(&stored) };
+        (stored, at)
+    }
+
+    fn append(&mut self, stored: Bytes, at: Position) {
+        if self.tip.halted.is_some() {
+            return;
+        }
+        let writer = &self.log.site.writer;
+        if at.index.is_multiple_of(LANDMARK_INTERVAL) {
+            self.tip.now.landmarks.insert(at.index, writer.commits());
+        }
+        self.tip.now.head.push(at.hash);
+        if self.tip.recent.len() == RECENT {
+            self.tip.recent.pop_front();
+        }
+        self.tip.recent.push_back(stored.clone());
+        self.tip.place = writer.enqueue(stored);
+        self.log.changed.send_replace(());
+    }
+}

@@ -1,0 +1,56 @@
+//! The versions that a log can be under, and each way in which they differ.
+//!
+//! There is one engine. Where a later version decides otherwise, the code asks a method here that
+//! names the difference, and docs/ledger.md has a row for it.
+
+use std::fmt;
+
+/// What a log's entries mean. It has the number of the release that brought it in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Version(u32);
+
+impl Version {
+    pub const FIRST: Self = Self(1);
+    pub const SECOND: Self = Self(2);
+    /// What a new floor starts under.
+    pub const NEWEST: Self = Self::SECOND;
+
+    /// `None` for one that this build does not know.
+    pub fn new(number: u32) -> Option<Self> {
+        (1..=Self::NEWEST.0).contains(&number).then_some(Self(number))
+    }
+
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+
+    /// Refuses `what`, which begins a sentence, under any version before `needed`.
+    pub fn require(self, needed: Self, what: &'static str) -> Result<(), NeedsUpgrade> {
+        if self >= needed { Ok(()) } else { Err(NeedsUpgrade { what, needed }) }
+    }
+
+    /// A table knows whether it is live, and then takes no `BuyIn`.
+    pub(crate) fn refuses_live_buy_in(self) -> bool {
+        self >= Self::SECOND
+    }
+}
+
+impl Default for Version {
+    fn default() -> Self {
+        Self::NEWEST
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Something was asked for that the log's version has no entry for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("{what} needs ledger version {needed}; move the floor to it with `boxman upgrade`")]
+pub struct NeedsUpgrade {
+    pub what: &'static str,
+    pub needed: Version,
+}
