@@ -10,7 +10,7 @@ use boxman::{
     host::{Options, Standalone},
     tools::seat::SeatClient,
 };
-use boxman_audit::{Audit, Report, Scope, Signatures};
+use boxman_audit::{Report, Scope, Signatures};
 use boxman_dice::Seeded;
 use boxman_engine::{Cents, Seat, rules::Rules, table::Action};
 use boxman_ledger::Mode;
@@ -30,11 +30,16 @@ pub static SCRATCH: LazyLock<PathBuf> = LazyLock::new(|| tempfile::tempdir().unw
 pub static SAMPLE: LazyLock<Sample> = LazyLock::new(|| {
     let (data, export) = (SCRATCH.join("data"), SCRATCH.join("export"));
     tokio::runtime::Runtime::new().unwrap().block_on(play(&data));
-    let audit = || Audit::of(&data).unwrap();
-    audit().export(&Scope::default(), &export).unwrap();
+    let audit = || boxman_evidence::open(&data).unwrap();
+    boxman_evidence::export(audit(), &Scope::default(), &export).unwrap();
     let report = audit().run(Signatures::Every, &|| {}).unwrap();
     assert!(report.ok);
-    Sample { attestation: audit().attest().unwrap().to_string(), data, export, report }
+    Sample {
+        attestation: boxman_evidence::attest(&audit()).unwrap().to_string(),
+        data,
+        export,
+        report,
+    }
 });
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 
 use std::{fs, path::Path};
 
-use boxman_audit::{Audit, Signatures};
+use boxman_audit::Signatures;
 use boxman_ledger::{
     Folder,
     journal::{FileJournal, Journal, Reader, write_all},
@@ -72,7 +72,8 @@ fn edit(bytes: &mut Vec<u8>, edits: &[u8]) {
 
 /// An audit may fail or find fault, but if it passes then every entry is as it was.
 fn audit(folder: &Path) {
-    let report = Audit::of(folder).and_then(|audit| audit.run(Signatures::Enough, &|| {}));
+    let report =
+        boxman_evidence::open(folder).and_then(|audit| Ok(audit.run(Signatures::Enough, &|| {})?));
     if let Some(report) = report.ok().filter(|report| report.ok) {
         assert_eq!(report.heads(), SAMPLE.report.heads());
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use boxman_audit::{Audit, Signatures};
+use boxman_audit::Signatures;
 use boxman_ledger::{
     Folder, checkpoint,
     journal::{FileJournal, Journal},
@@ -30,7 +30,7 @@ fn replay(world: &World) -> anyhow::Result<boxman_audit::Report> {
     tokio::runtime::Builder::new_current_thread()
         .build()?
         .block_on(write(world, scratch.path()))?;
-    Ok(Audit::of(scratch.path())?.run(Signatures::Every, &|| {})?)
+    Ok(boxman_evidence::open(scratch.path())?.run(Signatures::Every, &|| {})?)
 }
 
 async fn write(world: &World, path: &Path) -> anyhow::Result<()> {

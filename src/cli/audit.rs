@@ -7,10 +7,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use boxman_audit::{
-    Audit, Difference, Page, Report, SessionDifference, Signatures, WhatIf, counted, printable,
-};
+use boxman_audit::{Audit, Report, Signatures, counted, printable};
 use boxman_engine::{Cents, rules::Rules};
+use boxman_evidence::{Difference, Page, SessionDifference, WhatIf};
 use boxman_ledger::{Clock, SystemClock};
 use indicatif::{ProgressBar, ProgressStyle};
 use sha2::{Digest, Sha256};
@@ -111,7 +110,7 @@ fn own_hash() -> io::Result<String> {
 }
 
 pub(super) fn audit(path: &Path, signatures: Signatures) -> Result<Report> {
-    replay(&Audit::of(path)?, signatures)
+    replay(&boxman_evidence::open(path)?, signatures)
 }
 
 pub(super) async fn complete(audit: Audit, signatures: Signatures) -> Result<Report> {
@@ -174,7 +173,7 @@ fn settle_again(
     write: impl Fn(&SessionDifference, bool) -> io::Result<()>,
 ) -> Result<Settled> {
     let (mut largest, mut written) = (Vec::<SessionDifference>::new(), Ok(()));
-    let sums = audit.what_if(rules, &mut |session| {
+    let sums = boxman_evidence::what_if(audit, rules, &mut |session| {
         if written.is_ok() {
             written = write(&session, largest.is_empty());
         }

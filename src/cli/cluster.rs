@@ -91,7 +91,9 @@ pub(super) async fn fill(cluster: &Cluster, folder: &Folder, cut: &Cut) -> Resul
 async fn import(cluster: &Cluster, config: Config, data: &Path) -> Result<Verdict> {
     Folder::existing(data)?;
     let (folder, _claim) = Folder::claim(data)?;
-    let Some(before) = passed(Audit::of(data)?).await? else { return Ok(Verdict::Finding) };
+    let Some(before) = passed(boxman_evidence::open(data)?).await? else {
+        return Ok(Verdict::Finding);
+    };
     let cut = folder.cut(&folder.partitions()?).into_iter().map(|(name, end)| Ok((name, end?)));
     let cut = cut.collect::<Result<Cut>>()?;
     fill(cluster, &folder, &cut).await?;
@@ -102,7 +104,7 @@ async fn import(cluster: &Cluster, config: Config, data: &Path) -> Result<Verdic
             .save_checkpoints(partition, &checkpoint::load(&folder.checkpoints(partition))?)
             .await?;
     }
-    let Some(after) = passed(Audit::of_cluster(cluster).await?).await? else {
+    let Some(after) = passed(boxman_evidence::open_cluster(cluster).await?).await? else {
         return Ok(Verdict::Finding);
     };
     ensure!(
@@ -120,7 +122,7 @@ async fn trim(cluster: &Cluster, archive: &Path, keep: u64) -> Result<Verdict> {
     let folder = Folder::existing(archive)?;
     // Taken first, so that the audit covers at least this much.
     let cut = folder.cut(&all_partitions());
-    if passed(Audit::of(archive)?).await?.is_none() {
+    if passed(boxman_evidence::open(archive)?).await?.is_none() {
         return Ok(Verdict::Finding);
     }
     for (partition, end) in cut {

@@ -7,7 +7,7 @@ use boxman_engine::{
     floor::{Abandoned, Floor, KeptLog, Kind, Registration},
     table::{Meters, Table},
 };
-use boxman_ledger::checkpoint::Checkpoint;
+use boxman_tlog::checkpoint::Checkpoint;
 
 use crate::{
     Audit, Check, Finding, Money, Report, log::LogAudit, partition::PartitionAudit, printable,
@@ -28,7 +28,7 @@ pub(crate) struct Audited {
 
 /// What is kept of one log's audit.
 #[derive(Debug)]
-pub(crate) struct LogSummary {
+pub struct LogSummary {
     pub name: LogName,
     pub first: u64,
     pub entries: u64,

@@ -1,8 +1,8 @@
 //! What can be checked only once a log has been read: its checkpoint, and where it starts and ends.
 
 use boxman_engine::{Machine, PublicKey, cage::Cage, table::Table};
-use boxman_ledger::{Charter, checkpoint::Verifier};
 use boxman_proto::{Record, v1::entry::Body};
+use boxman_tlog::{Charter, checkpoint::Verifier};
 
 use crate::{
     Audit, Check, Days, Finding, export::Exported, log::LogAudit, replay::Replayed,

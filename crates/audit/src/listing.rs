@@ -6,8 +6,8 @@ use std::{
 };
 
 use boxman_engine::{Cents, Day, LogName, Moment, floor::Kind};
-use boxman_ledger::{Charter, Stored};
 use boxman_proto::{DESCRIPTORS, Malformed, v1::entry::Body};
+use boxman_tlog::{Charter, Stored};
 use bytes::Bytes;
 use prost_reflect::{
     DescriptorPool, DynamicMessage, FieldDescriptor, Kind as Type, MapKey, ReflectMessage,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use boxman_engine::{Handover, Hash, LogName, Moment, PublicKey, Version};
-use boxman_ledger::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
 use boxman_proto::{
     Wire, read,
     v1::{self, entry::Body},
 };
+use boxman_tlog::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint, key_after};
 
 use crate::{
     Check, Finding, Signatures,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use boxman_engine::{LogName, PublicKey, floor::Kind};
-use boxman_ledger::{
+use boxman_tlog::{
     Attestation, FloorId,
     checkpoint::{Checkpoint, Verifier},
 };

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use boxman_engine::{LogName, Moment};
-use boxman_ledger::LedgerError;
 
 use crate::{
-    Audit, Check, Finding, Result, Signatures,
+    Audit, Check, Error, Finding, Result, Signatures,
     facts::{Said, Topic},
     log::LogAudit,
     report::Findings,
@@ -22,7 +21,7 @@ pub(crate) struct PartitionAudit {
 }
 
 impl Source {
-    pub fn audit(
+    pub(crate) fn audit(
         &self,
         of: &Audit,
         signatures: Signatures,
@@ -49,7 +48,7 @@ impl Source {
         for (sequence, commit) in (0..).zip(self.commits()) {
             let entries = match commit {
                 Ok(entries) => entries,
-                Err(error @ (LedgerError::Newer { .. } | LedgerError::Unavailable(_))) => {
+                Err(error @ (Error::Newer(_) | Error::Unavailable(_))) => {
                     return Err(error);
                 }
                 Err(error) => {
@@ -84,7 +83,7 @@ impl Source {
     }
 
     /// Reads one log again, for what it says on one topic of one table.
-    pub fn facts(
+    pub(crate) fn facts(
         &self,
         log: &LogName,
         table: &LogName,

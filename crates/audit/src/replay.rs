@@ -7,8 +7,8 @@ use boxman_engine::{
     floor::{Floor, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Charter, Mode, decode_decision, key_after, verify};
 use boxman_proto::{Malformed, Record, v1};
+use boxman_tlog::{Charter, Mode, decode_decision, key_after, verify};
 
 use crate::{
     Check, Finding, Signatures,
@@ -38,7 +38,7 @@ impl Step<'_> {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Replayed {
+pub enum Replayed {
     Floor(Floor),
     Dome(Box<Dome>),
     Table(Box<Table>),
@@ -56,7 +56,7 @@ impl Replayed {
         })
     }
 
-    pub fn is_new(&self) -> bool {
+    pub(crate) fn is_new(&self) -> bool {
         match self {
             Self::Floor(floor) => floor.is_new(),
             Self::Dome(dome) => dome.is_new(),
@@ -66,7 +66,7 @@ impl Replayed {
     }
 
     /// Whether it says of itself what its log's charter does.
-    pub fn fits(&self, charter: &Charter) -> bool {
+    pub(crate) fn fits(&self, charter: &Charter) -> bool {
         match self {
             Self::Floor(floor) => floor.version == charter.version,
             Self::Dome(dome) => dome.version == charter.version,
@@ -80,7 +80,7 @@ impl Replayed {
     }
 
     /// Makes the move to the charter's version again. The floor's record of it is in `recorded`.
-    pub fn upgrade(&mut self, charter: &Charter, recorded: &Self) -> Result<(), String> {
+    pub(crate) fn upgrade(&mut self, charter: &Charter, recorded: &Self) -> Result<(), String> {
         fn follow(machine: &mut impl Machine, charter: &Charter) -> Result<(), String> {
             machine.adopt(charter.version, charter.is_live());
             let why = "its round was waiting for the dice";
@@ -109,7 +109,7 @@ impl Replayed {
     }
 
     /// The [number](crate::facts::Fact::number) up to which its log has spoken on a topic that it speaks first on.
-    pub fn has_said(&self, table: &LogName, topic: Topic) -> u64 {
+    pub(crate) fn has_said(&self, table: &LogName, topic: Topic) -> u64 {
         match (self, topic) {
             (Self::Floor(floor), _) => floor.approvals,
             (Self::Dome(dome), _) => dome.last.as_ref().map_or(0, |last| last.close.round.0),
@@ -121,7 +121,7 @@ impl Replayed {
     }
 
     /// The first line on which two states differ, with the field names that lead to it.
-    pub fn difference(&self, other: &Self) -> (String, String) {
+    pub(crate) fn difference(&self, other: &Self) -> (String, String) {
         let (ours, theirs) = (format!("{self:#?}"), format!("{other:#?}"));
         let depth = |line: &str| line.len() - line.trim_start().len();
         let mut path = Vec::<&str>::new();
@@ -137,7 +137,7 @@ impl Replayed {
     }
 
     /// An error means that the machine can go no further.
-    pub fn decide_again(
+    pub(crate) fn decide_again(
         &mut self,
         decision: &v1::Decision,
         signatures: &mut DomeSignatures,

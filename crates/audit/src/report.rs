@@ -58,9 +58,9 @@ pub struct Report {
     pub commission_meter: String,
     pub rounding_meter: String,
     #[serde(skip)]
-    pub(crate) details: Vec<LogSummary>,
+    pub details: Vec<LogSummary>,
     #[serde(skip)]
-    pub(crate) property: Option<String>,
+    pub property: Option<String>,
     /// What is left of each log, if history is missing and no gap accounts for it.
     #[serde(skip)]
     pub kept_logs: Option<Vec<KeptLog>>,
@@ -160,7 +160,7 @@ pub enum Check {
 }
 
 impl Check {
-    pub(crate) const ALL: [(Self, &str); 13] = [
+    pub const ALL: [(Self, &str); 13] = [
         (Self::Journal, "Every entry that should be there can be read, and none is damaged."),
         (Self::Chain, "Each entry has its index, and the hash of the one before."),
         (Self::Checkpoint, "Each log has the size and Merkle root that its key signed."),

@@ -1,49 +1,74 @@
-//! Where entries come from: a journal's files, a cluster's stream, or one log of an export.
+//! Where entries come from: a partition's journal, or one log of an export.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use boxman_engine::LogName;
-use boxman_ledger::{
-    Charter, End, Folder, LedgerError, Stored,
-    checkpoint::{self, Checkpoints},
-    jetstream::Cluster,
-    journal::Reader,
-};
 use boxman_proto::v1;
+use boxman_tlog::{Charter, Stored, checkpoint::Checkpoints};
 use bytes::Bytes;
-use futures_util::StreamExt;
 use prost::Message;
 
-use crate::{Result, export::Exported};
+use crate::{Error, Result, export::Exported};
 
-pub(crate) enum Journal {
-    Files(Folder),
-    Remote(Cluster, tokio::runtime::Handle),
+pub type Commit = Vec<(LogName, Stored)>;
+pub type Reading<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
+
+/// One partition, wherever it is kept.
+pub trait Journal: Send + Sync {
+    /// Its commits from the first. It is asked only for those that are known to be durable.
+    fn commits(&self) -> Reading<'_, Bytes>;
+
+    /// As they are now.
+    fn checkpoints(&self) -> Result<Checkpoints>;
+}
+
+/// How many commits are to be read. Those past `settled` may mention what another journal does not show yet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Extent {
+    pub settled: u64,
+    pub commits: u64,
+}
+
+impl Extent {
+    pub(crate) fn exactly(commits: u64) -> Self {
+        Self { settled: commits, commits }
+    }
+}
+
+pub(crate) enum Content {
+    Journal(Box<dyn Journal>),
     /// Each of its entries counts as a commit.
     Export(Box<Exported>),
 }
 
-pub(crate) struct Source {
+pub struct Source {
     /// A partition's, or in an export a log's.
     pub name: LogName,
-    pub journal: Journal,
+    pub(crate) content: Content,
     /// With an error here, reading goes on until it meets the same damage.
-    pub end: Result<End>,
+    pub end: Result<Extent>,
     pub checkpoints: Result<Checkpoints>,
 }
 
-pub(crate) type Commit = Vec<(LogName, Stored)>;
-type Reading<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
-
 impl Source {
-    pub fn end(&self) -> End {
-        self.end.clone().unwrap_or(End::exactly(u64::MAX))
+    /// `checkpoints` have to be read before `end` is, so that none can be newer.
+    pub fn new(
+        name: LogName,
+        journal: impl Journal + 'static,
+        checkpoints: Result<Checkpoints>,
+        end: Result<Extent>,
+    ) -> Self {
+        Self { name, content: Content::Journal(Box::new(journal)), end, checkpoints }
     }
 
-    pub fn exported(&self) -> Option<&Exported> {
-        match &self.journal {
-            Journal::Export(exported) => Some(exported),
-            _ => None,
+    pub fn end(&self) -> Extent {
+        self.end.clone().unwrap_or(Extent::exactly(u64::MAX))
+    }
+
+    pub(crate) fn exported(&self) -> Option<&Exported> {
+        match &self.content {
+            Content::Export(exported) => Some(exported),
+            Content::Journal(_) => None,
         }
     }
 
@@ -53,10 +78,9 @@ impl Source {
 
     /// As they are now, which may be later than the end.
     pub fn fresh_checkpoints(&self) -> Result<Checkpoints> {
-        match &self.journal {
-            Journal::Files(folder) => checkpoint::load(&folder.checkpoints(&self.name)),
-            Journal::Remote(cluster, runtime) => runtime.block_on(cluster.checkpoints(&self.name)),
-            Journal::Export(_) => self.checkpoints.clone(),
+        match &self.content {
+            Content::Journal(journal) => journal.checkpoints(),
+            Content::Export(_) => self.checkpoints.clone(),
         }
     }
 
@@ -73,8 +97,9 @@ impl Source {
         }
         let (mut epoch, mut last) = (0_u64, self.name.clone());
         Box::new((0..).zip(self.stored()).map(move |(sequence, commit)| {
-            let unusable =
-                |why: String| LedgerError::Unusable { partition: self.name.clone(), sequence, why };
+            let unusable = |why: String| {
+                Error::Unusable(format!("commit {sequence} of {} cannot be used: {why}", self.name))
+            };
             let commit =
                 v1::Commit::decode(commit?).map_err(|error| unusable(error.to_string()))?;
             epoch += u64::from(commit.takeover.is_some());
@@ -99,20 +124,9 @@ impl Source {
 
     /// The commits as their journal holds them. An export has none.
     pub fn stored(&self) -> Reading<'_, Bytes> {
-        match &self.journal {
-            Journal::Files(folder) => {
-                let mut reader = Reader::open(&folder.journal(&self.name), 0);
-                let next = move || reader.as_mut().map_err(|error| error.clone())?.expect_commit();
-                Box::new(std::iter::repeat_with(next))
-            }
-            Journal::Remote(cluster, runtime) => {
-                let mut commits = cluster.journal(&self.name).follow(0);
-                let next = move || runtime.block_on(commits.next());
-                Box::new(
-                    std::iter::repeat_with(next).map(|it| it.unwrap_or(Err(LedgerError::Closed))),
-                )
-            }
-            Journal::Export(_) => Box::new(std::iter::empty()),
+        match &self.content {
+            Content::Journal(journal) => journal.commits(),
+            Content::Export(_) => Box::new(std::iter::empty()),
         }
     }
 }
@@ -123,10 +137,13 @@ fn of_known_versions(commit: Commit) -> Result<Commit> {
 }
 
 /// Works through the sources on several threads, and gives the results in the sources' order.
-pub(crate) fn each_at_once<'a, T: Send>(
+pub fn each_at_once<'a, T: Send, E: Send>(
     sources: impl IntoIterator<Item = &'a Source>,
-    work: impl Fn(&'a Source) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
+    work: impl Fn(&'a Source) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    if cfg!(target_family = "wasm") {
+        return sources.into_iter().map(work).collect();
+    }
     let (sources, next) = (Vec::from_iter(sources), AtomicUsize::new(0));
     // A cluster's partitions mostly wait, so they get a thread each on any machine.
     let threads = std::thread::available_parallelism().map_or(1, usize::from).max(8);

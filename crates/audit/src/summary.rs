@@ -14,8 +14,8 @@ use boxman_engine::{
     rules::Rules,
     table::{Event, Meters, Table},
 };
-use boxman_ledger::decode_decision;
 use boxman_proto::{Logged, v1};
+use boxman_tlog::decode_decision;
 
 use crate::{listing, replay::Replayed, report::printable};
 
@@ -23,10 +23,10 @@ use crate::{listing, replay::Replayed, report::printable};
 const POINTS: usize = 96;
 
 /// An entry's index and time.
-pub(crate) type Stamp = (u64, Moment);
+pub type Stamp = (u64, Moment);
 
 #[derive(Debug, Default)]
-pub(crate) struct Summary {
+pub struct Summary {
     /// Of the first entry and the last.
     pub times: Option<(Moment, Moment)>,
     pub staff: Latest<(Stamp, String, String)>,
@@ -36,13 +36,13 @@ pub(crate) struct Summary {
 
 /// A list that keeps only its end.
 #[derive(Debug)]
-pub(crate) struct Latest<T> {
+pub struct Latest<T> {
     pub kept: std::collections::VecDeque<T>,
     pub count: u64,
 }
 
 #[derive(Debug)]
-pub(crate) struct Play {
+pub struct Play {
     /// Each seat's, at the first entry.
     pub opening: Vec<Meters>,
     pub rules: Latest<(Stamp, Arc<Rules>)>,
@@ -57,7 +57,7 @@ pub(crate) struct Play {
 
 /// Some decided bets, from the house's side.
 #[derive(Debug, Default, Clone, Copy)]
-pub(crate) struct Hold {
+pub struct Hold {
     pub wagers: u64,
     pub coin_in: Cents,
     pub win: Cents,
@@ -68,7 +68,7 @@ pub(crate) struct Hold {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Throws {
+pub struct Throws {
     /// By the first die, and then the second.
     pub faces: [[u64; 6]; 6],
     pub voids: u64,

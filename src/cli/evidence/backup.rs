@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use boxman_audit::{Audit, Signatures};
+use boxman_audit::Signatures;
 use boxman_ledger::{
     Access, Cut, Folder, Private, all_partitions, create_folder, jetstream::Cluster, write_file,
 };
@@ -92,13 +92,15 @@ impl Home {
 
 pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
     let (home, source, folder) = (Home::of(&path)?, open(&path).await?, out.clone());
-    let source = off_runtime(move || Ok(source.copy_journals(&folder).map(|()| source)?)).await?;
+    let source =
+        off_runtime(move || Ok(boxman_evidence::copy_journals(&source, &folder).map(|()| source)?))
+            .await?;
     // After the journals, so that no password or key is older than the log.
     let copy = Home::Folder(out.clone());
     let (values, has_keys) = (home.copy_private(&copy).await?, home.copy_keys(&copy)?);
-    source.seal_copy(&out)?;
+    boxman_evidence::seal_copy(&source, &out)?;
 
-    let report = audit::complete(Audit::of(&out)?, Signatures::Enough).await?;
+    let report = audit::complete(boxman_evidence::open(&out)?, Signatures::Enough).await?;
     if !report.ok {
         audit::print(&report)?;
         note("The copy is complete, but it does not pass its audit.");
@@ -122,11 +124,14 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
     ensure!(folder.is_complete(), "{} is a backup that broke off; use another", backup.display());
     let (from, home) = (Home::Folder(backup.clone()), Home::of(&to)?);
     // A data folder is salvaged as far as it can be, but a backup has no excuse for damage.
-    if folder.is_backup() && crate::cli::cluster::passed(Audit::of(&backup)?).await?.is_none() {
+    if folder.is_backup()
+        && crate::cli::cluster::passed(boxman_evidence::open(&backup)?).await?.is_none()
+    {
         note("Nothing was restored.");
         return Ok(Verdict::Finding);
     }
-    let (source, cut) = off_runtime(move || Ok(Audit::of(&backup)?.levelled()?)).await?;
+    let source = off_runtime(move || Ok(boxman_evidence::open(&backup)?.levelled()?)).await?;
+    let cut = boxman_evidence::cut(&source);
     let expected = audit::complete(source, Signatures::Enough).await?;
     if !expected.is_sound_but_for_checkpoints() {
         audit::print(&expected)?;
@@ -158,7 +163,7 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
             check_empty(&cluster).await?;
             from.copy_private(&home).await?;
             crate::cli::cluster::fill(&cluster, &folder, &cut).await?;
-            Some(Audit::of_cluster(&cluster).await?)
+            Some(boxman_evidence::open_cluster(&cluster).await?)
         }
     };
     let restored = match restored {

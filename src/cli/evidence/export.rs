@@ -3,7 +3,8 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
-use boxman_audit::{Days, Scope, Written, compare, counted};
+use boxman_audit::{Days, Scope, compare, counted};
+use boxman_evidence::Written;
 
 use super::{off_runtime, open, read_checkpoints, read_keys};
 use crate::cli::{Out, Verdict, note};
@@ -51,7 +52,7 @@ pub(super) async fn export(Export { path, out, table, day, since }: Export) -> R
     let (scope, folder) = (Scope { tables: table, days: day }, out.clone());
     let covers = scope.to_string();
     let Written { logs, entries, unsigned } =
-        off_runtime(move || Ok(audit.export(&scope, &folder)?)).await?;
+        off_runtime(move || Ok(boxman_evidence::export(audit, &scope, &folder)?)).await?;
     writeln!(Out, "Exported {entries} entries of {logs} logs to {}: {covers}.", out.display())?;
     if unsigned > 0 {
         let entries = counted(unsigned, "entry has", "entries have");
@@ -63,7 +64,7 @@ pub(super) async fn export(Export { path, out, table, day, since }: Export) -> R
 pub(super) async fn checkpoint(Checkpoint { path, since }: Checkpoint) -> Result<Verdict> {
     let held = read_checkpoints(&since)?;
     let audit = open(&path).await?.since(held.clone());
-    let attestation = off_runtime(move || Ok(audit.attest()?)).await?;
+    let attestation = off_runtime(move || Ok(boxman_evidence::attest(&audit)?)).await?;
     write!(Out, "{attestation}")?;
     let findings = compare(&held, &attestation, None);
     findings.iter().for_each(note);

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use boxman_audit::{Audit, Listing};
 use boxman_engine::{LogName, Moment};
-use boxman_ledger::{LedgerError, Stored};
+use boxman_ledger::Stored;
 use serde_json::Value;
 
 use super::{Point, off_runtime, open};
@@ -74,10 +74,9 @@ impl Args {
         audit.entries(&self.log, &mut |log, stored| {
             listing.note(log, stored);
             if self.admits(stored) {
-                let entry = listing.json(log, stored).map_err(|error| {
-                    let (index, why) = (stored.entry.index, boxman_audit::printable(&error));
-                    LedgerError::Setup(format!("entry {index} of {log} cannot be read: {why}"))
-                })?;
+                let entry = listing
+                    .json(log, stored)
+                    .map_err(|error| boxman_audit::unreadable(stored, error))?;
                 written = self.write(&entry, &mut out);
             }
             Ok(if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })

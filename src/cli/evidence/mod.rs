@@ -59,13 +59,13 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
 /// Opens a data folder, an export, or the floor that a boxman.toml describes.
 pub(super) async fn open(path: &Path) -> Result<Audit> {
     if !path.is_file() {
-        return Ok(Audit::of(path)?);
+        return Ok(boxman_evidence::open(path)?);
     }
     let config = Config::load(path)?;
     let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
     Ok(match config.nats {
-        Some(_) => Audit::of_cluster(&config.cluster(role).await?).await?,
-        None => Audit::of(&config.data())?,
+        Some(_) => boxman_evidence::open_cluster(&config.cluster(role).await?).await?,
+        None => boxman_evidence::open(&config.data())?,
     })
 }
 

@@ -63,27 +63,28 @@ impl Args {
 
     fn show(&self, audit: &Audit) -> Result<()> {
         let (mut recall, mut last, mut is_cut) = (None, None, false);
-        let (name, table) = audit.follow_table(&self.table, &mut |table, entry| {
-            is_cut = self.at.is_some_and(|at| at.cmp(entry.index, entry.time).is_lt());
-            if is_cut {
-                // The entry before this one may be a state.
-                last = last.or(Some((entry.index.saturating_sub(1), entry.time)).filter(
-                    |&(index, time)| self.at.is_some_and(|at| at.cmp(index, time).is_ge()),
-                ));
-                return ControlFlow::Break(());
-            } else if last.replace((entry.index, entry.time)).is_none() {
-                recall = self.resume(table);
-            }
-            for event in entry.events {
-                if let Event::Sat { session, seat, .. } = *event
-                    && self.is_wanted(session, seat)
-                {
-                    recall = Some(self.start(table, session));
+        let (name, table) =
+            boxman_evidence::follow_table(audit, &self.table, &mut |table, entry| {
+                is_cut = self.at.is_some_and(|at| at.cmp(entry.index, entry.time).is_lt());
+                if is_cut {
+                    // The entry before this one may be a state.
+                    last = last.or(Some((entry.index.saturating_sub(1), entry.time)).filter(
+                        |&(index, time)| self.at.is_some_and(|at| at.cmp(index, time).is_ge()),
+                    ));
+                    return ControlFlow::Break(());
+                } else if last.replace((entry.index, entry.time)).is_none() {
+                    recall = self.resume(table);
                 }
-            }
-            recall.iter_mut().for_each(|recall| recall.take(entry));
-            ControlFlow::Continue(())
-        })?;
+                for event in entry.events {
+                    if let Event::Sat { session, seat, .. } = *event
+                        && self.is_wanted(session, seat)
+                    {
+                        recall = Some(self.start(table, session));
+                    }
+                }
+                recall.iter_mut().for_each(|recall| recall.take(entry));
+                ControlFlow::Continue(())
+            })?;
         ensure!(last.is_some() || !is_cut, "{name} has no command as early as that here");
         if self.seat.is_none() && self.session.is_none() {
             return self.show_table(&name, &table, last);

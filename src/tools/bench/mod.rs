@@ -12,7 +12,7 @@ mod seat;
 use std::{path::Path, time::Duration};
 
 use anyhow::{Result, ensure};
-use boxman_audit::{Audit, Report, Signatures};
+use boxman_audit::{Report, Signatures};
 use serde_json::Value;
 
 /// What a benchmark measured, by name, in the order to show it.
@@ -39,7 +39,7 @@ fn percentiles(mut times: Vec<Duration>) -> [f64; 3] {
 
 /// A benchmark whose ledger does not pass has measured nothing.
 async fn audit(folder: &Path) -> Result<Report> {
-    let audit = Audit::of(folder)?;
+    let audit = boxman_evidence::open(folder)?;
     let report =
         tokio::task::spawn_blocking(move || audit.run(Signatures::Enough, &|| ())).await??;
     ensure!(

@@ -1,6 +1,6 @@
 //! Exports: whole and partial, from a floor that runs, and spoiled in every way.
 
-use boxman_audit::{Audit, Signatures};
+use boxman_audit::Signatures;
 use boxman_engine::floor::Kind;
 use boxman_ledger::Keys;
 use rustix::process::Signal;
@@ -159,7 +159,9 @@ async fn each_day_and_table_can_be_audited_alone_and_says_what_it_left_out() {
 }
 
 fn passes(export: &Path) -> bool {
-    Audit::of(export).and_then(|audit| audit.run(Signatures::Enough, &|| {})).is_ok_and(|it| it.ok)
+    boxman_evidence::open(export)
+        .and_then(|audit| Ok(audit.run(Signatures::Enough, &|| {})?))
+        .is_ok_and(|it| it.ok)
 }
 
 #[tokio::test]
@@ -291,7 +293,7 @@ async fn no_signed_nonsense_in_a_state_or_an_event_panics_the_audit_or_its_repor
         partition.entries = [&sound[..place], &[entry.encode_to_vec().into()]].concat();
         partition.write().await;
         let report = ledger::audit(casino.folder.path());
-        let page = boxman_audit::Page {
+        let page = boxman_evidence::Page {
             report: &report,
             path: "",
             made: Moment(0),

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use boxman_audit::{Audit, Report, Signatures};
+use boxman_audit::{Report, Signatures};
 use boxman_engine::{LogName, Position};
 use boxman_ledger::{
     Charter, Folder, Head, Stored,
@@ -19,7 +19,7 @@ use bytes::Bytes;
 use prost::Message;
 
 pub fn audit(folder: &Path) -> Report {
-    Audit::of(folder).unwrap().run(Signatures::Enough, &|| {}).unwrap()
+    boxman_evidence::open(folder).unwrap().run(Signatures::Enough, &|| {}).unwrap()
 }
 
 /// One partition's stored entries, in order.

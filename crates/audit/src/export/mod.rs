@@ -1,18 +1,17 @@
 //! An export: each log's stored entries with its checkpoint and key. docs/ledger.md gives the layout.
 
 mod read;
-mod write;
 
 use std::{fmt, str::FromStr};
 
 use boxman_engine::{Day, Unreadable};
-pub(crate) use read::{Exported, open};
+pub(crate) use read::Exported;
+pub use read::{Files, open};
 use serde::{Deserialize, Serialize};
-pub use write::Written;
 
-pub(crate) const MANIFEST: &str = "manifest.json";
+pub const MANIFEST: &str = "manifest.json";
 /// In a partial export, what ties it to the rest of the ledger.
-const ATTESTATION: &str = "checkpoints.txt";
+pub const ATTESTATION: &str = "checkpoints.txt";
 
 /// How much of a floor an export holds. The default is all of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,27 +32,27 @@ pub struct Days {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Manifest {
-    format: u32,
-    floor: String,
-    scope: Scope,
-    logs: Vec<Listed>,
+pub struct Manifest {
+    pub format: u32,
+    pub floor: String,
+    pub scope: Scope,
+    pub logs: Vec<Listed>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Listed {
-    log: String,
-    partition: String,
-    first_index: u64,
+pub struct Listed {
+    pub log: String,
+    pub partition: String,
+    pub first_index: u64,
     /// Of the entries before the first, in base64.
-    frontier: Vec<String>,
-    entries: u64,
+    pub frontier: Vec<String>,
+    pub entries: u64,
     /// How many of the last were written while the export was being made.
-    in_flight: u64,
+    pub in_flight: u64,
     /// In hexadecimal, the entry before the first if that turned the gaming day.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    day_turn: Option<String>,
+    pub day_turn: Option<String>,
 }
 
 impl Scope {

@@ -3,23 +3,32 @@
 use std::{
     collections::BTreeMap,
     fmt::Display,
-    fs::{self, File},
     io::{self, BufReader, Read},
-    path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use boxman_engine::LogName;
-use boxman_ledger::{
-    Attestation, End, Frontier, LedgerError, Newer, Stored,
+use boxman_tlog::{
+    Attestation, Frontier, MOST_COMMIT_BYTES, Newer, Stored,
     checkpoint::{Checkpoint, Checkpoints, Verifier, parse_hash},
-    journal::MOST_COMMIT_BYTES,
 };
 
 use super::{ATTESTATION, Listed, MANIFEST, Manifest};
-use crate::{
-    Audit, Check, Finding, Origin, Result,
-    source::{Journal, Source},
-};
+use crate::{Audit, Check, Error, Extent, Finding, Origin, Result, Source, source::Content};
+
+/// An export's files, wherever they are. A path starts at the export's top, and has `/` between its parts.
+pub trait Files: Send + Sync {
+    /// A file's bytes, and how many there are.
+    fn open(&self, path: &str) -> io::Result<(Box<dyn Read>, u64)>;
+
+    fn has(&self, path: &str) -> bool;
+
+    /// The names at the top.
+    fn list(&self) -> io::Result<Vec<String>>;
+
+    /// How a message names a path.
+    fn show(&self, path: &str) -> String;
+}
 
 /// Room for the largest floor that can be configured.
 const MOST_LIST_BYTES: u64 = 128 << 20;
@@ -34,77 +43,88 @@ pub(crate) struct Exported {
     pub before: Frontier,
     pub key: Result<Verifier>,
     pub day_turn: Option<Stored>,
-    file: PathBuf,
+    file: File,
     count: u64,
 }
 
-fn problem(path: &Path, why: impl Display) -> LedgerError {
-    LedgerError::Setup(format!("{}: {why:.300}", path.display(), why = why.to_string()))
+/// A path in an export.
+struct File {
+    files: Arc<dyn Files>,
+    path: String,
 }
 
-/// A pipe or a device would never end, and a link could lead out of the export.
-fn plain_file(path: &Path) -> Result<(File, u64)> {
-    let metadata = fs::symlink_metadata(path).map_err(|error| problem(path, error))?;
-    if !metadata.is_file() {
-        return Err(problem(path, "this is not a plain file"));
+impl File {
+    fn new(files: &Arc<dyn Files>, path: impl Into<String>) -> Self {
+        Self { files: Arc::clone(files), path: path.into() }
     }
-    Ok((File::open(path).map_err(|error| problem(path, error))?, metadata.len()))
-}
 
-fn text(path: &Path, most: u64) -> Result<String> {
-    let (file, length) = plain_file(path)?;
-    if length > most {
-        return Err(problem(path, format!("no export has more than {most} bytes here")));
+    fn exists(&self) -> bool {
+        self.files.has(&self.path)
     }
-    io::read_to_string(file.take(most)).map_err(|error| problem(path, error))
+
+    fn problem(&self, why: impl Display) -> Error {
+        Error::Unusable(format!("{}: {:.300}", self.files.show(&self.path), why.to_string()))
+    }
+
+    fn open(&self) -> Result<(Box<dyn Read>, u64)> {
+        self.files.open(&self.path).map_err(|error| self.problem(error))
+    }
+
+    fn text(&self, most: u64) -> Result<String> {
+        let (file, length) = self.open()?;
+        if length > most {
+            return Err(self.problem(format!("no export has more than {most} bytes here")));
+        }
+        io::read_to_string(file.take(most)).map_err(|error| self.problem(error))
+    }
 }
 
-fn manifest(path: &Path) -> Result<Manifest> {
+fn manifest(file: &File) -> Result<Manifest> {
     #[derive(serde::Deserialize)]
     struct Version {
         format: u32,
     }
-    let text = text(path, MOST_LIST_BYTES)?;
-    let unreadable = |error| problem(path, format!("this is not an export's manifest: {error}"));
+    let text = file.text(MOST_LIST_BYTES)?;
+    let unreadable = |error| file.problem(format!("this is not an export's manifest: {error}"));
     match serde_json::from_str::<Version>(&text).map_err(unreadable)?.format {
-        0 => Err(problem(path, "there is no format 0")),
+        0 => Err(file.problem("there is no format 0")),
         found => {
-            Newer::check(found, || path.display().to_string())?;
+            Newer::check(found, || file.files.show(&file.path))?;
             serde_json::from_str(&text).map_err(unreadable)
         }
     }
 }
 
 /// Fails only if the manifest cannot be used. Whatever is wrong with a log will be a finding.
-pub(crate) fn open(folder: &Path) -> Result<Audit> {
-    let path = folder.join(MANIFEST);
-    let Manifest { floor, scope, logs, .. } = manifest(&path)?;
+pub fn open(files: &Arc<dyn Files>) -> Result<Audit> {
+    let file = File::new(files, MANIFEST);
+    let Manifest { floor, scope, logs, .. } = manifest(&file)?;
     if floor.len() != 32 {
-        return Err(problem(&path, "the floor's id is not 32 digits"));
+        return Err(file.problem("the floor's id is not 32 digits"));
     }
     for table in &scope.tables {
-        table.parse::<LogName>().map_err(|error| problem(&path, error))?;
+        table.parse::<LogName>().map_err(|error| file.problem(error))?;
     }
     let mut sources = BTreeMap::new();
     for listed in logs {
-        let source = source(folder, &floor, &listed, scope.days.is_some())
-            .map_err(|why| problem(&path, format!("log {:.70?}: {why}", listed.log)))?;
+        let source = source(files, &floor, &listed, scope.days.is_some())
+            .map_err(|why| file.problem(format!("log {:.70?}: {why}", listed.log)))?;
         if sources.insert(source.name.clone(), source).is_some() {
-            return Err(problem(&path, format!("{} is listed twice", listed.log)));
+            return Err(file.problem(format!("{} is listed twice", listed.log)));
         }
     }
 
-    let mut audit = Audit::new(sources, Origin::Export, scope);
-    let path = folder.join(ATTESTATION);
-    if path.symlink_metadata().is_ok() {
+    let mut audit = Audit { scope, ..Audit::new(sources.into_values(), Origin::Export, false) };
+    let file = File::new(files, ATTESTATION);
+    if file.exists() {
         let mut attached = Attestation::default();
-        let read = attached.read(&text(&path, MOST_LIST_BYTES)?);
-        read.map_err(|error| problem(&path, format!("line {error}")))?;
+        let read = attached.read(&file.text(MOST_LIST_BYTES)?);
+        read.map_err(|error| file.problem(format!("line {error}")))?;
         audit.attached = attached;
     }
-    let names = fs::read_dir(folder).map_err(|error| problem(folder, error))?.flatten();
-    let logs = names.filter(|name| name.path().join("entries").exists());
-    let logs = logs.filter_map(|name| name.file_name().to_str()?.parse::<LogName>().ok());
+    let names = files.list().map_err(|error| File::new(files, "").problem(error))?;
+    let logs = names.iter().filter_map(|name| name.parse::<LogName>().ok());
+    let logs = logs.filter(|log| files.has(&format!("{log}/entries")));
     for log in logs.filter(|log| !audit.sources.contains_key(log)).take(100).collect::<Vec<_>>() {
         let message = "the export has this log, and its manifest does not list it";
         audit.strays.push(Finding::new(Check::Registry, &log, None, message));
@@ -112,7 +132,12 @@ pub(crate) fn open(folder: &Path) -> Result<Audit> {
     Ok(audit)
 }
 
-fn source(folder: &Path, floor: &str, listed: &Listed, is_by_day: bool) -> Result<Source, String> {
+fn source(
+    files: &Arc<dyn Files>,
+    floor: &str,
+    listed: &Listed,
+    is_by_day: bool,
+) -> Result<Source, String> {
     let name = |text: &str| text.parse::<LogName>().map_err(|error| error.0);
     let (log, partition) = (name(&listed.log)?, name(&listed.partition)?);
     let peaks = listed.frontier.iter().map(|hash| parse_hash(hash)).collect::<Option<_>>();
@@ -127,34 +152,35 @@ fn source(folder: &Path, floor: &str, listed: &Listed, is_by_day: bool) -> Resul
         return Err("its counts of entries are impossible".into());
     };
 
-    let folder = folder.join(log.as_str());
-    let (key, checkpoint) = (folder.join("key"), folder.join("checkpoint"));
-    let key = text(&key, MOST_NOTE_BYTES)
-        .and_then(|text| text.parse().map_err(|error| problem(&key, error)));
+    let [key, checkpoint, file] =
+        ["key", "checkpoint", "entries"].map(|name| File::new(files, format!("{log}/{name}")));
+    let key =
+        key.text(MOST_NOTE_BYTES).and_then(|text| text.parse().map_err(|error| key.problem(error)));
     // A crash can leave a log that has its first entry and no checkpoint.
-    let checkpoints = match checkpoint.symlink_metadata() {
-        Err(_) => Ok(Checkpoints::new()),
-        Ok(_) => text(&checkpoint, MOST_NOTE_BYTES).and_then(|note| {
+    let checkpoints = match checkpoint.exists() {
+        false => Ok(Checkpoints::new()),
+        true => checkpoint.text(MOST_NOTE_BYTES).and_then(|note| {
             let own = Checkpoint::parse(&note).filter(|own| own.log == log);
-            let own =
-                own.ok_or_else(|| problem(&checkpoint, "this is not this log's checkpoint"))?;
+            let own = own.ok_or_else(|| checkpoint.problem("this is not this log's checkpoint"))?;
             Ok(Checkpoints::from([(log.clone(), own)]))
         }),
     };
-    let (floor, file, count) = (floor.to_owned(), folder.join("entries"), listed.entries);
+    let (floor, count) = (floor.to_owned(), listed.entries);
     let day_turn =
         listed.day_turn.as_ref().map(|bytes| Stored::decode(hex::decode(bytes).ok()?.into()).ok());
     let day_turn = day_turn.map(|turn| turn.ok_or("its day_turn is not an entry")).transpose()?;
     let exported =
         Exported { log: log.clone(), day_turn, partition, floor, before, key, file, count };
-    let end = Ok(End { settled, commits: count });
-    Ok(Source { name: log, journal: Journal::Export(exported.into()), end, checkpoints })
+    let end = Ok(Extent { settled, commits: count });
+    Ok(Source { name: log, content: Content::Export(exported.into()), end, checkpoints })
 }
 
 impl Exported {
     /// Nothing after an error is to be read.
     pub fn entries(&self) -> impl Iterator<Item = Result<Stored>> {
-        let mut opened = plain_file(&self.file)
+        let mut opened = self
+            .file
+            .open()
             .map(|(file, length)| (BufReader::with_capacity(1 << 16, file), length));
         (0..self.count).map(move |place| {
             let (file, left) = opened.as_mut().map_err(|error| error.clone())?;
@@ -165,7 +191,7 @@ impl Exported {
                 _ => Ok(stored),
             });
             let index = self.before.size() + place;
-            stored.map_err(|why| problem(&self.file, format!("entry {index}: {why}")))
+            stored.map_err(|why| self.file.problem(format!("entry {index}: {why}")))
         })
     }
 

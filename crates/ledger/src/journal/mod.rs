@@ -9,6 +9,7 @@ mod segment;
 mod synced;
 
 use async_trait::async_trait;
+pub use boxman_tlog::MOST_COMMIT_BYTES;
 use bytes::Bytes;
 pub use copy::write_all;
 pub use files::FileJournal;
@@ -18,9 +19,6 @@ pub use segment::Reader;
 pub(crate) use {segment::count_commits, synced::Synced};
 
 use crate::Result;
-
-/// The largest commit that any backend has to take.
-pub const MOST_COMMIT_BYTES: usize = 64 << 20;
 
 /// Commits are numbered from 0 with no gaps, and are never changed or removed.
 #[async_trait]

@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use boxman_audit::{
+    LogSummary,
+    summary::{Hold, Play},
+};
 use boxman_charts::{Chart, Expected, Observation};
 use boxman_engine::{Cents, LogName, Spot, rules::Rules, table::Totals};
 use sha2::{Digest, Sha256};
 
 use super::{Grid, number, percent, time};
-use crate::{
-    all_logs::LogSummary,
-    summary::{Hold, Play},
-};
 
 /// Chance keeps a table's win within this many standard deviations about 997 times in 1,000.
 const DEVIATIONS: f64 = 3.0;

@@ -4,11 +4,10 @@ mod dice;
 mod play;
 
 use askama::Template;
+use boxman_audit::{Check, LogSummary, Report, summary::Stamp};
 use boxman_engine::{Cents, Moment, Version};
 
-use crate::{
-    Check, Difference, Report, SessionDifference, WhatIf, all_logs::LogSummary, summary::Stamp,
-};
+use crate::{Difference, SessionDifference, WhatIf};
 
 /// How many staff actions are listed.
 const MOST_ACTIONS: usize = 2000;
@@ -178,7 +177,7 @@ fn number(count: impl std::borrow::Borrow<u64>) -> String {
 
 /// To the second.
 fn time(moment: impl std::borrow::Borrow<Moment>) -> String {
-    crate::timestamp(*moment.borrow()).chars().take(19).collect::<String>().replace('T', " ")
+    boxman_audit::timestamp(*moment.borrow()).chars().take(19).collect::<String>().replace('T', " ")
 }
 
 fn percent(part: f64, whole: f64) -> String {

@@ -1,10 +1,10 @@
 //! The report's part on the dice.
 
+use boxman_audit::{LogSummary, summary::Throws};
 use boxman_charts::{Bar, Chart, Expected};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::{Grid, number, percent, time};
-use crate::{all_logs::LogSummary, summary::Throws};
 
 /// Five expected in each of 36 cells, which is what a chi-square needs.
 const ENOUGH: u64 = 180;

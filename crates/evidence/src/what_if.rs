@@ -5,6 +5,7 @@
 
 use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc};
 
+use boxman_audit::Audit;
 use boxman_engine::{
     Account, Cents, LogName, Machine, Session, Spot,
     rules::Rules,
@@ -13,7 +14,7 @@ use boxman_engine::{
 use boxman_recall::Entry;
 use serde::Serialize;
 
-use crate::{Audit, Result};
+use crate::{Result, tables::follow_tables};
 
 /// Some decided bets. Amounts are the players' net gain, commission included.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -59,48 +60,49 @@ impl Difference {
     }
 }
 
-impl Audit {
-    /// Each session that differs is handed to `each` as it ends, and is not kept.
-    pub fn what_if(&self, rules: Rules, each: &mut dyn FnMut(SessionDifference)) -> Result<WhatIf> {
-        let mut sums = WhatIf { rules: rules.name().to_owned(), ..WhatIf::default() };
-        let (rules, mut open) = (Arc::new(rules), BTreeMap::new());
-        let mut sessions = 0;
-        let mut end = |session: Option<SessionDifference>| {
-            for session in session.into_iter().filter(|it| it.total.bets_that_differ > 0) {
-                sessions += 1;
-                each(session);
+/// Each session that differs is handed to `each` as it ends, and is not kept.
+pub fn what_if(
+    audit: &Audit,
+    rules: Rules,
+    each: &mut dyn FnMut(SessionDifference),
+) -> Result<WhatIf> {
+    let mut sums = WhatIf { rules: rules.name().to_owned(), ..WhatIf::default() };
+    let (rules, mut open) = (Arc::new(rules), BTreeMap::new());
+    let mut sessions = 0;
+    let mut end = |session: Option<SessionDifference>| {
+        for session in session.into_iter().filter(|it| it.total.bets_that_differ > 0) {
+            sessions += 1;
+            each(session);
+        }
+    };
+    follow_tables(audit, &[], &mut |log, table, entry| {
+        for (session, spot, difference) in settle_again(table, entry, &rules) {
+            let (Some(difference), Some(player)) = (difference, table.players.get(&session)) else {
+                sums.bets_not_comparable += 1;
+                continue;
+            };
+            let account = player.account().map(|Account(number)| number);
+            sums.total.add(difference);
+            sums.bets.entry(spot.as_placed().to_string()).or_default().add(difference);
+            account.iter().for_each(|&it| sums.players.entry(it).or_default().add(difference));
+            let own = open.entry((log.clone(), session)).or_insert_with(|| {
+                let (table, seat, total) =
+                    (log.to_string(), player.seat.get(), Difference::default());
+                SessionDifference { table, session: session.0, seat, account, total }
+            });
+            own.account = account;
+            own.total.add(difference);
+        }
+        for event in entry.events {
+            if let Event::SessionEnded { session } = *event {
+                end(open.remove::<(LogName, Session)>(&(log.clone(), session)));
             }
-        };
-        self.follow_tables(&[], &mut |log, table, entry| {
-            for (session, spot, difference) in settle_again(table, entry, &rules) {
-                let (Some(difference), Some(player)) = (difference, table.players.get(&session))
-                else {
-                    sums.bets_not_comparable += 1;
-                    continue;
-                };
-                let account = player.account().map(|Account(number)| number);
-                sums.total.add(difference);
-                sums.bets.entry(spot.as_placed().to_string()).or_default().add(difference);
-                account.iter().for_each(|&it| sums.players.entry(it).or_default().add(difference));
-                let own = open.entry((log.clone(), session)).or_insert_with(|| {
-                    let (table, seat, total) =
-                        (log.to_string(), player.seat.get(), Difference::default());
-                    SessionDifference { table, session: session.0, seat, account, total }
-                });
-                own.account = account;
-                own.total.add(difference);
-            }
-            for event in entry.events {
-                if let Event::SessionEnded { session } = *event {
-                    end(open.remove::<(LogName, Session)>(&(log.clone(), session)));
-                }
-            }
-            ControlFlow::Continue(())
-        })?;
-        open.into_values().for_each(|session| end(Some(session)));
-        sums.players.retain(|_, player| player.bets_that_differ > 0);
-        Ok(WhatIf { sessions_that_differ: sessions, ..sums })
-    }
+        }
+        ControlFlow::Continue(())
+    })?;
+    open.into_values().for_each(|session| end(Some(session)));
+    sums.players.retain(|_, player| player.bets_that_differ > 0);
+    Ok(WhatIf { sessions_that_differ: sessions, ..sums })
 }
 
 /// Each bet that an entry decides, with what it would have come to if that can be said.

@@ -9,6 +9,10 @@ use std::{
     time::Duration,
 };
 
+use boxman_audit::{
+    Audit, Days, Replayed, Scope, Source, each_at_once,
+    export::{ATTESTATION, Listed, MANIFEST, Manifest},
+};
 use boxman_engine::{Day, LogName, Moment, Version};
 use boxman_ledger::{
     Access, Attestation, Calendar, Charter, Frontier, LedgerError, Stored,
@@ -18,12 +22,10 @@ use boxman_ledger::{
 use boxman_proto::v1::entry::Body;
 use bytes::Bytes;
 
-use super::{ATTESTATION, Days, Listed, MANIFEST, Manifest, Scope};
 use crate::{
-    Audit, Result,
-    replay::Replayed,
-    source::{Source, each_at_once},
-    survey::Surveyed,
+    Result, follow_table,
+    survey::{Surveyed, need_whole, survey},
+    unusable,
 };
 
 /// A floor can have more logs than a process may have open files, so each is written in bursts.
@@ -68,91 +70,88 @@ enum Stage {
     Closed,
 }
 
-impl Audit {
-    /// `out` must be new or empty. The manifest comes last, so an export that broke off has none.
-    pub fn export(mut self, scope: &Scope, out: &Path) -> Result<Written> {
-        self.need_whole()?;
-        let floor = self.last_floor()?;
-        let wanted =
-            (!scope.tables.is_empty()).then(|| self.logs_for(&scope.tables)).transpose()?;
-        let days = scope.days.map(|days| Calendar::new(&floor.gaming_day).map(|it| (days, it)));
-        let days = days.transpose()?;
-        if let Some((days, calendar)) = &days {
-            self.check_days(*days, calendar)?;
-        }
-        crate::create_empty(out, Access::Anyone)?;
-        if self.is_running {
-            // Checkpoints of nearly one moment leave little that another log cannot confirm.
-            std::thread::sleep(SIGNING);
-            let mut sources: Vec<_> = self.sources.values_mut().collect();
-            sources.sort_by_key(|source| source.name != LogName::floor());
-            sources.into_iter().for_each(|source| source.checkpoints = source.fresh_checkpoints());
-        }
+/// `out` must be new or empty. The manifest comes last, so an export that broke off has none.
+pub fn export(mut audit: Audit, scope: &Scope, out: &Path) -> Result<Written> {
+    need_whole(&audit)?;
+    let floor = audit.last_floor()?;
+    let wanted = (!scope.tables.is_empty()).then(|| logs_for(&audit, &scope.tables)).transpose()?;
+    let days = scope.days.map(|days| Calendar::new(&floor.gaming_day).map(|it| (days, it)));
+    let days = days.transpose()?;
+    if let Some((days, calendar)) = &days {
+        check_days(&audit, *days, calendar)?;
+    }
+    crate::create_empty(out, Access::Anyone)?;
+    if audit.is_running {
+        // Checkpoints of nearly one moment leave little that another log cannot confirm.
+        std::thread::sleep(SIGNING);
+        let mut sources: Vec<_> = audit.sources.values_mut().collect();
+        sources.sort_by_key(|source| source.name != LogName::floor());
+        sources.into_iter().for_each(|source| source.checkpoints = source.fresh_checkpoints());
+    }
 
-        let job = Job { out, days, wanted, held: &self.outside.held, waits: self.is_running };
-        let (mut attestation, mut logs, mut floor) = Default::default();
-        // Release 1 has to be able to read the export of a floor that can still go back to it.
-        let mut version = Version::FIRST;
-        let mut written = Written { logs: 0, entries: 0, unsigned: 0 };
-        for (source, surveyed) in each_at_once(self.sources.values(), |it| Ok((it, job.copy(it)?)))?
-        {
-            for (name, log, window) in surveyed {
-                log.attest(&name, &mut attestation);
-                let (Some(window), Some(charter)) = (window, log.charter) else { continue };
-                let end = window.before.size() + window.entries;
-                let signed = log.checkpoint.map_or(0, |checkpoint| checkpoint.size);
-                version = version.max(charter.version);
-                written.logs += 1;
-                written.entries += window.entries;
-                written.unsigned += end.saturating_sub(signed).min(window.entries);
-                Vec::push(&mut logs, window.listed(&name, source.partition()));
-                if name == LogName::floor() {
-                    floor = charter.floor.to_string();
-                }
+    let job = Job { out, days, wanted, held: audit.held(), waits: audit.is_running };
+    let (mut attestation, mut logs, mut floor) = Default::default();
+    // Release 1 has to be able to read the export of a floor that can still go back to it.
+    let mut version = Version::FIRST;
+    let mut written = Written { logs: 0, entries: 0, unsigned: 0 };
+    for (source, surveyed) in
+        each_at_once(audit.sources.values(), |it| job.copy(it).map(|logs| (it, logs)))?
+    {
+        for (name, log, window) in surveyed {
+            log.attest(&name, &mut attestation);
+            let (Some(window), Some(charter)) = (window, log.charter) else { continue };
+            let end = window.before.size() + window.entries;
+            let signed = log.checkpoint.map_or(0, |checkpoint| checkpoint.size);
+            version = version.max(charter.version);
+            written.logs += 1;
+            written.entries += window.entries;
+            written.unsigned += end.saturating_sub(signed).min(window.entries);
+            Vec::push(&mut logs, window.listed(&name, source.partition()));
+            if name == LogName::floor() {
+                floor = charter.floor.to_string();
             }
         }
-        if !scope.is_whole() {
-            write_file(&out.join(ATTESTATION), attestation.to_string().as_bytes(), Access::Anyone)?;
-        }
-        let manifest = Manifest { format: version.get(), floor, scope: scope.clone(), logs };
-        let json = serde_json::to_string_pretty(&manifest).unwrap_or_default() + "\n";
-        write_file(&out.join(MANIFEST), json.as_bytes(), Access::Anyone)?;
-        Ok(written)
     }
-
-    /// Those tables, their domes, and the two logs that every table deals with.
-    fn logs_for(&self, tables: &[String]) -> Result<BTreeSet<LogName>> {
-        let mut logs = BTreeSet::from([LogName::floor(), LogName::accounting()]);
-        for table in tables {
-            let (name, table) = self.follow_table(table, &mut |_, _| ControlFlow::Break(()))?;
-            logs.extend([name, table.dome]);
-        }
-        Ok(logs)
+    if !scope.is_whole() {
+        write_file(&out.join(ATTESTATION), attestation.to_string().as_bytes(), Access::Anyone)?;
     }
+    let manifest = Manifest { format: version.get(), floor, scope: scope.clone(), logs };
+    let json = serde_json::to_string_pretty(&manifest).unwrap_or_default() + "\n";
+    write_file(&out.join(MANIFEST), json.as_bytes(), Access::Anyone)?;
+    Ok(written)
+}
 
-    fn check_days(&self, days: Days, calendar: &Calendar) -> Result<()> {
-        let mut span = None;
-        self.entries(&[LogName::floor()], &mut |_, stored| {
-            let day = calendar.day_of(Moment(stored.entry.time));
-            span =
-                Some(span.map_or((day, day), |(first, last): (Day, Day)| {
-                    (first.min(day), last.max(day))
-                }));
-            Ok(ControlFlow::Continue(()))
-        })?;
-        match span.unwrap_or_default() {
-            (first, last) if days.last < first || days.first > last => Err(LedgerError::Setup(
-                format!("the ledger has only the gaming days from {first} to {last}"),
-            )),
-            _ => Ok(()),
+/// Those tables, their domes, and the two logs that every table deals with.
+fn logs_for(audit: &Audit, tables: &[String]) -> Result<BTreeSet<LogName>> {
+    let mut logs = BTreeSet::from([LogName::floor(), LogName::accounting()]);
+    for table in tables {
+        let (name, table) = follow_table(audit, table, &mut |_, _| ControlFlow::Break(()))?;
+        logs.extend([name, table.dome]);
+    }
+    Ok(logs)
+}
+
+fn check_days(audit: &Audit, days: Days, calendar: &Calendar) -> Result<()> {
+    let mut span = None;
+    audit.entries(&[LogName::floor()], &mut |_, stored| {
+        let day = calendar.day_of(Moment(stored.entry.time));
+        span = Some(
+            span.map_or((day, day), |(first, last): (Day, Day)| (first.min(day), last.max(day))),
+        );
+        Ok(ControlFlow::Continue(()))
+    })?;
+    match span.unwrap_or_default() {
+        (first, last) if days.last < first || days.first > last => {
+            Err(unusable(format!("the ledger has only the gaming days from {first} to {last}")))
         }
+        _ => Ok(()),
     }
 }
 
 impl Job<'_> {
     fn copy(&self, source: &Source) -> Result<Vec<(LogName, Surveyed, Option<Window>)>> {
         let mut windows = BTreeMap::<LogName, Window>::new();
-        let logs = source.survey(self.held, self.waits, &mut |name, stored, log, is_settled| {
+        let logs = survey(source, self.held, self.waits, &mut |name, stored, log, is_settled| {
             if self.wanted.as_ref().is_some_and(|wanted| !wanted.contains(name)) {
                 return Ok(());
             }

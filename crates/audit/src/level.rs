@@ -1,12 +1,11 @@
-//! Copying a ledger's journals, and finding how much of them can be served again.
+//! Finding how much of a ledger's journals can be served again.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use boxman_engine::{LogName, Version, floor::Kind};
-use boxman_ledger::{Access, Cut, End, Folder, checkpoint, journal};
 
 use crate::{
-    Audit, Result, Signatures,
+    Audit, Error, Extent, Result, Signatures,
     facts::{Said, Topic},
     log::LogAudit,
     replay::Replayed,
@@ -19,46 +18,23 @@ use crate::{
 type Heard = BTreeMap<(LogName, Option<Topic>), u64>;
 
 impl Audit {
-    /// Starts a backup in `out`, which must be new or empty. [`seal_copy`](Self::seal_copy) ends it.
-    pub fn copy_journals(&self, out: &Path) -> Result<()> {
-        let readable =
-            |source: &Source| source.end.clone().and(source.checkpoints.clone()).map(drop);
-        self.need_journals()?;
-        self.sources.values().try_for_each(readable)?;
-        crate::create_empty(out, Access::OwnerOnly)?;
-        let folder = Folder::start_backup(out)?;
-        let copy = |source: &Source| {
-            let commits = (0..source.end().commits).zip(source.stored()).map(|(_, commit)| commit);
-            journal::write_all(&folder.journal(&source.name), commits)?;
-            checkpoint::save(&folder.checkpoints(&source.name), &source.checkpoints.clone()?)
-        };
-        each_at_once(self.sources.values(), copy).map(drop)
-    }
-
-    pub fn seal_copy(&self, out: &Path) -> Result<()> {
-        Folder::existing(out)?.finish_backup(&self.cut())
-    }
-
-    fn cut(&self) -> Cut {
-        self.sources.values().map(|source| (source.name.clone(), source.end())).collect()
-    }
-
     /// Cuts each journal back to the last commit that is readable and whose causes are all at hand.
     ///
     /// A cluster is not copied at one instant, and a damaged folder may have lost the end of only
     /// one journal. Either way, no floor could have stopped like that.
-    pub fn levelled(mut self) -> Result<(Self, Cut)> {
+    pub fn levelled(mut self) -> Result<Self> {
         let mut heard = None::<Heard>;
         loop {
             let passes =
                 each_at_once(self.sources.values(), |source| source.level(heard.as_ref()))?;
-            let (before, mut now) = (self.cut(), Heard::new());
+            let (mut now, mut has_moved) = (Heard::new(), false);
             for (source, (commits, said)) in self.sources.values_mut().zip(passes) {
-                source.end = Ok(End::exactly(commits));
+                has_moved |= source.end() != Extent::exactly(commits);
+                source.end = Ok(Extent::exactly(commits));
                 now.extend(said);
             }
-            if heard.replace(now).is_some() && self.cut() == before {
-                return Ok((self, before));
+            if heard.replace(now).is_some() && !has_moved {
+                return Ok(self);
             }
         }
     }
@@ -70,7 +46,7 @@ impl Source {
         let (mut logs, mut own, mut count) = (BTreeMap::new(), Heard::new(), 0);
         for commit in self.commits() {
             let commit = match commit {
-                Err(error @ boxman_ledger::LedgerError::Newer { .. }) => return Err(error),
+                Err(error @ Error::Newer(_)) => return Err(error),
                 Err(_) => break,
                 Ok(commit) => commit,
             };

@@ -1,0 +1,38 @@
+//! Copying a ledger's journals.
+
+use std::path::Path;
+
+use boxman_audit::{Audit, Extent, Origin, Source, each_at_once};
+use boxman_ledger::{Access, Cut, End, Folder, LedgerError, checkpoint, journal};
+
+use crate::{Result, unusable};
+
+/// Starts a backup in `out`, which must be new or empty. [`seal_copy`] ends it.
+pub fn copy_journals(audit: &Audit, out: &Path) -> Result<()> {
+    if audit.origin == Origin::Export {
+        return Err(unusable(
+            "an export has no keys or journals; use the floor's data folder or its boxman.toml",
+        ));
+    }
+    let readable = |source: &Source| source.end.clone().and(source.checkpoints.clone()).map(drop);
+    audit.sources.values().try_for_each(readable)?;
+    crate::create_empty(out, Access::OwnerOnly)?;
+    let folder = Folder::start_backup(out)?;
+    let copy = |source: &Source| {
+        let commits = (0..source.end().commits).zip(source.stored());
+        let commits = commits.map(|(_, it)| it.map_err(|why| LedgerError::Setup(why.to_string())));
+        journal::write_all(&folder.journal(&source.name), commits)?;
+        Ok(checkpoint::save(&folder.checkpoints(&source.name), &source.checkpoints.clone()?)?)
+    };
+    each_at_once(audit.sources.values(), copy).map(drop)
+}
+
+pub fn seal_copy(audit: &Audit, out: &Path) -> Result<()> {
+    Ok(Folder::existing(out)?.finish_backup(&cut(audit))?)
+}
+
+/// Where the audit stops in each journal.
+pub fn cut(audit: &Audit) -> Cut {
+    let end = |Extent { settled, commits }| End { settled, commits };
+    audit.sources.values().map(|source| (source.name.clone(), end(source.end()))).collect()
+}
