@@ -11,6 +11,7 @@ mod dice;
 mod dome;
 mod evidence;
 mod faults;
+mod history;
 mod kill;
 mod par;
 mod peripherals;

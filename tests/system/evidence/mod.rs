@@ -3,7 +3,7 @@
 mod backup;
 mod export;
 mod forgeries;
-mod history;
+mod newer;
 mod outside;
 mod receipts;
 mod views;

@@ -40,7 +40,11 @@ pub fn boxman(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
 }
 
 pub fn boxman_reading(arguments: &[&dyn AsRef<OsStr>], input: &[u8]) -> Ran {
-    let mut child = command(arguments).spawn().unwrap();
+    run(command(arguments), input)
+}
+
+pub fn run(mut command: Command, input: &[u8]) -> Ran {
+    let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
