@@ -17,7 +17,7 @@ use boxman_engine::{
     orders::{Approval, CageOrder},
     table::{self, Table},
 };
-use boxman_ledger::{Clock, Ledger, Log, Logs, Options, SystemClock};
+use boxman_ledger::{Clock, Ledger, Log, Logs, Mode, Options, SystemClock};
 use boxman_proto::{Logged, Record};
 
 use crate::{
@@ -53,7 +53,9 @@ impl Venue {
     pub fn new(options: Options, config: Option<Config>) -> Self {
         let noon = i64::from("2026-01-05".parse::<Day>().unwrap().get()) * DAY + DAY / 2;
         let clock = Arc::new(StoryClock(AtomicI64::new(noon - SystemClock.now().0)));
-        let options = Options { clock: clock.clone(), ..options };
+        // An audit compares each state entry with its replay, so many fall in the middle of things.
+        let state_interval = if options.mode == Mode::Live { 16 } else { 60 };
+        let options = Options { clock: clock.clone(), state_interval, ..options };
         Self { options, config, clock, requests: Cell::new(0) }
     }
 
