@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Account, Cents, LogName, rules::Rules};
+use crate::{Account, Cents, LogName, NeedsUpgrade, Seat, TransferNumber, Version, rules::Rules};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Approval {
@@ -34,4 +34,23 @@ pub enum CageOrder {
         serial: u64,
         reason: String,
     },
+    /// One box of a drop, whose count stands at `was`, really held `counted`.
+    Recount {
+        table: LogName,
+        number: TransferNumber,
+        seat: Seat,
+        was: Cents,
+        counted: Cents,
+        reason: String,
+    },
+}
+
+impl CageOrder {
+    /// Whether a log under `version` can hold this order.
+    pub fn check_known(&self, version: Version) -> Result<(), NeedsUpgrade> {
+        match self {
+            Self::Recount { .. } => version.require(Version::SECOND, "putting a count right"),
+            Self::Correct { .. } | Self::VoidVoucher { .. } => Ok(()),
+        }
+    }
 }

@@ -82,6 +82,12 @@ impl Settings {
         }
         Ok(())
     }
+
+    /// Whether a bill box is far enough from its meter to be followed up.
+    pub fn flags_count(&self, metered: Cents, counted: Cents) -> bool {
+        let size = (counted - metered).max(metered - counted);
+        size > self.drop_tolerance && size.times(10_000) > metered.times(self.drop_points.into())
+    }
 }
 
 /// Checks text that a person has typed, and that will be shown on one line.

@@ -33,6 +33,21 @@ impl Version {
     pub(crate) fn refuses_live_buy_in(self) -> bool {
         self >= Self::SECOND
     }
+
+    /// Bets left behind count against a loss limit only until they are decided, and then by their result.
+    pub(crate) fn settles_losses_left_behind(self) -> bool {
+        self >= Self::SECOND
+    }
+
+    /// The cage knows that an account is erased, and lets no money into it.
+    pub(crate) fn shuts_erased_accounts(self) -> bool {
+        self >= Self::SECOND
+    }
+
+    /// The cage keeps its latest counts, so that two people can put one right.
+    pub(crate) fn keeps_latest_counts(self) -> bool {
+        self >= Self::SECOND
+    }
 }
 
 impl Default for Version {

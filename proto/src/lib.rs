@@ -60,6 +60,13 @@ pub fn staff(login: String) -> Result<String, Malformed> {
     read::<boxman_engine::LogName, _>("actor", login).map(|login| format!("staff:{login}"))
 }
 
+impl v1::Shift {
+    /// Cash taken less cash paid.
+    pub fn net(&self) -> i64 {
+        self.deposits.saturating_sub(self.withdrawals).saturating_sub(self.vouchers)
+    }
+}
+
 #[cfg(feature = "grpc")]
 impl v1::SubmitResponse {
     pub fn answer(self) -> Result<v1::Answer, tonic::Status> {

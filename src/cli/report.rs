@@ -38,6 +38,12 @@ pub(super) struct Args {
     /// Only this table, like table-7
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
+    /// In a statement, only this account
+    #[arg(long, value_name = "NUMBER")]
+    account: Option<u64>,
+    /// In the drawer report, only this cashier
+    #[arg(long, value_name = "LOGIN")]
+    cashier: Option<String>,
     /// In a list, only the rows that have this text
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
@@ -82,6 +88,8 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         table: args.table.unwrap_or_default(),
         search: args.search.unwrap_or_default(),
         skip: 0,
+        account: args.account,
+        cashier: args.cashier.unwrap_or_default(),
     };
     let whole = report::whole(request, |page| async { reports.clone().get_report(page).await });
     let whole = whole.await.map_err(|status| match status.code() {

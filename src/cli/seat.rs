@@ -106,10 +106,14 @@ async fn attempt(bundle: &Bundle, step: Step) -> Result<Verdict> {
         }
         Step::Roll => client.act(Action::Roll).await?.message,
         Step::Cashout => client.act(Action::CashOut).await?.message,
-        Step::Voucher { number } => match client.insert_voucher(number).await?.result() {
-            v1::redeemed::Result::Credited => String::new(),
-            other => format!("The voucher was not accepted: {other:?}."),
-        },
+        Step::Voucher { number } => {
+            let redeemed = client.insert_voucher(number).await?;
+            match (redeemed.result(), redeemed.claim) {
+                (v1::redeemed::Result::Credited, _) => String::new(),
+                (v1::redeemed::Result::NotFound, Some(claim)) => claim.message,
+                (other, _) => format!("The voucher was not accepted: {other:?}."),
+            }
+        }
     };
     if !refusal.is_empty() {
         writeln!(Out, "{refusal}")?;

@@ -92,7 +92,7 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
 
     await stayer.press("Insert Money");
     assert.equal(await redeem(stayer, "12"), "A validation number has 18 digits.");
-    assert.match(await redeem(stayer, numbers[1]), /^No voucher has that number/);
+    assert.match(await redeem(stayer, numbers[1]), /^That claim ticket's bets are still riding/);
     assert.equal(await redeem(stayer, inDigits[0]), "$190.00 added to your credit.");
     assert.equal(await redeem(stayer, numbers[0]), "That voucher has already been paid.");
     await stayer.press("Done");
@@ -101,6 +101,7 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
 
     await leaver.sit(2, 1);
     await leaver.press("Insert Money", "Claim ticket, Table 1");
+    await leaver.see("#sheet [role=status]", "bets won, and came to $20.00.");
     await leaver.checkAccessibility();
     page.once("dialog", (question) => question.accept());
     await leaver.press("Throw away Voucher $190.00", "Done", "Insert Money");

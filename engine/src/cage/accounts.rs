@@ -1,7 +1,10 @@
 //! Players' accounts. One is at one seat at a time, so that its table can enforce its limits.
 
-use super::{Attempt, Cage, Event, Funds, Objection, Rejection};
-use crate::{Account, Cents, Day, LogName, Session, table::Patron};
+use super::{Attempt, Cage, Event, Funds, Objection, Payout, Rejection};
+use crate::{
+    Account, Cents, Day, LogName, Session,
+    table::{Patron, Purpose},
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Holding {
@@ -15,6 +18,10 @@ pub struct Holding {
     pub sitting: Option<Sitting>,
     /// The latest draw that a table has decided. No earlier one of its session runs.
     pub drawn: Option<Attempt>,
+    /// From version 2: the bets left behind that are not yet decided, which `lost` includes.
+    pub riding: Cents,
+    /// From version 2.
+    pub is_erased: bool,
 }
 
 /// A limit tightens at once, and loosens only with the next gaming day.
@@ -64,7 +71,9 @@ impl Cage {
 
     pub(super) fn funds(&self, account: Account, lost: Cents, limits: Limits) -> Funds {
         let (loss_limit, is_excluded) = (limits.loss_today, self.is_excluded(limits));
-        Funds::Account { patron: Patron { account, loss_limit, lost, is_excluded } }
+        Funds::Account {
+            patron: Patron { account, loss_limit, lost, is_excluded, breakdown: None },
+        }
     }
 
     /// Gives the account, or the events that record why not.
@@ -107,6 +116,8 @@ impl Cage {
         });
         let objection = if is_open || is_past {
             return Err(Rejection::AlreadyDone);
+        } else if holding.is_erased {
+            Objection::Erased
         } else if self.is_excluded(holding.limits) {
             Objection::Excluded
         } else if self.sitting(account).is_some_and(|sitting| sitting != attempt.sitting()) {
@@ -120,7 +131,6 @@ impl Cage {
         Ok(vec![Event::Objected { objection }])
     }
 
-    /// The new limits, and a transfer of nothing that takes them to wherever the account is playing.
     pub(super) fn limit(
         &self,
         account: Account,
@@ -128,10 +138,48 @@ impl Cage {
     ) -> Result<Vec<Event>, Rejection> {
         let holding = self.holding(account)?;
         let limits = change(holding.limits);
-        let notice = self.sitting(account).map(|Sitting { table, session }| {
-            let funds = self.funds(account, holding.lost, limits);
-            self.reserve(&Attempt { table, session, number: 0 }, Cents::ZERO, funds)
-        });
+        let notice = self.notice(account, holding.lost, limits);
         Ok([Event::Limited { account, limits }].into_iter().chain(notice).collect())
+    }
+
+    /// A transfer of nothing, which takes the news to wherever the account is playing.
+    fn notice(&self, account: Account, lost: Cents, limits: Limits) -> Option<Event> {
+        let Sitting { table, session } = self.sitting(account)?;
+        let funds = self.funds(account, lost, limits);
+        Some(self.reserve(&Attempt { table, session, number: 0 }, Cents::ZERO, funds))
+    }
+
+    /// Once bets left behind are decided, the seat that their player has moved to has to hear of it.
+    pub(super) fn receive_for(
+        &self,
+        patron: Patron,
+        payout: Payout,
+    ) -> Result<Vec<Event>, Objection> {
+        let holding = self.holding(patron.account)?;
+        let (lost, _) = self.losses_after(holding, patron, payout.purpose);
+        let is_news = payout.purpose == Purpose::Claim && lost != holding.lost;
+        let notice = self.notice(patron.account, lost, holding.limits).filter(|_| is_news);
+        Ok([Event::Credited { payout }].into_iter().chain(notice).collect())
+    }
+
+    /// An account's `lost` and `riding`, once a table has sent this count.
+    pub(super) fn losses_after(
+        &self,
+        holding: &Holding,
+        patron: Patron,
+        purpose: Purpose,
+    ) -> (Cents, Cents) {
+        let Holding { lost, riding, .. } = *holding;
+        match (patron.breakdown.filter(|_| self.version.settles_losses_left_behind()), purpose) {
+            (Some(parts), Purpose::CashOut) => {
+                (lost + patron.lost - parts.elsewhere, riding + parts.riding)
+            }
+            // The cash-out may have come before the cage's own upgrade, and so not be in `riding`.
+            (Some(parts), Purpose::Claim) => {
+                (lost + patron.lost - parts.riding, Cents::ZERO.max(riding - parts.riding))
+            }
+            (None, Purpose::CashOut) => (patron.lost, riding),
+            (None, Purpose::Claim) => (lost, riding),
+        }
     }
 }

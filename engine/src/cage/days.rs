@@ -91,7 +91,8 @@ impl Cage {
         self.endings.push_back(Ending { at, next_day, balances: self.balances() });
         self.day = next_day;
         for holding in self.accounts.values_mut() {
-            holding.lost = Cents::ZERO;
+            // Bets left behind can still be lost, and it is the new day that would lose them.
+            holding.lost = holding.riding;
             holding.limits.loss_today = holding.limits.loss_from_tomorrow;
         }
     }

@@ -30,7 +30,7 @@ impl Cage {
             }
             Paid { ref transfer } => self.end_transfer(transfer, None)?,
             Released { ref transfer, reason } => self.end_transfer(transfer, Some(reason))?,
-            Objected { .. } => {}
+            Objected { .. } | DrawerBalanced { .. } => {}
 
             Cashed { ref voucher, .. } => {
                 let amount = self.retire(voucher.tag, voucher.serial)?;
@@ -67,7 +67,11 @@ impl Cage {
                 (holding.wrong_pins, holding.is_locked) = (0, false);
             }
             Limited { account, limits } => self.account(account)?.limits = limits,
-            Erased { account } => self.account(account)?.is_locked = true,
+            Erased { account } => {
+                let is_erased = self.version.shuts_erased_accounts();
+                let holding = self.account(account)?;
+                (holding.is_locked, holding.is_erased) = (true, is_erased);
+            }
 
             DropReceived { ref drop } => {
                 self.counts.entry(drop.table.clone()).or_default().from_table = drop.number;
@@ -78,9 +82,13 @@ impl Cage {
                 Breach::unless(pulled.as_ref() == Some(drop), || {
                     format!("{drop:?} was not pulled")
                 })?;
+                self.note_count(drop, counted);
                 let counted = counted.iter().copied().sum();
                 self.till.cash += counted;
                 self.till.over_short += counted - drop.total();
+            }
+            Recounted { ref table, number, seat, counted, .. } => {
+                self.note_recount((table, number, seat), counted)?
             }
             Ordered { ref approval } => self.last_approval = approval.number,
             Corrected { account, amount, .. } => {
@@ -120,9 +128,12 @@ impl Cage {
     fn credit_payout(&mut self, payout: &Payout) -> Result<(), Breach> {
         self.note_payout(payout);
         let patron = payout.patron.ok_or_else(|| Breach("a payout has no account".into()))?;
-        let holding = self.credit(patron.account, payout.amount)?;
+        let before = self.credit(patron.account, payout.amount)?.clone();
+        let losses = self.losses_after(&before, patron, payout.purpose);
+        let holding = self.account(patron.account)?;
+        (holding.lost, holding.riding) = losses;
         if payout.purpose == Purpose::CashOut {
-            (holding.lost, holding.sitting) = (patron.lost, None);
+            holding.sitting = None;
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! The cage: all the money off the tables, and the close of each gaming day.
 
 mod accounts;
+mod counts;
 mod days;
 mod evolve;
+mod orders;
 mod record;
 mod teller;
 #[cfg(test)]
@@ -14,9 +16,10 @@ mod vouchers;
 use std::collections::{BTreeMap, VecDeque};
 
 pub use accounts::{Holding, Limits, Pin, Sitting};
+pub use counts::{Count, Drop};
 pub use days::{Balances, DayClose, Ending, TableEnd};
 pub use record::{Command, Event, Objection, Rejection};
-pub use teller::{Done, Drop, Task};
+pub use teller::{Done, Task};
 pub use transfers::{Attempt, Counts, Funds, Payout, Transfer};
 pub use tried::Tried;
 pub use vouchers::Voucher;
@@ -37,6 +40,8 @@ pub struct Cage {
     pub counts: BTreeMap<LogName, Counts>,
     /// Bill boxes that have been pulled and not yet counted.
     pub drops: BTreeMap<(LogName, TransferNumber), Drop>,
+    /// Those that a recount can put right, oldest first.
+    pub latest_counts: VecDeque<Count>,
     pub till: Till,
 
     /// The latest of staff's requests, oldest first, so that none runs twice.
@@ -88,7 +93,7 @@ impl Machine for Cage {
     fn decide(&self, command: &Command) -> Result<Vec<Event>, Rejection> {
         let event = match *command {
             Command::Receive { ref payout, tag, now, expires } => {
-                self.receive(payout, tag, now, expires)?
+                return self.receive(payout, tag, now, expires);
             }
             Command::ReceiveDrop { ref drop } => {
                 self.check_next_from(&drop.table, drop.number)?;

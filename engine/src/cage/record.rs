@@ -2,7 +2,7 @@
 
 use super::{Attempt, DayClose, Drop, Limits, Payout, Pin, Task, Transfer, Voucher};
 use crate::{
-    Account, Cents, Day, Hash, LogName, Moment, TransferNumber,
+    Account, Cents, Day, Hash, LogName, Moment, NeedsUpgrade, Seat, TransferNumber,
     orders::{Approval, CageOrder},
     table::Refusal,
 };
@@ -134,6 +134,20 @@ pub enum Event {
         drop: Drop,
         counted: Vec<Cents>,
     },
+    Recounted {
+        table: LogName,
+        number: TransferNumber,
+        seat: Seat,
+        metered: Cents,
+        was: Cents,
+        counted: Cents,
+        reason: String,
+    },
+    /// The drawer is that of the entry's actor. No money moves.
+    DrawerBalanced {
+        opening: Cents,
+        counted: Cents,
+    },
     /// The rest of this entry is what these two people ordered.
     Ordered {
         approval: Approval,
@@ -188,8 +202,14 @@ pub enum Objection {
     TooLarge,
     #[error("The account has to be empty, and not at a seat.")]
     NotEmpty,
-    #[error("That drop is not waiting to be counted.")]
+    #[error("That drop is not waiting to be counted. Somebody may have counted it already.")]
     NoSuchDrop,
+    #[error("That account has been erased. Open a new one for the player.")]
+    Erased,
+    #[error("That account still has bets riding. Erase it once the dice have decided them.")]
+    BetsRiding,
+    #[error("That count has changed since, or is too old to be put right.")]
+    NoSuchCount,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -209,6 +229,8 @@ pub enum Rejection {
     /// It could never have been meant. The text says what to do.
     #[error("{0}")]
     Unusable(String),
+    #[error("{0}")]
+    NeedsUpgrade(#[from] NeedsUpgrade),
 }
 
 impl Rejection {

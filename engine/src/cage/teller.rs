@@ -1,14 +1,11 @@
-//! What staff do at the cage: the counter, the count room, and orders from two of them.
+//! The tasks that one member of staff does at the cage.
 
 use super::{Cage, Event, Limits, Objection, Pin, Rejection};
-use crate::{
-    Account, Cents, Day, Hash, LogName, Moment, TransferNumber,
-    orders::{Approval, CageOrder},
-};
+use crate::{Account, Cents, Day, Hash, LogName, Moment, TransferNumber, Version};
 
 const REQUESTS_KEPT: usize = 1024;
 /// With this, no run of mistakes can take a total out of range.
-const MOST_AT_ONCE: Cents = Cents::dollars(10_000_000);
+pub(super) const MOST_AT_ONCE: Cents = Cents::dollars(10_000_000);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Task {
@@ -52,6 +49,31 @@ pub enum Task {
         number: TransferNumber,
         counted: Vec<Cents>,
     },
+    /// Ends a cashier's shift: what the drawer held as it began, and holds now.
+    BalanceDrawer {
+        opening: Cents,
+        counted: Cents,
+    },
+}
+
+impl Task {
+    /// The account that this task must not find erased. Money that is in one all the same can
+    /// still be given a PIN, and paid out.
+    pub fn needs_holder(&self, cage: &Cage) -> Option<Account> {
+        let account = match *self {
+            Self::CashVoucher { account, .. } => account?,
+            Self::Deposit { account, .. }
+            | Self::LimitLoss { account, .. }
+            | Self::Exclude { account, .. }
+            | Self::Withdraw { account, .. }
+            | Self::ResetPin { account } => account,
+            _ => return None,
+        };
+        let has_money = cage.accounts.get(&account)?.balance.is_positive();
+        let frees_money =
+            has_money && matches!(self, Self::Withdraw { .. } | Self::ResetPin { .. });
+        (!frees_money).then_some(account)
+    }
 }
 
 /// A request that has been carried out, and what came of it.
@@ -62,19 +84,9 @@ pub struct Done {
     pub events: Vec<Event>,
 }
 
-/// One table's bill boxes, pulled together.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Drop {
-    pub table: LogName,
-    pub number: TransferNumber,
-    /// What each seat's meter says that its box holds.
-    pub metered: Vec<Cents>,
-}
-
-impl Drop {
-    pub fn total(&self) -> Cents {
-        self.metered.iter().copied().sum()
-    }
+/// Whether a box or a drawer could hold this much.
+pub(super) fn is_holdable(amount: Cents) -> bool {
+    (Cents::ZERO..=MOST_AT_ONCE).contains(&amount)
 }
 
 fn check_amount(amount: Cents) -> Result<(), Rejection> {
@@ -114,6 +126,11 @@ impl Cage {
     }
 
     fn work(&self, task: &Task, pin: Option<Pin>, now: Moment) -> Result<Vec<Event>, Rejection> {
+        if let Some(account) = task.needs_holder(self)
+            && self.holding(account)?.is_erased
+        {
+            return Err(Objection::Erased.into());
+        }
         let event = match *task {
             Task::CashVoucher { tag, account } => {
                 account.map(|account| self.holding(account)).transpose()?;
@@ -154,6 +171,12 @@ impl Cage {
             }
             Task::Erase { account } => self.erase(account)?,
             Task::Count { ref table, number, ref counted } => self.count(table, number, counted)?,
+            Task::BalanceDrawer { opening, counted } => {
+                self.version.require(Version::SECOND, "balancing a drawer")?;
+                let is_sound = is_holdable(opening) && is_holdable(counted);
+                Rejection::unless(is_sound, "a drawer holds from $0 to $10,000,000")?;
+                Event::DrawerBalanced { opening, counted }
+            }
         };
         Ok(vec![event])
     }
@@ -178,57 +201,12 @@ impl Cage {
         let holding = self.holding(account)?;
         if holding.balance != Cents::ZERO || self.sitting(account).is_some() {
             Err(Objection::NotEmpty)
+        } else if holding.riding.is_positive() {
+            Err(Objection::BetsRiding)
         } else if self.is_excluded(holding.limits) {
             Err(Objection::Excluded)
         } else {
             Ok(Event::Erased { account })
-        }
-    }
-
-    fn count(
-        &self,
-        table: &LogName,
-        number: TransferNumber,
-        counted: &[Cents],
-    ) -> Result<Event, Rejection> {
-        let drop = self.drops.get(&(table.clone(), number)).ok_or(Objection::NoSuchDrop)?;
-        let is_sound = counted.len() == drop.metered.len()
-            && counted.iter().all(|amount| (Cents::ZERO..=MOST_AT_ONCE).contains(amount));
-        Rejection::unless(is_sound, "give each seat's box an amount from $0 to $10,000,000")?;
-        Ok(Event::Counted { drop: drop.clone(), counted: counted.to_vec() })
-    }
-
-    /// An order that cannot be carried out is recorded too, so that the floor's log and this one pair up.
-    pub(super) fn obey(
-        &self,
-        approval: &Approval,
-        order: &CageOrder,
-    ) -> Result<Vec<Event>, Rejection> {
-        if approval.number <= self.last_approval {
-            return Err(Rejection::AlreadyDone);
-        } else if approval.asked_by == approval.approved_by {
-            return Err(Rejection::OnePerson);
-        }
-        let outcome = match order.clone() {
-            CageOrder::Correct { account, amount, reason } => self
-                .check_correction(account, amount)
-                .map(|()| Event::Corrected { account, amount, reason }),
-            CageOrder::VoidVoucher { serial, reason } => self
-                .free(self.vouchers.values().find(|voucher| voucher.serial == serial))
-                .map(|voucher| Event::Voided { voucher: voucher.clone(), reason }),
-        };
-        let outcome = outcome.unwrap_or_else(|objection| Event::Objected { objection });
-        Ok(vec![Event::Ordered { approval: approval.clone() }, outcome])
-    }
-
-    fn check_correction(&self, account: Option<Account>, amount: Cents) -> Result<(), Objection> {
-        let held = account.map(|account| self.holding(account)).transpose()?;
-        if amount.max(-amount) > MOST_AT_ONCE {
-            Err(Objection::TooLarge)
-        } else if held.is_some_and(|held| held.balance + amount < Cents::ZERO) {
-            Err(Objection::InsufficientFunds)
-        } else {
-            Ok(())
         }
     }
 }

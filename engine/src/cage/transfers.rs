@@ -104,14 +104,14 @@ impl Cage {
         tag: Hash,
         issued: Moment,
         expires: Moment,
-    ) -> Result<Event, Rejection> {
+    ) -> Result<Vec<Event>, Rejection> {
         self.check_next_from(&payout.table, payout.number)?;
         let (payout, serial) = (payout.clone(), self.last_serial.saturating_add(1));
         Ok(match payout.patron {
-            Some(patron) => self.holding(patron.account).map(|_| Event::Credited { payout })?,
-            None => Event::Issued {
+            Some(patron) => self.receive_for(patron, payout)?,
+            None => vec![Event::Issued {
                 voucher: Voucher { serial, tag, payout, issued, expires, reprints: 0 },
-            },
+            }],
         })
     }
 

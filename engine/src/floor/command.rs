@@ -4,7 +4,7 @@
 //! under which the private store has its hash.
 
 use super::{Change, Device, Gap, Permission, Registration, Role, Visit};
-use crate::{Hash, LogName, Moment};
+use crate::{Hash, LogName, Moment, NeedsUpgrade};
 
 /// Where `by` is optional, none is the administrator's bundle.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -66,4 +66,6 @@ pub enum Rejection {
     TooManyProposals,
     #[error("{0}")]
     Unusable(String),
+    #[error("{0}")]
+    NeedsUpgrade(#[from] NeedsUpgrade),
 }

@@ -76,7 +76,10 @@ impl Change {
                 Err("amount: a correction cannot be of nothing".into())
             }
             Self::Cage {
-                order: CageOrder::Correct { reason, .. } | CageOrder::VoidVoucher { reason, .. },
+                order:
+                    CageOrder::Correct { reason, .. }
+                    | CageOrder::VoidVoucher { reason, .. }
+                    | CageOrder::Recount { reason, .. },
             } => check_line("reason", reason, 200),
             Self::Table { .. } | Self::Admit { .. } => Ok(()),
         }
@@ -124,6 +127,9 @@ impl Floor {
         }
         if let Change::Table { table, .. } = &change {
             self.check_table(table)?;
+        }
+        if let Change::Cage { order } = &change {
+            order.check_known(self.version)?;
         }
         change.check().map_err(Rejection::Unusable)?;
         if self.standing(Standing::Open).chain(self.standing(Standing::Approved)).count()
@@ -199,6 +205,12 @@ impl fmt::Display for Change {
             }
             Self::Cage { order: CageOrder::VoidVoucher { serial, reason } } => {
                 write!(f, "void voucher {serial} ({reason})")
+            }
+            Self::Cage {
+                order: CageOrder::Recount { table, number, seat, counted, reason, .. },
+            } => {
+                let counted = counted.pretty();
+                write!(f, "count seat {seat} of drop {number} at {table} as {counted} ({reason})")
             }
             Self::Cage { order: CageOrder::Correct { account, amount, reason } } => {
                 let whom = account.map_or("cash".into(), |account| format!("account {account}"));

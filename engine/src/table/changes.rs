@@ -111,7 +111,13 @@ impl Table {
             }));
             if !player.seated {
                 let amount: Cents = player.credit + player.on_layout();
-                events.extend(pay_departed(session, player, amount, &mut last_transfer));
+                events.extend(pay_departed(
+                    session,
+                    player,
+                    amount,
+                    Cents::ZERO,
+                    &mut last_transfer,
+                ));
             }
         }
     }

@@ -27,6 +27,11 @@ impl Table {
                 let player = self.player(session)?;
                 (player.seated, player.pressed, player.calling) = (false, false, false);
                 (player.repeat, player.undo) = Default::default();
+                // The cage has had the count so far, and hears later what the rest came to.
+                let riding = player.on_layout();
+                if let Some(patron) = player.patron.as_mut().filter(|it| it.breakdown.is_some()) {
+                    patron.count_afresh(riding);
+                }
             }
             SessionEnded { session } => {
                 self.players.remove(&session);
@@ -120,7 +125,7 @@ impl Table {
             DayTurned { day } => {
                 self.day = day;
                 let patrons = self.players_mut().filter_map(|player| player.patron.as_mut());
-                patrons.for_each(|patron| patron.lost = Cents::ZERO);
+                patrons.for_each(|it| it.count_afresh(it.breakdown.unwrap_or_default().riding));
             }
             LockupSet { ref lockup } => self.lockup = lockup.clone(),
             StatusSet { status } => self.status = status,

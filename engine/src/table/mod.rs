@@ -28,7 +28,7 @@ pub use event::{Event, Purpose};
 pub use handpay::Handpay;
 use litemap::LiteMap;
 pub use meters::{Meters, Standing, Totals};
-pub use player::{Mode, Patron, Player, Stack, Switch, Switches, Undo};
+pub use player::{Breakdown, Mode, Patron, Player, Stack, Switch, Switches, Undo};
 pub use refusal::{Refusal, Rejection};
 pub use round::Waiting;
 pub use station::{Bill, BillStage, Station, Stations};

@@ -34,6 +34,26 @@ pub struct Patron {
     /// Net, today, at any table. It is negative for a player who is ahead.
     pub lost: Cents,
     pub is_excluded: bool,
+    /// Kept by the table, for a session that signed in under version 2.
+    pub breakdown: Option<Breakdown>,
+}
+
+/// The parts of a patron's losses that the session's own decided bets did not lose. With them the
+/// cage can add up several sessions, and put right what it assumed of bets left behind.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Breakdown {
+    /// The cage's count, without this session.
+    pub elsewhere: Cents,
+    /// Bets that the player left behind.
+    pub riding: Cents,
+}
+
+impl Patron {
+    /// Starts the count again from nothing, with this much left behind.
+    pub(super) fn count_afresh(&mut self, riding: Cents) {
+        self.lost = Cents::ZERO;
+        self.breakdown = self.breakdown.map(|_| Breakdown { riding, ..Breakdown::default() });
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! A round's end: pressing Roll, closing the bets, and settling them by the dice.
 
-use super::{CloseCause, Event, Player, Purpose, Refusal, Rejection, Status, Table, seats::Turn};
+use super::{
+    CloseCause, Event, Patron, Player, Purpose, Refusal, Rejection, Status, Table, seats::Turn,
+};
 use crate::{
     Cents, Dice, Round, Seat, Session, Total, TransferNumber,
     bets::{self, Fate},
@@ -90,12 +92,7 @@ impl Table {
             for (&session, player) in &self.players {
                 self.settle_player(session, player, dice, &mut events);
             }
-            let loss = events.drain(..).map(|event| match event {
-                Event::Won { commission, win, .. } => win.winnings - commission,
-                Event::Lost { stake, commission, .. } => -(stake + commission),
-                _ => Cents::ZERO,
-            });
-            loss.sum()
+            events.drain(..).map(|event| -loss(&event)).sum()
         });
         losses.max().unwrap_or_default()
     }
@@ -152,7 +149,8 @@ impl Table {
             if !player.seated
                 && let Some(amount) = last_credit(player, &events[first..])
             {
-                events.extend(pay_departed(session, player, amount, &mut last_transfer));
+                let lost = events[first..].iter().map(loss).sum();
+                events.extend(pay_departed(session, player, amount, lost, &mut last_transfer));
             }
         }
         if let Some(shooter) = self.shooter
@@ -213,6 +211,15 @@ impl Table {
     }
 }
 
+/// What a settlement costs its player. A win is negative.
+fn loss(event: &Event) -> Cents {
+    match *event {
+        Event::Won { commission, win, .. } => commission - win.winnings,
+        Event::Lost { stake, commission, .. } => stake + commission,
+        _ => Cents::ZERO,
+    }
+}
+
 /// A departed player's credit after these events, if they decide the last of that player's bets.
 /// Locked bets only ever win or lose, and none stays up.
 fn last_credit(player: &Player, settled: &[Event]) -> Option<Cents> {
@@ -231,16 +238,20 @@ fn last_credit(player: &Player, settled: &[Event]) -> Option<Cents> {
     (decided == player.stacks.len()).then_some(amount)
 }
 
-/// All that a departed player's bets came to leaves the table as one claim.
+/// All that a departed player's bets came to leaves the table as one claim. `lost` is what the last
+/// of them cost. A cage that is waiting for the count gets it even with nothing to pay.
 pub(super) fn pay_departed(
     session: Session,
     player: &Player,
     amount: Cents,
+    lost: Cents,
     last_transfer: &mut TransferNumber,
 ) -> impl Iterator<Item = Event> {
-    let claim = amount.is_positive().then(|| {
+    let counted = player.patron.filter(|patron| patron.breakdown.is_some());
+    let counted = counted.map(|patron| Patron { lost: patron.lost + lost, ..patron });
+    let claim = (amount.is_positive() || counted.is_some()).then(|| {
         *last_transfer = last_transfer.next();
-        let (number, seat, patron) = (*last_transfer, player.seat, player.patron);
+        let (number, seat, patron) = (*last_transfer, player.seat, counted.or(player.patron));
         Event::TransferredOut { number, session, seat, purpose: Purpose::Claim, amount, patron }
     });
     claim.into_iter().chain([Event::SessionEnded { session }])

@@ -1,6 +1,6 @@
 //! Money into a seat and out of it.
 
-use super::{Event, Patron, Player, Purpose, Refusal, Rejection, Table, seats::Turn};
+use super::{Breakdown, Event, Patron, Player, Purpose, Refusal, Rejection, Table, seats::Turn};
 use crate::{Cents, Session, TransferNumber};
 
 impl Table {
@@ -29,7 +29,7 @@ impl Table {
         })
     }
 
-    /// Gives the patron as the table will have it. While signed in, the table's count of losses is the later one.
+    /// Gives the patron as the table will have it. The table knows best what this session has lost.
     fn admit(
         &self,
         session: Session,
@@ -41,11 +41,17 @@ impl Table {
         if amount != Cents::ZERO || patron.is_none() {
             self.check_money_in(player, amount)?;
         }
-        match (patron, player.patron) {
-            (Some(new), Some(known)) if new.account != known.account => Err(Refusal::OtherAccount),
-            (Some(new), Some(known)) => Ok(Some(Patron { lost: known.lost, ..new })),
-            _ => Ok(patron),
-        }
+        let Some(new) = patron else { return Ok(None) };
+        let anew = Some(Breakdown { elsewhere: new.lost, riding: Cents::ZERO });
+        let (lost, breakdown) = match player.patron {
+            Some(known) if new.account != known.account => return Err(Refusal::OtherAccount),
+            Some(Patron { lost, breakdown: Some(old), .. }) => {
+                (lost - old.elsewhere + new.lost, anew)
+            }
+            Some(known) => (known.lost, None),
+            None => (new.lost, anew.filter(|_| self.version.settles_losses_left_behind())),
+        };
+        Ok(Some(Patron { lost, breakdown, ..new }))
     }
 
     pub(super) fn check_money_in(&self, player: &Player, amount: Cents) -> Result<(), Refusal> {
@@ -93,7 +99,11 @@ impl Turn<'_> {
         // Even with nothing to send, the cage has to hear that the account has left, and what it
         // lost. Bets left behind count as lost, so that no second seat can risk the same allowance.
         let riding = player.on_layout() - taken_down;
-        let patron = player.patron.map(|patron| Patron { lost: patron.lost + riding, ..patron });
+        let patron = player.patron.map(|patron| Patron {
+            lost: patron.lost + riding,
+            breakdown: patron.breakdown.map(|parts| Breakdown { riding, ..parts }),
+            ..patron
+        });
         if amount.is_positive() || patron.is_some() {
             let (number, purpose) = (table.transfers_out.next(), Purpose::CashOut);
             self.events.push(Event::TransferredOut {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use boxman_engine::{
     Hash, LogName, TransferNumber,
     cage::{
-        Attempt, Balances, Cage, Command, Counts, DayClose, Done, Drop, Ending, Event, Funds,
-        Holding, Limits, Objection, Payout, Pin, Sitting, TableEnd, Task, Till, Transfer, Tried,
-        Voucher,
+        Attempt, Balances, Cage, Command, Count, Counts, DayClose, Done, Drop, Ending, Event,
+        Funds, Holding, Limits, Objection, Payout, Pin, Sitting, TableEnd, Task, Till, Transfer,
+        Tried, Voucher,
     },
 };
 
@@ -30,6 +30,7 @@ message!(Tried = v1::cage_state::Tried);
 message!(Limits = v1::Limits);
 message!(Pin = v1::Pin);
 message!(Drop = v1::Drop);
+message!(Count = v1::CountedDrop);
 message!(Till = v1::Till);
 message!(DayClose = v1::DayClose);
 message!(Ending = v1::day_close::Ending);

@@ -3,8 +3,8 @@
 use boxman_engine::{
     Fraction, Odds, Win,
     table::{
-        Action, Answer, CloseCause, Command, Event, Mode, Patron, Purpose, Refusal, Request,
-        Status, Switch,
+        Action, Answer, Breakdown, CloseCause, Command, Event, Mode, Patron, Purpose, Refusal,
+        Request, Status, Switch,
     },
 };
 
@@ -22,6 +22,7 @@ enumeration!(Refusal = v1::Refusal);
 enumeration!(Status = v1::TableStatus);
 
 message!(Patron = v1::Patron);
+message!(Breakdown = v1::patron::Breakdown);
 message!(Request = v1::PlayerRequest);
 message!(Answer = v1::Answer);
 oneof!(Action = v1::Action);

@@ -116,7 +116,9 @@ impl Bookkeeper {
             // The bookmark moves only after this, so a crash in between repeats it, to no effect.
             self.answer_transfers(&run.entries).await?;
             let mut booked = Ok(());
-            self.books.send_modify(|books| booked = source.book(run, books, &self.projections));
+            self.books.send_modify(|books| {
+                booked = source.book(run, books, &self.secret, &self.projections)
+            });
             booked?;
         }
         Ok(())

@@ -21,7 +21,8 @@ const LOOK_PERIOD: Duration = Duration::from_secs(2);
 const LOOKS_PER_SWEEP: u64 = 30;
 
 impl AccountingService {
-    /// Sweeps up expired vouchers, and moves on any table that was added on a day closed early.
+    /// Sweeps up expired vouchers, passes on each new day's limits, and moves on any table that was
+    /// added on a day closed early.
     pub(crate) async fn keep_days(&self) -> Result<(), LedgerError> {
         for look in 0_u64.. {
             let open_from = self.keeper.cage.write(|cage| {
@@ -32,7 +33,11 @@ impl AccountingService {
                 }
                 cage.open_from
             });
-            match open_from.await {
+            let looked = async {
+                let open_from = open_from.await?;
+                self.refresh_limits().await.map(|()| open_from)
+            };
+            match looked.await {
                 // A table that cannot be reached is tried again at the next look.
                 Ok(open_from) => drop(self.turn_tables(open_from).await),
                 Err(LedgerError::Overloaded) => {}

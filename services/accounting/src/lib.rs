@@ -6,6 +6,7 @@ mod books;
 mod cashier;
 mod close;
 mod courier;
+mod limits;
 mod numbers;
 mod players;
 mod projections;

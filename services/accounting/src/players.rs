@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use boxman_engine::Account;
 use boxman_ledger::{LedgerError, Private, Secret};
-use tokio::sync::{Mutex, MutexGuard};
+use tokio::sync::{Mutex, MutexGuard, RwLock};
 use tonic::Status;
 
 const MOST_NAME_CHARS: usize = 100;
@@ -14,6 +14,8 @@ pub(crate) struct Players {
     secret: Secret,
     /// Read when they are first wanted, so that a takeover does not wait for them.
     names: Mutex<Option<BTreeMap<Account, String>>>,
+    /// Held alone by an erasure, and shared by whatever could bring an account money meanwhile.
+    pub erasing: RwLock<()>,
 }
 
 /// The names, held so that nobody else changes an account's name or PIN meanwhile.
@@ -35,9 +37,17 @@ pub(crate) fn check_name(name: &str) -> Result<&str, Status> {
     is_sound.then_some(name).ok_or_else(advice)
 }
 
+fn words(name: &str) -> Vec<String> {
+    let name = name.to_lowercase().replace(['\'', '’'], "");
+    let words = name.split(|mark: char| !mark.is_alphanumeric()).filter(|word| !word.is_empty());
+    let mut words = Vec::from_iter(words.map(String::from));
+    words.sort();
+    words
+}
+
 impl Players {
     pub fn new(private: Private, secret: Secret) -> Self {
-        Self { private, secret, names: Mutex::default() }
+        Self { private, secret, names: Mutex::default(), erasing: RwLock::default() }
     }
 
     /// Nine digits that do not give away the next player's, and are the same for a retry.
@@ -61,6 +71,11 @@ impl Players {
         }))
     }
 
+    /// False once the account is erased, under any version of the ledger.
+    pub async fn has_name(&self, account: Account) -> Result<bool, LedgerError> {
+        Ok(self.private.get(&format!("name/{account}")).await?.is_some())
+    }
+
     pub async fn register(&self) -> Result<Register<'_>, LedgerError> {
         let mut names = self.names.lock().await;
         if names.is_none() {
@@ -77,6 +92,13 @@ impl Players {
 impl Register<'_> {
     pub fn name(&self, account: Account) -> &str {
         self.names.as_ref().and_then(|names| names.get(&account)).map_or("", String::as_str)
+    }
+
+    /// The other accounts with this name, whatever its case, punctuation and order of words.
+    pub fn namesakes(&self, name: &str, own: Account) -> Vec<Account> {
+        let (wanted, all) = (words(name), self.names.iter().flatten());
+        let same = all.filter(|&(&account, name)| account != own && words(name) == wanted);
+        same.map(|(&account, _)| account).collect()
     }
 
     pub async fn set_name(&mut self, account: Account, name: &str) -> Result<(), LedgerError> {

@@ -1,10 +1,13 @@
 //! Where each projection lies in the cache. A key follows from the entry that it comes of, so
 //! booking an entry twice stores the same thing twice.
 
-use boxman_engine::{Account, Day, Hash, Moment};
+use boxman_engine::{
+    Account, Day, Hash, Moment,
+    cage::{Payout, Voucher},
+};
 use boxman_ledger::{Cache, Order};
 use boxman_proto::{
-    cache::{BooksHead, DayPoint, Figures, Row, TableBook},
+    cache::{BooksHead, DayPoint, Figures, Loss, Row, TableBook},
     v1,
 };
 use prost::Message;
@@ -21,6 +24,12 @@ pub(crate) enum List {
     Vouchers,
     Sessions,
     Closes,
+    /// Money into and out of players' accounts.
+    Accounts,
+    /// The cage's cash.
+    Till,
+    Shifts,
+    Recounts,
 }
 
 fn day_key(day: u32) -> String {
@@ -69,9 +78,29 @@ impl Batch {
         self.put(format!("books/event/{}", Self::place(filed, row, nth)), row);
     }
 
-    pub fn voucher(&mut self, tag: Hash, serial: u64, record: &v1::VoucherRecord) {
+    pub fn statement(&mut self, account: Account, day: u32, filed: i64, nth: u32, row: &Row) {
+        let place = Self::place(filed, row, nth);
+        self.put(format!("books/statement/{account}/{}/{place}", day_key(day)), row);
+    }
+
+    pub fn voucher(&mut self, voucher: &Voucher, record: &v1::VoucherRecord) {
+        let Voucher { tag, serial, payout: Payout { table, seat, .. }, issued, .. } = voucher;
         self.put(format!("books/tag/{tag}"), record);
         self.put(format!("books/serial/{serial}"), record);
+        self.put(
+            format!("books/issued/{table}/{seat}/{}/{serial:020}", time_key(issued.0)),
+            record,
+        );
+    }
+
+    pub fn claim(&mut self, tag: Hash, claim: &v1::Claim) {
+        self.put(format!("books/claim/{tag}"), claim);
+    }
+
+    pub fn loss(&mut self, account: u64, day: u32, record: &v1::SessionRecord, amount: i64) {
+        let v1::SessionRecord { table, session, .. } = record;
+        let key = format!("books/loss/{account}/{}/{table}/{session}", day_key(day));
+        self.put(key, &Loss { amount });
     }
 
     pub fn session(&mut self, record: &v1::SessionRecord) {
@@ -149,6 +178,39 @@ impl Projections {
 
     pub fn voucher_numbered(&self, serial: u64) -> Option<v1::VoucherRecord> {
         self.0.get(&format!("books/serial/{serial}"))
+    }
+
+    /// A seat's vouchers on either side of a time, each side nearest first.
+    pub fn vouchers_around(
+        &self,
+        table: &str,
+        seat: u32,
+        time: i64,
+    ) -> [impl Iterator<Item = v1::VoucherRecord>; 2] {
+        let prefix = format!("books/issued/{table}/{seat}/");
+        let (by, after) = (time_key(time), time_key(time.max(0).saturating_add(1)));
+        [
+            self.0.scan(&prefix, ""..=&by, Order::Falling),
+            self.0.scan(&prefix, &after..="", Order::Rising),
+        ]
+    }
+
+    pub fn claim(&self, tag: Hash) -> Option<v1::Claim> {
+        self.0.get(&format!("books/claim/{tag}"))
+    }
+
+    pub fn statement(
+        &self,
+        account: Account,
+        first: Day,
+        last: Day,
+    ) -> impl Iterator<Item = Row> + use<> {
+        self.by_day(&format!("books/statement/{account}/"), first, last)
+    }
+
+    /// What the account's sessions that ended on a day lost on it.
+    pub fn lost(&self, account: Account, day: Day) -> i64 {
+        self.by_day(&format!("books/loss/{account}/"), day, day).map(|it: Loss| it.amount).sum()
     }
 
     pub fn session(&self, table: &str, session: u64) -> Option<v1::SessionRecord> {

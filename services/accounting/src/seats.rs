@@ -22,7 +22,7 @@ use crate::{
 };
 
 fn bare(result: Outcome) -> v1::Redeemed {
-    v1::Redeemed { result: result.into(), amount: 0, refusal: None }
+    v1::Redeemed { result: result.into(), amount: 0, refusal: None, claim: None }
 }
 
 fn credited(amount: i64) -> v1::Redeemed {
@@ -148,8 +148,12 @@ impl v1::accounting_server::Accounting for AccountingService {
             (Some(Tried { objection: Some(Objection::InUse), .. }), ..) => bare(Outcome::InUse),
             _ => self.not_outstanding(&attempt, tag).await?,
         };
-        this_try.end(redeemed.result() == Outcome::NotFound);
-        Ok(Response::new(redeemed))
+        let is_unknown = redeemed.result() == Outcome::NotFound;
+        let claim = self.claim(tag, !is_unknown);
+        // A voucher that has been credited needs no history, so a failed cache does not stop it.
+        let claim = if is_unknown { claim? } else { claim.unwrap_or_default() };
+        this_try.end(is_unknown && claim.is_none());
+        Ok(Response::new(v1::Redeemed { claim, ..redeemed }))
     }
 
     async fn draw(&self, request: Request<v1::DrawRequest>) -> Reply<v1::Drawn> {
@@ -163,7 +167,9 @@ impl v1::accounting_server::Accounting for AccountingService {
             return Ok(Response::new(v1::Drawn { message, ..Default::default() }));
         };
         let tries = self.keeper.registry.settings().pin_tries;
-        let pin = Pin { is_right: self.players.has_pin(account, &pin).await?, tries };
+        let not_erasing = self.players.erasing.read().await;
+        let has_name = self.players.has_name(account).await?;
+        let pin = Pin { is_right: has_name && self.players.has_pin(account, &pin).await?, tries };
         // The account may have left another seat a moment ago.
         self.keeper.money_caught_up().await?;
 
@@ -178,7 +184,9 @@ impl v1::accounting_server::Accounting for AccountingService {
             let past = cage.tried_account(&attempt, account).cloned();
             Ok((cage.open.values().find(is_own).cloned(), past, cage.size()))
         });
-        let (objection, refusal) = match tried.await?? {
+        let tried = tried.await??;
+        drop(not_erasing);
+        let (objection, refusal) = match tried {
             (Some(open), _, index) if open.amount == amount => {
                 (None, self.decided(&open, index).await?)
             }
@@ -189,6 +197,8 @@ impl v1::accounting_server::Accounting for AccountingService {
                 ));
             }
         };
+        // To a player an erased account is no account, and not one that the cage could unlock.
+        let objection = objection.map(|why| if has_name { why } else { Objection::WrongPin });
         // Only the first try's PIN counts, or a retry could guess without ever locking the account.
         let is_unlocked = !matches!(objection, Some(Objection::WrongPin | Objection::Locked));
         this_try.end(!is_unlocked);

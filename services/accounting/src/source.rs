@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boxman_engine::{LogName, floor::Kind};
-use boxman_ledger::{Ledger, LedgerError, bookmark, journal::Journal, partitions_of};
+use boxman_ledger::{Ledger, LedgerError, Secret, bookmark, journal::Journal, partitions_of};
 use boxman_proto::{Malformed, cache::Bookmark};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use prost::bytes::Bytes;
@@ -70,12 +70,18 @@ impl Source {
         Ok(Run { entries, end: end.unwrap_or_default() })
     }
 
-    pub fn book(&self, run: Run, books: &mut Books, projections: &Projections) -> Result<()> {
+    pub fn book(
+        &self,
+        run: Run,
+        books: &mut Books,
+        secret: &Secret,
+        projections: &Projections,
+    ) -> Result<()> {
         // Books that stopped half way must never be saved as a place to resume from.
         books.head.bookmarks.remove(self.partition.as_str());
         let mut batch = Batch::default();
         for entry in &run.entries {
-            books.book(entry, &mut batch).map_err(|why| LedgerError::Halted {
+            books.book(entry, secret, &mut batch).map_err(|why| LedgerError::Halted {
                 log: LogName::accounting(),
                 why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),
             })?;

@@ -52,7 +52,7 @@ pub async fn warm(options: Options) -> Result<(), LedgerError> {
             && answers(&run.entries, Moment::default(), &secret, ledger.registry())
                 .all(|answer| cage.decide(&answer) == Err(Rejection::AlreadyDone))
         {
-            source.book(run, &mut kept.books, &kept.projections)?;
+            source.book(run, &mut kept.books, &secret, &kept.projections)?;
         }
     }
     Ok(())

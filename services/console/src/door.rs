@@ -16,7 +16,7 @@ use tonic::Code;
 
 use crate::{
     Console,
-    failure::{Failure, Reply},
+    failure::{Failure, Reply, Sequel},
     fields::Fields,
     routes::{Needs, ROUTES, Route},
     visit::{Cookie, Member, Visit},
@@ -118,12 +118,13 @@ async fn admit(
     if let Some(member) = visit.member.as_ref().filter(|_| is_form)
         && !bool::from(visit.fields.text("token").as_bytes().ct_eq(member.token().as_bytes()))
     {
-        return Err(Failure::forbidden("This form is from an earlier login. Reload the page."));
+        let stale = Failure::forbidden("This form is from an earlier login. Reload the page.");
+        return Err(stale.then(Sequel::Resend));
     }
     Ok(route)
 }
 
-async fn identify(visit: &Visit) -> Reply<Member> {
+pub(crate) async fn identify(visit: &Visit) -> Reply<Member> {
     let session = visit.cookie(Cookie::Session).ok_or_else(Failure::logged_out)?.to_owned();
     // A page that only keeps itself fresh must not keep an abandoned screen logged in.
     let is_passive = visit.is_refresh() || visit.header(header::UPGRADE).is_some();

@@ -16,6 +16,18 @@ pub(crate) type Reply<T = Response> = Result<T, Failure>;
 pub(crate) struct Failure {
     status: StatusCode,
     pub message: String,
+    sequel: Option<Sequel>,
+}
+
+/// What the page's script has to do about a refusal, beyond showing it.
+#[derive(Clone, Copy)]
+pub(crate) enum Sequel {
+    /// The cage remembers a refusal too, so a corrected form has to be a new request.
+    Renew,
+    /// It is a question. On a yes, the form is sent again with `sure`.
+    Ask,
+    /// The form is sent again with the token of the login that this browser has now.
+    Resend,
 }
 
 #[derive(Template)]
@@ -23,11 +35,33 @@ pub(crate) struct Failure {
 struct Page<'a> {
     frame: Frame,
     message: &'a str,
+    sequel: &'static str,
 }
 
 impl Failure {
     pub fn new(status: StatusCode, message: impl AsRef<str>) -> Self {
-        Self { status, message: message.as_ref().sentence() }
+        Self { status, message: message.as_ref().sentence(), sequel: None }
+    }
+
+    pub fn then(self, sequel: Sequel) -> Self {
+        Self { sequel: Some(sequel), ..self }
+    }
+
+    pub fn is_logged_out(&self) -> bool {
+        self.status == StatusCode::UNAUTHORIZED
+    }
+
+    /// Whether a service understood the request, and said no.
+    pub fn is_refusal(&self) -> bool {
+        self.status == StatusCode::UNPROCESSABLE_ENTITY
+    }
+
+    /// Answers with a page that says why not, and shows how things stand.
+    pub fn show_in(&self, visit: &Visit, page: &impl Template) -> Reply {
+        // To the script a refusal is an ordinary answer, which the browser should not log as an error.
+        let is_answer = visit.is_from_script() && self.status.is_client_error();
+        Ok((if is_answer { StatusCode::OK } else { self.status }, visit.show(page)?)
+            .into_response())
     }
 
     pub fn unusable(message: impl AsRef<str>) -> Self {
@@ -54,14 +88,15 @@ impl Failure {
             status if status.is_server_error() => "No answer",
             _ => "That was not done",
         };
-        // To the script a refusal is an ordinary answer, which the browser should not log as an error.
-        let is_answer = visit.is_from_script() && self.status.is_client_error();
-        let status = if is_answer { StatusCode::OK } else { self.status };
-        let page = Frame::new(visit, title).await;
-        match page.and_then(|frame| visit.show(&Page { frame, message: &self.message })) {
-            Ok(page) => (status, page).into_response(),
-            Err(_) => (self.status, self.message).into_response(),
-        }
+        let sequel = self.sequel.map_or("", |sequel| match sequel {
+            Sequel::Renew => "renew",
+            Sequel::Ask => "ask",
+            Sequel::Resend => "resend",
+        });
+        let frame = Frame::new(visit, title).await;
+        let page = frame
+            .and_then(|frame| self.show_in(visit, &Page { frame, message: &self.message, sequel }));
+        page.unwrap_or_else(|_| (self.status, self.message).into_response())
     }
 }
 

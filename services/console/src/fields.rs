@@ -8,6 +8,7 @@ use axum::{
 };
 use boxman_engine::{Cents, Day};
 use boxman_proto::v1::{self, period::Span};
+use jiff::{civil::DateTime, tz::TimeZone};
 
 use crate::failure::{Failure, Reply};
 
@@ -61,6 +62,12 @@ impl Fields {
         parse(name, &self.text(name))
     }
 
+    /// A time by the clocks of `zone`, unless it was left empty.
+    pub fn moment(&self, name: &str, zone: &str) -> Reply<Option<i64>> {
+        let advice = || Failure::unusable(format!("{name}: write it like 2026-12-31T21:30"));
+        self.has(name).then(|| moment(&self.text(name), zone).ok_or_else(advice)).transpose()
+    }
+
     /// The value that goes with the word in a field.
     pub fn choice<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Reply<T> {
         let word = self.text(name);
@@ -91,4 +98,20 @@ impl Fields {
 
 pub(crate) fn parse<T: FromStr<Err: std::fmt::Display>>(name: &str, text: &str) -> Reply<T> {
     text.trim().parse().map_err(|why| Failure::unusable(format!("{name}: {why}")))
+}
+
+/// The end of the minute or second that was typed, by the casino's clocks. Of an hour that
+/// daylight saving repeats it takes the later, so that the sessions of both are listed.
+fn moment(typed: &str, zone: &str) -> Option<i64> {
+    let (time, zone) = (typed.parse::<DateTime>().ok()?, TimeZone::get(zone).ok()?);
+    let start = zone.to_ambiguous_timestamp(time).later().ok()?.as_microsecond();
+    Some(start + if time.second() == 0 { 59_999_999 } else { 999_999 })
+}
+
+#[test]
+fn a_typed_time_is_the_casinos_and_covers_its_whole_minute() {
+    let end_of =
+        |minute: &str| minute.parse::<jiff::Timestamp>().unwrap().as_microsecond() + 59_999_999;
+    assert_eq!(moment("2026-11-01T01:30", "America/New_York"), Some(end_of("2026-11-01T06:30Z")));
+    assert_eq!(moment("half past one", "UTC"), None);
 }

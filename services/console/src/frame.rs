@@ -1,6 +1,12 @@
 //! What every page has: its title, the menu, the floor's mode, and what guards its forms.
 
-use std::{borrow::Borrow, sync::Arc};
+use std::{
+    borrow::Borrow,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use askama::filters::Safe;
 use boxman_engine::floor::{Floor, Permission, Standing};
@@ -22,6 +28,7 @@ const MENU: [(&str, &[Item]); 4] = [
         &[
             ("/vouchers", "Vouchers", "/vouchers"),
             ("/accounts", "Accounts", "/accounts"),
+            ("/drawer", "Drawer", "/drawer"),
             ("/counts", "Count room", "/counts"),
             ("/corrections", "Corrections", "/corrections"),
         ],
@@ -53,7 +60,8 @@ pub(crate) struct Frame {
     pub member: Option<Member>,
     pub notice: Option<String>,
     path: String,
-    request: u64,
+    /// The number for the next form.
+    request: AtomicU64,
 }
 
 pub(crate) struct Link {
@@ -74,7 +82,7 @@ impl Frame {
             member: visit.member.clone(),
             notice: visit.notice(),
             path: visit.parts.uri.path().to_owned(),
-            request: u64::from_le_bytes(random()?),
+            request: u64::from_le_bytes(random()?).into(),
         })
     }
 
@@ -112,9 +120,9 @@ impl Frame {
         Safe(format!(r#"<input type="hidden" name="token" value="{token}">"#))
     }
 
-    /// The same, with the number by which the cage knows a form that is sent twice.
+    /// The same, with a number of its own, by which the cage knows a form that is sent twice.
     pub fn numbered(&self) -> Safe<String> {
-        let (guard, request) = (self.guard().0, self.request);
+        let (guard, request) = (self.guard().0, self.request.fetch_add(1, Ordering::Relaxed));
         Safe(format!(r#"{guard}<input type="hidden" name="request" value="{request}">"#))
     }
 }

@@ -11,8 +11,8 @@ use crate::{
     failure::Reply,
     live,
     pages::{
-        accounts, assets, cabinets, charts, counts, day, deeds, disputes, logins, proposals,
-        reports, rules, session, settings, staff, table, vouchers,
+        accounts, assets, cabinets, charts, corrections, counts, day, deeds, disputes, drawer,
+        logins, proposals, reports, rules, session, settings, staff, table, vouchers,
     },
     visit::Visit,
 };
@@ -98,17 +98,22 @@ routes! {
     POST "/accounts"                       ManageAccounts => accounts::list;
     POST "/accounts/open"                  ManageAccounts => accounts::open;
     GET  "/accounts/{account}"             ManageAccounts => accounts::page;
+    GET  "/accounts/{account}/statement"   ManageAccounts => accounts::statement;
+    GET  "/accounts/{account}/statement/{format}" ManageAccounts => accounts::save_statement;
     POST "/accounts/{account}/deposit"     WorkCage => accounts::deposit;
     POST "/accounts/{account}/withdraw"    WorkCage => accounts::withdraw;
     POST "/accounts/{account}/pin"         ManageAccounts => accounts::reset_pin;
     POST "/accounts/{account}/limit"       ManageAccounts => accounts::limit;
     POST "/accounts/{account}/exclude"     ManageAccounts => accounts::exclude;
     POST "/accounts/{account}/erase"       ManageAccounts => accounts::erase;
+    GET  "/drawer"                         WorkCage => drawer::page;
+    POST "/drawer"                         WorkCage => drawer::balance;
     GET  "/counts"                         Count => counts::page;
     POST "/counts"                         Count => counts::record;
-    GET  "/corrections"                    Propose => proposals::corrections;
-    POST "/corrections"                    Propose => proposals::correct;
-    POST "/corrections/void-voucher"       Propose => proposals::void_voucher;
+    GET  "/corrections"                    Propose => corrections::page;
+    POST "/corrections"                    Propose => corrections::correct;
+    POST "/corrections/void-voucher"       Propose => corrections::void_voucher;
+    POST "/corrections/recount"            Propose => corrections::recount;
 
     GET  "/proposals"                      Propose | ViewReports | ManageStaff => proposals::list;
     GET  "/proposals/{proposal}"           Propose | ViewReports | ManageStaff => proposals::page;

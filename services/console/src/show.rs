@@ -86,7 +86,8 @@ impl Words for str {
     }
 
     fn sentence(&self) -> String {
-        format!("{}.", self.trim_end_matches('.').capital())
+        let stop = if self.ends_with('?') { "" } else { "." };
+        format!("{}{stop}", self.trim_end_matches('.').capital())
     }
 }
 

@@ -28,7 +28,11 @@ impl People {
     pub async fn work_cage(self) {
         for _ in 0..2 {
             let pin = self.new_pin();
-            let open = serve_request::Open { name: "A patron".into(), pin: pin.clone() };
+            let open = serve_request::Open {
+                name: "A patron".into(),
+                pin: pin.clone(),
+                ..Default::default()
+            };
             if let Ok(v1::Served { account: Some(account), .. }) =
                 self.serve(Task::Open(open)).await
             {

@@ -9,15 +9,6 @@ use boxman_proto::v1::{
 
 use super::*;
 
-async fn find(floor: &Standalone, query: &str) -> Vec<v1::AccountRecord> {
-    let request = v1::FindAccountsRequest { query: query.into() };
-    cashier(floor).find_accounts(request).await.unwrap().into_inner().accounts
-}
-
-async fn balance(floor: &Standalone, account: u64) -> i64 {
-    find(floor, &account.to_string()).await[0].holding.as_ref().unwrap().balance
-}
-
 fn files_with(casino: &Casino, text: &str) -> String {
     let found = std::process::Command::new("grep")
         .args(["-rlF", text, "."])

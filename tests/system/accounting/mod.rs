@@ -1,7 +1,10 @@
 //! Accounts, the cage, gaming days and reports, through the real services.
 
 mod accounts;
+mod claims;
 mod days;
+mod holders;
+mod statements;
 
 use std::sync::{
     Arc,
@@ -9,7 +12,7 @@ use std::sync::{
 };
 
 use boxman::{host::Standalone, install::Role, tools::seat::SeatClient};
-use boxman_engine::Moment;
+use boxman_engine::{Moment, Version};
 use boxman_ledger::Clock;
 use boxman_proto::v1::{
     self, attend_request::Deed, cashier_client::CashierClient, get_report_request::Kind,
@@ -44,6 +47,15 @@ fn casino() -> (Casino, Arc<SetClock>) {
     (casino, clock)
 }
 
+/// The same under each version of the ledger.
+fn casinos() -> [(Casino, Arc<SetClock>); 2] {
+    [Version::FIRST, Version::SECOND].map(|version| {
+        let (mut casino, clock) = casino();
+        casino.ledger.version = version;
+        (casino, clock)
+    })
+}
+
 fn cashier(floor: &Standalone) -> CashierClient<Channel> {
     CashierClient::new(floor.peers().role(Role::Accounting))
 }
@@ -64,13 +76,23 @@ async fn serve(floor: &Standalone, task: Task) -> Result<v1::Served, String> {
     first
 }
 
+async fn find(floor: &Standalone, query: &str) -> Vec<v1::AccountRecord> {
+    let request = v1::FindAccountsRequest { query: query.into() };
+    cashier(floor).find_accounts(request).await.unwrap().into_inner().accounts
+}
+
+async fn balance(floor: &Standalone, account: u64) -> i64 {
+    find(floor, &account.to_string()).await[0].holding.as_ref().unwrap().balance
+}
+
 async fn attend(floor: &Standalone, deed: Deed) {
     let request = v1::AttendRequest { table: TABLE.into(), actor: "pat".into(), deed: Some(deed) };
     floor.wagering.clone().attend(request).await.unwrap();
 }
 
 async fn open_account(floor: &Standalone, name: &str, dollars: i64) -> u64 {
-    let open = v1::serve_request::Open { name: name.into(), pin: "4711".into() };
+    let open =
+        v1::serve_request::Open { name: name.into(), pin: "4711".into(), ..Default::default() };
     let account = serve(floor, Task::Open(open)).await.unwrap().account.unwrap();
     serve(floor, Task::Deposit(v1::cage_task::Deposit { account, amount: dollars * 100 }))
         .await

@@ -79,6 +79,9 @@ async fn a_page_that_only_refreshes_itself_lets_its_login_go_idle() {
     clock.0.store(20, Ordering::Relaxed);
     assert_eq!(away.refresh("/proposals").await.header("location"), Some("/login"));
     assert_eq!(busy.get("/").await.status, 200);
+    for (browser, is_told) in [(&away, true), (&busy, false), (&Browser::at(busy.address), false)] {
+        assert_eq!(browser.get("/login").await.text().contains("Your login has ended"), is_told);
+    }
 
     let log_in = async |password| {
         away.post("/login", &[("login", "manager-1"), ("password", password)]).await

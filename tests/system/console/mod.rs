@@ -1,5 +1,6 @@
 //! The console as a browser reaches it, and `boxman report`.
 
+mod cage;
 mod client;
 mod faults;
 mod guards;
@@ -33,6 +34,16 @@ async fn first(floor: &Standalone, login: &str, role: Role) -> Browser {
     };
     let link = invited.unwrap().into_inner().link;
     welcome(floor, &format!("{WELCOME}{link}"), "").await
+}
+
+/// The first login of its role, invited by the administrator and approved by this manager.
+async fn hire(floor: &Standalone, manager: &Browser, role: &str) -> Browser {
+    let administrator = first(floor, "administrator", Role::Administrator).await;
+    let invited = administrator.post("/staff", &[("login", role), ("role", role)]).await;
+    let number = manager.get("/proposals").await.between("id=\"proposal-", "\"").to_owned();
+    let approval = manager.post(&format!("/proposals/{number}/approve"), &[]).await;
+    let path = invited.between(&format!("id=\"link\">http://{}", manager.host), "<");
+    welcome(floor, path, approval.between("id=\"code\">", "<")).await
 }
 
 async fn managers(floor: &Standalone) -> [Browser; 2] {

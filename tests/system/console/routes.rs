@@ -24,7 +24,7 @@ const LET_IN: &[(&str, &str)] = &[
         "+/tables/{table}/status +/tables/{table}/roll +/tables/{table}/void-round \
          +/tables/{table}/tilt-seat +/tables/{table}/rules +/tables/{table}/limits \
          +/tables/{table}/void-and-close /corrections +/corrections +/corrections/void-voucher \
-         +/settings",
+         +/corrections/recount +/settings",
     ),
     (
         "manager supervisor auditor",
@@ -36,7 +36,8 @@ const LET_IN: &[(&str, &str)] = &[
         "/vouchers +/vouchers +/vouchers/cash +/vouchers/reprint /accounts +/accounts \
          +/accounts/open /accounts/{account} +/accounts/{account}/deposit \
          +/accounts/{account}/withdraw +/accounts/{account}/pin +/accounts/{account}/limit \
-         +/accounts/{account}/exclude +/accounts/{account}/erase /counts +/counts",
+         +/accounts/{account}/exclude +/accounts/{account}/erase /counts +/counts /drawer \
+         +/drawer /accounts/{account}/statement /accounts/{account}/statement/{format}",
     ),
     ("manager", "/day +/day +/proposals/{proposal}/approve +/tables/{table}/enrol-acceptor"),
     ("administrator manager", "/cabinets +/cabinets"),

@@ -31,7 +31,7 @@ async fn an_account_goes_through_its_whole_life_and_a_form_sent_twice_acts_once(
     let deposit = || serve("deposit", "2", &[("amount", "$1,000")]);
     assert_eq!(
         <[_; 2]>::from(tokio::join!(deposit(), deposit())),
-        ["$1,000.00 is in the account."; 2]
+        ["$1,000.00 was added to the account."; 2]
     );
     for _ in 0..2 {
         assert_eq!(serve("withdraw", "3", &[("amount", "400"), pin]).await, "Pay $400.00.");
@@ -206,6 +206,7 @@ async fn a_lost_voucher_is_reprinted_and_then_voided_and_its_number_is_kept_nowh
     assert!(!manager.post("/vouchers", &[("voucher", "1")]).await.body.contains("/vouchers/cash"));
     let ticket = manager.post("/vouchers/reprint", &[("request", "1"), ("serial", "1")]).await;
     let number = ticket.between("class=\"number\">", "<").replace('-', "");
+    assert!(ticket.text().contains("reprint 1"));
     assert_eq!(scan(&ticket.body), number);
 
     let void = [("serial", "1"), ("reason", "stolen")];
@@ -220,6 +221,8 @@ async fn a_lost_voucher_is_reprinted_and_then_voided_and_its_number_is_kept_nowh
     until("the void", is_done).await;
     let cashed = manager.does("/vouchers/cash", &[("request", "2"), ("number", &number)]).await;
     assert_eq!(cashed, "That voucher is void.");
+    let owed = "Issued $75.00 Redeemed at seats $0.00 Cashed at the cage $0.00 Expired $0.00 Voided $75.00 Now $0.00";
+    assert!(manager.get("/vouchers").await.text().contains(owed));
     casino.close(floor).await;
     assert_eq!(occurrences(casino.folder.path(), &number), 0);
 }

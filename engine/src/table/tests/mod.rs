@@ -96,7 +96,8 @@ impl Bench {
 
     fn sign_in(&mut self, session: u64, limit: Option<u32>, is_excluded: bool) -> Vec<Event> {
         let (loss_limit, lost) = (limit.map(Cents::dollars), Cents::ZERO);
-        let patron = Some(Patron { account: Account(7), loss_limit, lost, is_excluded });
+        let patron =
+            Some(Patron { account: Account(7), loss_limit, lost, is_excluded, breakdown: None });
         let (number, session) = (self.table.transfers_in.next(), Session(session));
         self.run(Command::TransferIn { number, session, amount: Cents::ZERO, patron }).unwrap()
     }

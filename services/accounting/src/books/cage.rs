@@ -10,7 +10,7 @@ use boxman_proto::{
     v1::{self, Account, voucher_record::State},
 };
 
-use super::{Page, balance, post};
+use super::{Page, balance, movements, post};
 use crate::projections::List;
 
 pub(crate) fn balances(figures: &Figures) -> Balances {
@@ -47,6 +47,7 @@ pub(super) fn book(
         book_money(figures, event);
         book_voucher(figures, event, page);
         file_rows(figures.day, event, page);
+        movements::file(figures.day, event, page);
         if let Event::DayTurned { day } = event {
             let (at, time) = (page.entry.at.to_wire(), page.entry.time.0);
             figures.end = Some(figures::End { at, time, next_day: day.get() });
@@ -92,6 +93,7 @@ fn book_money(figures: &mut Figures, event: &Event) {
             post(figures, Cash, Uncounted, drop.total());
             post(figures, Cash, OverShort, counted.iter().copied().sum::<Cents>() - drop.total());
         }
+        Recounted { was, counted, .. } => post(figures, Cash, OverShort, *counted - *was),
         Corrected { account, amount, .. } => {
             post(figures, Corrections, if account.is_some() { Players } else { Cash }, *amount)
         }
@@ -119,8 +121,9 @@ fn book_voucher(figures: &mut Figures, event: &Event, page: &mut Page<'_>) {
         ended: if state == State::Outstanding { 0 } else { page.entry.time.0 },
         actor: page.entry.actor.clone(),
         redeemed_at: at.map(Wire::to_wire),
+        claim: None,
     };
-    page.batch.voucher(voucher.tag, voucher.serial, &record);
+    page.batch.voucher(voucher, &record);
     let table = at.map_or(&voucher.payout.table, |at| &at.table);
     page.file(List::Vouchers, figures.day, table.as_str(), row::Kind::Voucher(record));
 }
@@ -132,6 +135,11 @@ fn file_rows(day: u32, event: &Event, page: &mut Page<'_>) {
             let (metered, counted) = (drop.metered.to_wire(), counted.to_wire());
             let count = row::Count { number: drop.number.0, metered, counted };
             return page.file(List::Counts, day, drop.table.as_str(), row::Kind::Count(count));
+        }
+        Recounted { ref table, .. } => {
+            let wire: v1::CageEvent = event.to_wire();
+            let Some(v1::cage_event::Kind::Recounted(recount)) = wire.kind else { return };
+            return page.file(List::Recounts, day, table.as_str(), row::Kind::Recount(recount));
         }
         Deposited { account, amount } => (Some(account), String::new(), amount),
         Withdrawn { account, amount } => (Some(account), String::new(), -amount),

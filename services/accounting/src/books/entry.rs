@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use boxman_engine::{
-    LogName, Moment, Position,
+    Account, LogName, Moment, Position,
     cage::{self, Cage},
     dome,
     floor::{self, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Stored, decode_decision, decode_events};
+use boxman_ledger::{Secret, Stored, decode_decision, decode_events};
 use boxman_proto::{
     Malformed, Record, Wire,
     cache::{Row, row},
@@ -100,6 +100,7 @@ impl Body {
 /// The entry being booked.
 pub(super) struct Page<'a> {
     pub entry: &'a Entry,
+    pub secret: &'a Secret,
     pub batch: &'a mut Batch,
     filed: &'a mut BTreeMap<String, i64>,
     rows: u32,
@@ -108,15 +109,23 @@ pub(super) struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn new(
         entry: &'a Entry,
+        secret: &'a Secret,
         filed: &'a mut BTreeMap<String, i64>,
         batch: &'a mut Batch,
     ) -> Self {
-        Self { entry, batch, filed, rows: 0 }
+        Self { entry, secret, batch, filed, rows: 0 }
     }
 
     pub fn file(&mut self, list: List, day: u32, table: &str, kind: row::Kind) {
         let (filed, row) = self.row(table, kind);
         self.batch.row(list, day, filed, self.rows, &row);
+    }
+
+    /// Files it with every account's, and in that account's own statement.
+    pub fn file_for(&mut self, account: Account, day: u32, table: &str, kind: row::Kind) {
+        let (filed, row) = self.row(table, kind);
+        self.batch.row(List::Accounts, day, filed, self.rows, &row);
+        self.batch.statement(account, day, filed, self.rows, &row);
     }
 
     pub fn file_event(&mut self, table: &str, event: row::Event) {

@@ -3,14 +3,14 @@
 use boxman_engine::{Cents, cage, dome, floor, table};
 use boxman_proto::cache::row;
 
-use super::{Body, Page};
+use super::{Body, Page, over_or_short};
 
 fn notable(text: impl Into<String>) -> Option<row::Event> {
-    Some(row::Event { text: text.into(), is_exception: false })
+    Some(row::Event { text: text.into(), is_exception: false, bill_box: None })
 }
 
 fn exception(text: impl Into<String>) -> Option<row::Event> {
-    Some(row::Event { text: text.into(), is_exception: true })
+    Some(row::Event { text: text.into(), is_exception: true, bill_box: None })
 }
 
 pub(super) fn note(page: &mut Page<'_>) {
@@ -27,6 +27,27 @@ pub(super) fn note(page: &mut Page<'_>) {
         Body::TableState(_) | Body::CageState(_) => return,
     };
     events.into_iter().for_each(|event| page.file_event(&table, event));
+    if let Body::Cage(_, events) = &page.entry.body {
+        events.iter().for_each(|event| note_boxes(event, page));
+    }
+}
+
+/// A line for each box of a count that is off its meter.
+fn note_boxes(event: &cage::Event, page: &mut Page<'_>) {
+    let cage::Event::Counted { drop, counted } = event else { return };
+    let boxes = (1..).zip(drop.metered.iter().zip(counted));
+    for (seat, (&metered, &counted)) in boxes.filter(|(_, (metered, counted))| metered != counted) {
+        let text = format!(
+            "Seat {seat} of drop {} at {} was {}: counted {}, metered {}",
+            drop.number,
+            drop.table,
+            over_or_short(counted - metered),
+            counted.pretty(),
+            metered.pretty()
+        );
+        let bill_box = Some(row::BillBox { metered: metered.get(), counted: counted.get() });
+        page.file_event(drop.table.as_str(), row::Event { text, is_exception: false, bill_box });
+    }
 }
 
 fn of_table(event: &table::Event) -> Option<row::Event> {
@@ -117,6 +138,11 @@ fn of_cage(event: &cage::Event) -> Option<row::Event> {
             let counted = counted.iter().copied().sum::<Cents>().pretty();
             notable(format!("Drop {} of {} was counted as {counted}", drop.number, drop.table))
         }
+        Recounted { table, number, seat, was, counted, reason, .. } => exception(format!(
+            "Seat {seat} of drop {number} at {table} was put right from {} to {}: {reason}",
+            was.pretty(),
+            counted.pretty()
+        )),
         DayClosed { day } => notable(format!("Gaming day {day} was closed")),
         _ => None,
     }

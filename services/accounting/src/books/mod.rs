@@ -4,22 +4,26 @@
 //! against it, and so is each day close in an audit.
 
 mod cage;
+mod claims;
 mod entry;
 mod events;
 mod meters;
+mod movements;
 mod series;
 mod sessions;
+mod shifts;
 mod table;
 
 use std::{
+    cmp::Ordering,
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
-use boxman_engine::{Cents, LogName, par::Theory, rules::Rules};
-use boxman_ledger::leaf_hash;
+use boxman_engine::{Cents, LogName, Version, par::Theory, rules::Rules};
+use boxman_ledger::{Secret, leaf_hash};
 use boxman_proto::{
-    cache::{BooksHead, Figures, TableBook},
+    cache::{BooksHead, Figures, OpenSession, TableBook},
     v1::{self, Account},
 };
 use parking_lot::Mutex;
@@ -28,14 +32,14 @@ pub(crate) use {
     entry::{Body, Entry},
     meters::standing,
     series::{add_point, merge, starts, whole},
-    sessions::cash_row,
+    sessions::{cash_row, lost_today},
 };
 
 use self::entry::Page;
 use crate::projections::{Batch, Projections};
 
 /// Projections that another build made are never trusted.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 /// By the hash of a rule file. Each is slow to work out, so a takeover or a rebuild finds it here.
 static THEORIES: Mutex<BTreeMap<String, Arc<Theory>>> = Mutex::new(BTreeMap::new());
@@ -62,6 +66,15 @@ pub(crate) fn balance(figures: &Figures, account: Account) -> Cents {
 /// The books hold only sums of valid amounts, and one that had left their range would fail to reconcile.
 pub(crate) fn cents(amount: i64) -> Cents {
     Cents::new(amount).unwrap_or_default()
+}
+
+/// How a count compares with what was expected, after "was".
+pub(crate) fn over_or_short(over: Cents) -> String {
+    match over.cmp(&Cents::ZERO) {
+        Ordering::Less => format!("{} short", (-over).pretty()),
+        Ordering::Equal => "right to the cent".into(),
+        Ordering::Greater => format!("{} over", over.pretty()),
+    }
 }
 
 /// Every account, with each table's transit account as its own log and the cage's leave it together.
@@ -116,11 +129,35 @@ impl Books {
         self.tables.iter().filter_map(|(name, book)| Some((name, book.figures.as_ref()?)))
     }
 
+    /// A cashier's shift so far, which is empty until cash has moved.
+    pub fn shift(&self, cashier: &str) -> v1::Shift {
+        let empty = || v1::Shift { cashier: cashier.into(), ..Default::default() };
+        self.head.shifts.get(cashier).cloned().unwrap_or_else(empty)
+    }
+
+    /// Every session that has not ended, with its table's gaming day.
+    pub fn open_sessions(&self) -> impl Iterator<Item = (u32, &OpenSession)> {
+        self.tables.values().flat_map(|book| {
+            let day = book.figures.as_ref().map_or(0, |figures| figures.day);
+            book.sessions.values().map(move |open| (day, open))
+        })
+    }
+
     /// An error says how the books differ from a state that the entry records.
-    pub fn book(&mut self, entry: &Entry, batch: &mut Batch) -> Result<(), String> {
+    pub fn book(
+        &mut self,
+        entry: &Entry,
+        secret: &Secret,
+        batch: &mut Batch,
+    ) -> Result<(), String> {
         let theory = self.prepare(entry);
-        let BooksHead { cage, filed, rules, .. } = &mut self.head;
-        let (cage, mut page) = (cage.get_or_insert_default(), Page::new(entry, filed, batch));
+        if let Body::CageState(state) = &entry.body {
+            self.head.balances_drawers = state.version >= Version::SECOND;
+        }
+        let BooksHead { cage, filed, rules, shifts, balances_drawers, last_over, .. } =
+            &mut self.head;
+        let (cage, mut page) =
+            (cage.get_or_insert_default(), Page::new(entry, secret, filed, batch));
         events::note(&mut page);
         match (&entry.body, self.tables.get_mut(&entry.log).zip(theory)) {
             (Body::TableState(table), Some((book, _))) => table::reconcile(book, table)?,
@@ -135,7 +172,10 @@ impl Books {
             (Body::Table(_), None) => return Err("its first entry has not been booked".into()),
             (Body::CageState(state), _) if entry.at.index == 0 => cage.day = state.day.get(),
             (Body::CageState(state), _) => cage::reconcile(cage, state)?,
-            (Body::Cage(command, events), _) => cage::book(cage, command, events, &mut page),
+            (Body::Cage(command, events), _) => {
+                shifts::book(shifts, last_over, *balances_drawers, cage.day, events, &mut page);
+                cage::book(cage, command, events, &mut page)
+            }
             _ => {}
         }
         Ok(())

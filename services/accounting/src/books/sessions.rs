@@ -31,6 +31,12 @@ pub(crate) fn cash_row(open: &OpenSession) -> Option<row::Cash> {
     Some(row::Cash { cash_in: open.cash_in, ..person })
 }
 
+/// The session's account, and what it has lost of that account's money in its table's gaming day.
+pub(crate) fn lost_today(open: &OpenSession) -> Option<(u64, i64)> {
+    let record = open.record.as_ref()?;
+    Some((record.account?, record.win - open.win_before))
+}
+
 pub(super) fn book(book: &mut TableBook, event: &Event, page: &mut Page<'_>) {
     use Event::*;
     let (day, entry) = (book.figures.get_or_insert_default().day, page.entry);
@@ -65,15 +71,20 @@ pub(super) fn book(book: &mut TableBook, event: &Event, page: &mut Page<'_>) {
             for open in book.sessions.values_mut() {
                 file_cash(cash_row(open));
                 open.cash_in = 0;
+                open.win_before = open.record.as_ref().map_or(0, |record| record.win);
             }
         }
         SessionEnded { session } => {
             let Some(open) = book.sessions.remove(&session.0) else { return };
             file_cash(cash_row(&open));
+            let lost = lost_today(&open);
             let (last_index, latest) = (Some(entry.at.index), entry.time.0);
             let record =
                 v1::SessionRecord { last_index, latest, ..open.record.unwrap_or_default() };
             page.batch.session(&record);
+            if let Some((account, amount)) = lost {
+                page.batch.loss(account, day, &record, amount);
+            }
             page.file(List::Sessions, day, &book.table, row::Kind::Session(record));
         }
         _ => {}
@@ -101,7 +112,12 @@ fn follow<'a>(open: &'a mut OpenSession, event: &Event) -> &'a mut v1::SessionRe
         // A handpay is the player's from the roll that wins it, and comes back only as credit.
         HandpayLocked { handpay } => record.money_out += handpay.amount.get(),
         HandpayPaid { handpay, to_credit: true } => record.money_out -= handpay.amount.get(),
-        Identified { patron, .. } => record.account = Some(patron.account.0),
+        Identified { patron, .. } => {
+            if record.account.replace(patron.account.0).is_none() {
+                open.win_before = record.win;
+            }
+            open.patron = patron.to_wire();
+        }
         Left { .. } => open.has_left = true,
         _ => {}
     }

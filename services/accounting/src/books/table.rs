@@ -11,7 +11,7 @@ use boxman_proto::{
     v1::{self, Account},
 };
 
-use super::{Page, meters, post, sessions, standing, whole};
+use super::{Page, claims, meters, post, sessions, standing, whole};
 use crate::projections::List;
 
 pub(super) fn open(name: &LogName, table: &Table, rules: String) -> TableBook {
@@ -26,13 +26,16 @@ pub(super) fn book(book: &mut TableBook, events: &[Event], theory: &Theory, page
     for event in events {
         postings(event, |debit, credit, amount| {
             post(book.figures.get_or_insert_default(), debit, credit, amount);
-            let change =
-                i64::from(credit == Account::Credits) - i64::from(debit == Account::Credits);
+            let change = |own| (i64::from(credit == own) - i64::from(debit == own)) * amount.get();
             if let Some(open) = sessions::of(book, event) {
-                open.credit += change * amount.get();
+                open.credit += change(Account::Credits);
+                open.stakes += change(Account::Stakes);
             }
         });
         reading.take(book, event);
+        if let Some(open) = sessions::of(book, event) {
+            claims::book(open, event, page);
+        }
         sessions::book(book, event, page);
         note(book, event, page);
     }

@@ -8,90 +8,17 @@ use boxman_proto::{
     cache::{self, row::Kind},
     v1::{self, report::Row, voucher_record::State},
 };
-use rust_decimal::Decimal;
 
 use super::{
     scope::Scope,
     sheet::{
-        Filter, Made, cells, dollars, or_blank, percent, plain, section, theory_dollars, totalled,
-        two_places,
+        Filter, Made, by, cells, or_blank, plain, section, theory_dollars, totalled, two_places,
     },
-    summaries::totals_between,
 };
 use crate::{
-    books::{balance, balances, cash_row, cents, standing},
+    books::{cash_row, cents, standing},
     projections::List,
 };
-
-fn by(row: &cache::Row) -> &str {
-    row.actor.strip_prefix("staff:").unwrap_or(&row.actor)
-}
-
-pub(super) fn drop(scope: &Scope, filter: &Filter) -> Made {
-    let (tolerance, points) = (scope.settings.drop_tolerance, scope.settings.drop_points);
-    let counts = scope.rows(List::Counts).flat_map(|(kind, row)| {
-        let Kind::Count(count) = kind else { return Vec::new() };
-        let boxes = (1..)
-            .zip(count.metered.into_iter().map(cents).zip(count.counted.into_iter().map(cents)));
-        let boxes = boxes.map(|(seat, (metered, counted))| {
-            let (over, size) = (counted - metered, (counted - metered).max(metered - counted));
-            Row {
-                cells: cells![
-                    scope.time(row.time),
-                    row.table,
-                    count.number,
-                    seat,
-                    metered,
-                    counted,
-                    over,
-                    percent(dollars(over), metered),
-                    by(&row),
-                ],
-                flagged: size > tolerance && size.times(10_000) > metered.times(points.into()),
-            }
-        });
-        boxes.collect()
-    });
-    let columns = [
-        "Counted",
-        "Table",
-        "Drop",
-        "Seat",
-        "$Metered",
-        "$Counted cash",
-        "$Over or short",
-        "%Of meter",
-        "By",
-    ];
-    let boxes = scope.tables().map(|(table, ends)| {
-        plain(cells![
-            table,
-            totals_between(&ends).bills_in,
-            balance(&ends.after, v1::Account::Drop)
-        ])
-    });
-    let sections = vec![
-        totalled("Counts against meters", &columns, counts, filter),
-        totalled(
-            "Bills by the meters",
-            &["Table", "$In the period", "$Still in the boxes"],
-            boxes,
-            filter,
-        ),
-    ];
-    let notes = vec![
-        format!(
-            "A box is flagged if it is off its meter by more than {} and by more than {}%.",
-            tolerance.pretty(),
-            Decimal::new(points.into(), 2).normalize()
-        ),
-        format!(
-            "The floor's boxes that were pulled and not yet counted at the end hold {}.",
-            balances(&scope.cage().after).uncounted.pretty()
-        ),
-    ];
-    (sections, notes)
-}
 
 pub(super) fn vouchers(scope: &Scope, filter: &Filter) -> Made {
     let cage = scope.cage();
@@ -265,9 +192,13 @@ pub(super) fn events(scope: &Scope, filter: &Filter, only_exceptions: bool) -> M
         scope.projections.events(scope.start_of(scope.first), scope.start_of(scope.last.next()));
     let rows = rows.filter(|row| scope.has(&row.table)).filter_map(|row| {
         let Some(Kind::Event(event)) = &row.kind else { return None };
-        (event.is_exception || !only_exceptions).then(|| Row {
+        let is_off = |it: cache::row::BillBox| {
+            scope.settings.flags_count(cents(it.metered), cents(it.counted))
+        };
+        let is_exception = event.is_exception || event.bill_box.is_some_and(is_off);
+        (is_exception || !only_exceptions).then(|| Row {
             cells: cells![scope.time(row.time), row.log, row.index, by(&row), event.text],
-            flagged: event.is_exception && !only_exceptions,
+            flagged: is_exception && !only_exceptions,
         })
     });
     let note = "Each log's events are in the order of its entries, whatever the clock did. A service's start has its epoch for an entry.";

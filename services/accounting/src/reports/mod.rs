@@ -2,11 +2,15 @@
 
 mod activity;
 mod charts;
+mod drawers;
+mod drop;
 mod lists;
 mod scope;
 mod sheet;
+mod statement;
 mod summaries;
 
+use boxman_engine::Account;
 use boxman_proto::v1::{self, get_report_request::Kind};
 use scope::Scope;
 use tonic::{Request, Response, Status};
@@ -30,13 +34,14 @@ impl AccountingService {
 
 fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, Status> {
     let filter = sheet::Filter::new(&request.search, request.skip);
+    let (account, cashier) = (request.account.map(Account), request.cashier.trim());
     let (title, (sections, notes)) = match request.kind() {
         Kind::Unspecified => return Err(Status::invalid_argument("kind: choose a report")),
         Kind::Performance => ("Performance", summaries::performance(scope)),
         Kind::Meters => ("Meters", summaries::meters(scope, &filter)),
         Kind::Bets => ("Bets", summaries::bets(scope)),
         Kind::TrialBalance => ("Trial balance", summaries::trial_balance(scope)),
-        Kind::Drop => ("Drop", lists::drop(scope, &filter)),
+        Kind::Drop => ("Drop", drop::drop(scope, &filter)),
         Kind::Vouchers => ("Vouchers", lists::vouchers(scope, &filter)),
         Kind::Handpays => ("Handpays", lists::handpays(scope, &filter)),
         Kind::Cash => ("Cash transactions", lists::cash(scope, &filter)),
@@ -44,9 +49,16 @@ fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, S
         Kind::Exceptions => ("Exceptions", lists::events(scope, &filter, true)),
         Kind::Events => ("Significant events", lists::events(scope, &filter, false)),
         Kind::Close => ("Day close", lists::closes(scope, &filter)),
+        Kind::Statement => ("Account statement", statement::statement(scope, account, &filter)),
+        Kind::Drawers => ("Drawers", drawers::drawers(scope, cashier, &filter)),
+    };
+    let title = match (request.kind(), account) {
+        (Kind::Statement, Some(account)) => format!("Statement of account {account}"),
+        (Kind::Drawers, _) if !cashier.is_empty() => format!("Drawer of {cashier}"),
+        _ => title.into(),
     };
     Ok(v1::Report {
-        title: scope.table.as_ref().map_or(title.into(), |table| format!("{title}: {table}")),
+        title: scope.table.as_ref().map_or(title.clone(), |table| format!("{title}: {table}")),
         property: scope.settings.property.clone(),
         mode: v1::FloorMode::from(scope.mode).into(),
         version: env!("CARGO_PKG_VERSION").into(),
@@ -63,6 +75,11 @@ fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, S
 impl v1::reports_server::Reports for AccountingService {
     async fn get_report(&self, request: Request<v1::GetReportRequest>) -> Reply<v1::Report> {
         let request = request.into_inner();
+        if let Some(account) = request.account.map(Account)
+            && !self.keeper.cage.read(|cage, _| cage.accounts.contains_key(&account)).await?
+        {
+            return Err(Status::not_found(format!("there is no account {account}")));
+        }
         let (period, table) = (request.period.clone(), request.table.clone());
         self.over(period, &table, move |scope| report(scope, &request)).await
     }

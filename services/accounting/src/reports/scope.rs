@@ -31,6 +31,8 @@ pub(super) struct Scope {
     pub live: Vec<(LogName, Figures)>,
     /// With the day of its table.
     pub open_sessions: Vec<(u32, OpenSession)>,
+    /// Those under way, if the period takes in today.
+    pub open_shifts: Vec<v1::Shift>,
     cage: Figures,
     counts: BTreeMap<LogName, Counts>,
     open_from: Day,
@@ -41,6 +43,13 @@ pub(super) struct Scope {
 pub(super) struct Ends {
     pub before: Figures,
     pub after: Figures,
+}
+
+pub(super) fn movement(mut row: Row) -> Option<(row::Movement, Row)> {
+    match row.kind.take()? {
+        row::Kind::Movement(movement) => Some((movement, row)),
+        _ => None,
+    }
 }
 
 impl Scope {
@@ -87,6 +96,13 @@ impl Scope {
         Ok(Self {
             open_sessions: open
                 .filter(|(day, _)| (first.get()..=last.get()).contains(day))
+                .collect(),
+            open_shifts: books
+                .head
+                .shifts
+                .values()
+                .filter(|_| last.get() >= books.cage().day)
+                .cloned()
                 .collect(),
             settings: recorded.unwrap_or_else(|| keeper.registry.settings()),
             calendar: office.calendar.clone(),
@@ -149,6 +165,11 @@ impl Scope {
         let rows =
             self.projections.rows(list, self.first, self.last).filter(|row| self.has(&row.table));
         rows.filter_map(|mut row| Some((row.kind.take()?, row)))
+    }
+
+    /// The whole floor's, whichever table is in scope.
+    pub fn movements(&self, list: List) -> impl Iterator<Item = (row::Movement, Row)> {
+        self.projections.rows(list, self.first, self.last).filter_map(movement)
     }
 
     /// When a day began: at its hour, or earlier if the one before was closed early.

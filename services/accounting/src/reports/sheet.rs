@@ -118,3 +118,13 @@ pub(super) fn percent(part: Decimal, whole: Cents) -> String {
 pub(super) fn or_blank(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
+
+/// Who acted.
+pub(super) fn by(row: &boxman_proto::cache::Row) -> &str {
+    row.actor.strip_prefix("staff:").unwrap_or(&row.actor)
+}
+
+/// An amount in the first of two columns if it came in, and in the second if it went out.
+pub(super) fn in_and_out(amount: Cents) -> [String; 2] {
+    [amount, -amount].map(|side| or_blank(side.is_positive().then_some(side)))
+}

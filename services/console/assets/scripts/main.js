@@ -1,8 +1,10 @@
 // Starts whatever the page has need of.
 
 import { markStale, update } from "./dom.js";
+import { restoreDrafts } from "./drafts.js";
 import { watchFloor } from "./floor.js";
-import { submit } from "./forms.js";
+import { ignoreSecondClick, submit } from "./forms.js";
+import { hasTyped, LOGIN, resume } from "./resume.js";
 import { ask, sleep } from "./server.js";
 import { stepThrough } from "./steps.js";
 
@@ -14,6 +16,10 @@ async function keepFresh(part) {
   for (await sleep(REFRESH_MS); part.isConnected; await sleep(REFRESH_MS)) {
     if (document.hidden) continue;
     const { status, next, page } = await ask(location.href);
+    if (next === LOGIN && hasTyped()) {
+      await resume();
+      continue;
+    }
     if (next) return location.assign(next);
     const fresh = page?.querySelector("#live");
     if (fresh) {
@@ -27,7 +33,9 @@ async function keepFresh(part) {
   }
 }
 
+restoreDrafts();
 addEventListener("submit", submit);
+addEventListener("click", ignoreSecondClick);
 addEventListener("click", ({ target }) => {
   if (target instanceof HTMLElement && "prints" in target.dataset) print();
 });

@@ -1,16 +1,19 @@
 //! Players' accounts. A name or a PIN travels only in a form's body, never in an address.
 
 use askama::Template;
-use boxman_engine::floor::Permission;
+use boxman_engine::{Version, floor::Permission};
 use boxman_proto::v1::{
     self, cage_task,
+    get_report_request::Kind,
     serve_request::{Open, ResetPin, Task, Withdraw},
 };
 
+use super::reports;
 use crate::{
     failure::{Failure, Reply},
     fields::Fields,
     frame::Frame,
+    report::Sheet,
     show::{Figure, Words},
     visit::Visit,
 };
@@ -30,6 +33,15 @@ struct One {
     record: v1::AccountRecord,
     holding: v1::Holding,
     limits: v1::Limits,
+}
+
+#[derive(Template)]
+#[template(path = "statement.html")]
+struct Statement<'a> {
+    frame: Frame,
+    record: v1::AccountRecord,
+    fields: &'a Fields,
+    sheet: Sheet<'a>,
 }
 
 /// A word and its tone.
@@ -75,6 +87,23 @@ pub async fn page(visit: Visit) -> Reply {
     visit.show(&One { frame, limits: holding.limits.clone().unwrap_or_default(), holding, record })
 }
 
+fn statement_request(visit: &Visit) -> Reply<v1::GetReportRequest> {
+    let (period, account) = (Some(visit.fields.period()?), Some(number(visit)?));
+    let (kind, table) = (Kind::Statement.into(), visit.fields.table());
+    Ok(v1::GetReportRequest { kind, period, account, table, ..Default::default() })
+}
+
+pub async fn statement(visit: Visit) -> Reply {
+    let record = find(&visit, number(&visit)?).await?;
+    let report = visit.whole_report(statement_request(&visit)?).await?;
+    let frame = Frame::new(&visit, &report.title).await?;
+    visit.show(&Statement { frame, record, fields: &visit.fields, sheet: Sheet(&report) })
+}
+
+pub async fn save_statement(visit: Visit) -> Reply {
+    reports::save(&visit, "statement", statement_request(&visit)?).await
+}
+
 async fn serve(visit: &Visit, task: Task) -> Reply {
     let v1::Served { message, account, .. } = visit.serve(task).await?;
     visit.done(&account.map_or("/accounts".into(), |it| format!("/accounts/{it}")), message)
@@ -87,7 +116,9 @@ fn new_pin(visit: &Visit) -> Reply<String> {
 }
 
 pub async fn open(visit: Visit) -> Reply {
-    serve(&visit, Task::Open(Open { name: visit.fields.text("name"), pin: new_pin(&visit)? })).await
+    let (name, pin) = (visit.fields.text("name"), new_pin(&visit)?);
+    serve(&visit, Task::Open(Open { name, pin, unless_name_is_taken: !visit.fields.has("sure") }))
+        .await
 }
 
 pub async fn deposit(visit: Visit) -> Reply {

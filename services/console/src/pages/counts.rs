@@ -1,7 +1,7 @@
 //! The count room. Its form does not show what the meters expect.
 
 use askama::Template;
-use boxman_engine::Cents;
+use boxman_engine::{Cents, floor::Permission};
 use boxman_proto::v1::{self, cage_task::Count, serve_request::Task};
 
 use crate::{
@@ -23,12 +23,12 @@ struct Page {
     drops: Vec<v1::Drop>,
 }
 
-pub(super) async fn uncounted(visit: &Visit) -> Reply<Vec<v1::Drop>> {
-    Ok(visit.cashier().list_drops(v1::ListDropsRequest {}).await?.into_inner().drops)
+pub(super) async fn drops(visit: &Visit) -> Reply<v1::ListDropsResponse> {
+    Ok(visit.cashier().list_drops(v1::ListDropsRequest {}).await?.into_inner())
 }
 
 pub async fn page(visit: Visit) -> Reply {
-    let (all, table) = (uncounted(&visit).await?, visit.fields.table());
+    let (all, table) = (drops(&visit).await?.drops, visit.fields.table());
     let waiting = all.len();
     let drops = all.into_iter().filter(|drop| table.is_empty() || drop.table == table);
     let drops = drops.take(MOST_SHOWN).collect();

@@ -6,7 +6,6 @@ use boxman_proto::v1::{
     self,
     find_sessions_request::{AtSeat, By, One},
 };
-use jiff::{civil::DateTime, tz::TimeZone};
 
 use super::{accounts, vouchers};
 use crate::{
@@ -46,24 +45,10 @@ async fn show(visit: &Visit, found: Found) -> Reply {
     visit.show(&Page { frame, fields: &visit.fields, found })
 }
 
-/// The end of the minute or second that was typed, by the casino's clocks. Of an hour that
-/// daylight saving repeats it takes the later, so that the sessions of both are listed.
-fn moment(typed: &str, zone: &str) -> Option<i64> {
-    let (time, zone) = (typed.parse::<DateTime>().ok()?, TimeZone::get(zone).ok()?);
-    let start = zone.to_ambiguous_timestamp(time).later().ok()?.as_microsecond();
-    Some(start + if time.second() == 0 { 59_999_999 } else { 999_999 })
-}
-
 async fn at_seat(visit: &Visit) -> Reply<Found> {
     let ((table, _), seat) = (visit.table().await?, visit.fields.number("seat")?);
     let zone = &visit.registry.latest().await?.gaming_day.time_zone.clone();
-    let at = match visit.fields.text("time").as_str() {
-        "" => None,
-        typed => Some(
-            moment(typed, zone)
-                .ok_or_else(|| Failure::unusable("time: write it like 2026-12-31T21:30"))?,
-        ),
-    };
+    let at = visit.fields.moment("time", zone)?;
     let heading = format!("Sessions at {}, seat {seat}", table.title());
     let by = By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0) });
     Ok(Found { heading, sessions: sessions(visit, by).await?, at, ..Found::default() })
@@ -110,12 +95,4 @@ pub async fn by_player(visit: Visit) -> Reply {
                 .await
         }
     }
-}
-
-#[test]
-fn a_typed_time_is_the_casinos_and_covers_its_whole_minute() {
-    let end_of =
-        |minute: &str| minute.parse::<jiff::Timestamp>().unwrap().as_microsecond() + 59_999_999;
-    assert_eq!(moment("2026-11-01T01:30", "America/New_York"), Some(end_of("2026-11-01T06:30Z")));
-    assert_eq!(moment("half past one", "UTC"), None);
 }

@@ -6,6 +6,7 @@ use tonic::{Code, Response, Status};
 
 use super::staff::role_name;
 use crate::{
+    door::identify,
     failure::{Failure, Reply},
     frame::Frame,
     visit::{Cookie, Visit},
@@ -15,6 +16,8 @@ use crate::{
 #[template(path = "login.html")]
 struct Login {
     frame: Frame,
+    /// The browser still holds a login that is over, so its person did not log out.
+    has_ended: bool,
 }
 
 #[derive(Template)]
@@ -33,7 +36,9 @@ struct Password {
 }
 
 pub async fn form(visit: Visit) -> Reply {
-    visit.show(&Login { frame: Frame::new(&visit, "Log in").await? })
+    let has_ended = visit.cookie(Cookie::Session).is_some()
+        && identify(&visit).await.is_err_and(|failure| failure.is_logged_out());
+    visit.show(&Login { frame: Frame::new(&visit, "Log in").await?, has_ended })
 }
 
 /// Here a wrong password or link is an answer to show, and no reason to ask for a login.

@@ -4,10 +4,12 @@ pub mod accounts;
 pub mod assets;
 pub mod cabinets;
 pub mod charts;
+pub mod corrections;
 pub mod counts;
 pub mod day;
 pub mod deeds;
 pub mod disputes;
+pub mod drawer;
 pub mod logins;
 pub mod proposals;
 pub mod reports;
@@ -23,14 +25,35 @@ mod ticket;
 
 use boxman_proto::v1::{self, get_report_request::Kind, serve_request::Task};
 
-use crate::{failure::Reply, visit::Visit};
+use tonic::Code;
+
+use crate::{
+    failure::{Failure, Reply, Sequel},
+    report,
+    visit::Visit,
+};
 
 impl Visit {
     /// Has the cage do a task, once for each form however often it is sent.
     async fn serve(&self, task: Task) -> Reply<v1::Served> {
         let (actor, request) = (self.actor(), self.fields.number("request")?);
         let request = v1::ServeRequest { actor, request, task: Some(task) };
-        Ok(self.cashier().serve(request).await?.into_inner())
+        let served = self.cashier().serve(request).await.map_err(|status| match status.code() {
+            Code::FailedPrecondition | Code::NotFound => Failure::from(status).then(Sequel::Renew),
+            Code::AlreadyExists => {
+                let question =
+                    format!("{} Is this somebody else, who needs a new account?", status.message());
+                Failure::unusable(question).then(Sequel::Ask)
+            }
+            _ => status.into(),
+        });
+        Ok(served?.into_inner())
+    }
+
+    /// Every row of a report.
+    async fn whole_report(&self, request: v1::GetReportRequest) -> Reply<v1::Report> {
+        Ok(report::whole(request, |page| async move { self.reports().get_report(page).await })
+            .await?)
     }
 
     /// The first page of a report.

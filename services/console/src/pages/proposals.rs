@@ -6,21 +6,20 @@ use askama::Template;
 use boxman_engine::{
     LogName,
     floor::{Change, Permission, Proposal, Standing},
-    orders::{CageOrder, TableOrder},
+    orders::TableOrder,
 };
 use boxman_proto::{
     Wire, read,
-    v1::{self, cage_order, find_voucher_request::By, proposed_change, table_order},
+    v1::{self, proposed_change, table_order},
 };
 
 use super::{
-    accounts,
+    corrections,
     rules::{self, Comparison},
-    settings, vouchers,
+    settings,
 };
 use crate::{
     failure::{Failure, Reply},
-    fields::Fields,
     frame::Frame,
     show::{Figure, Words},
     visit::Visit,
@@ -49,19 +48,15 @@ struct Approved {
     code: String,
 }
 
-#[derive(Template)]
-#[template(path = "corrections.html")]
-struct Corrections {
-    frame: Frame,
-}
-
 /// What approving would do, as things stand now.
 #[derive(Default)]
-struct Effect {
-    remarks: Vec<String>,
+pub(super) struct Effect {
+    pub remarks: Vec<String>,
     /// Each is a name, its value now, and its value afterwards.
-    changes: Vec<(String, String, String)>,
-    rules: Option<Comparison>,
+    pub changes: Vec<(String, String, String)>,
+    /// Why it could not be carried out.
+    pub obstacle: Option<String>,
+    pub rules: Option<Comparison>,
 }
 
 fn tone(standing: &Standing) -> &'static str {
@@ -124,7 +119,9 @@ pub async fn page(visit: Visit) -> Reply {
         }
         _ => Effect::default(),
     };
-    let frame = Frame::new(&visit, format!("Proposal {number}")).await?;
+    let mut frame = Frame::new(&visit, format!("Proposal {number}")).await?;
+    // It may have failed between its approval and this page, which must not then say both.
+    frame.notice.take_if(|_| proposal.declined.is_some());
     visit.show(&One { frame, proposal, names, effect })
 }
 
@@ -166,21 +163,7 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
             }));
             effect.rules = Some(compared);
         }
-        &Change::Cage { order: CageOrder::Correct { account, amount, .. } } => {
-            let (size, is_payment) = (amount.max(-amount).pretty(), amount.is_positive());
-            remark(format!("The house {} {size}.", if is_payment { "pays" } else { "takes back" }));
-            if let Some(account) = account {
-                let now =
-                    accounts::find(visit, account.0).await?.holding.unwrap_or_default().balance;
-                let after = now.saturating_add(amount.get());
-                effect.changes.push((format!("Account {account}"), now.money(), after.money()));
-            }
-        }
-        &Change::Cage { order: CageOrder::VoidVoucher { serial, .. } } => {
-            let found = vouchers::look_up(visit, By::Serial(serial)).await?;
-            let what = format!("Voucher {serial}, for {}", found.payout.amount.money());
-            effect.changes.push((what, found.state().0.into(), "Void".into()));
-        }
+        Change::Cage { order } => return corrections::effect(visit, order).await,
     }
     Ok(effect)
 }
@@ -216,36 +199,8 @@ pub(super) async fn order_table(visit: &Visit, kind: table_order::Kind) -> Reply
     propose(visit, proposed_change::Kind::Table(proposed_change::Table { table, order })).await
 }
 
-async fn order_cage(visit: &Visit, kind: cage_order::Kind) -> Reply {
-    let order = Some(v1::CageOrder { kind: Some(kind) });
-    propose(visit, proposed_change::Kind::Cage(proposed_change::Cage { order })).await
-}
-
 pub async fn void_and_close(visit: Visit) -> Reply {
     order_table(&visit, table_order::Kind::VoidAndClose(Default::default())).await
-}
-
-pub async fn corrections(visit: Visit) -> Reply {
-    visit.show(&Corrections { frame: Frame::new(&visit, "Corrections").await? })
-}
-
-pub async fn correct(visit: Visit) -> Reply {
-    let sign = visit.fields.choice("direction", &[("pay", 1), ("take", -1)])?;
-    let (amount, reason) =
-        (visit.fields.amount("amount")?.get() * sign, visit.fields.text("reason"));
-    let account = visit.fields.given("account", Fields::number)?;
-    if let Some(account) = account {
-        accounts::find(&visit, account).await?;
-    }
-    order_cage(&visit, cage_order::Kind::Correct(cage_order::Correct { account, amount, reason }))
-        .await
-}
-
-pub async fn void_voucher(visit: Visit) -> Reply {
-    let (serial, reason) = (visit.fields.number("serial")?, visit.fields.text("reason"));
-    vouchers::look_up(&visit, By::Serial(serial)).await?;
-    order_cage(&visit, cage_order::Kind::VoidVoucher(cage_order::VoidVoucher { serial, reason }))
-        .await
 }
 
 fn about(visit: &Visit) -> Reply<v1::ProposalRequest> {
@@ -255,6 +210,15 @@ fn about(visit: &Visit) -> Reply<v1::ProposalRequest> {
 pub async fn approve(visit: Visit) -> Reply {
     let request = about(&visit)?;
     let (number, frame) = (request.proposal, Frame::new(&visit, "Invitation approved").await?);
+    let floor = visit.registry.current().await?.1;
+    if let Some(Proposal { change: Change::Cage { order }, standing: Standing::Open, .. }) =
+        floor.proposals.get(&number)
+        && let Ok(Some(why)) = corrections::obstacle(&visit, order).await
+    {
+        return Err(Failure::unusable(format!(
+            "It was not approved, since it cannot be done. {why}"
+        )));
+    }
     match visit.staff().approve(request).await?.into_inner().code {
         Some(code) => visit.show(&Approved { frame, code }),
         None => show_decided(&visit, number, "Approved.").await,

@@ -39,11 +39,23 @@ struct Page<'a> {
 fn asked_for(fields: &Fields) -> Reply<(&'static str, v1::GetReportRequest)> {
     let Listing { name, kind, .. } = fields.text("report").parse().map_err(Failure::missing)?;
     let (period, table, search) = (Some(fields.period()?), fields.table(), fields.text("search"));
-    Ok((name, v1::GetReportRequest { kind: kind.into(), period, table, search, skip: 0 }))
+    let (account, cashier) = (fields.given("account", Fields::number)?, fields.text("cashier"));
+    Ok((
+        name,
+        v1::GetReportRequest {
+            kind: kind.into(),
+            period,
+            table,
+            search,
+            skip: 0,
+            account,
+            cashier,
+        },
+    ))
 }
 
 pub async fn list(visit: Visit) -> Reply {
-    let groups = [("Play", &REPORTS[..3]), ("Money", &REPORTS[3..9]), ("Record", &REPORTS[9..])];
+    let groups = [("Play", &REPORTS[..3]), ("Money", &REPORTS[3..11]), ("Record", &REPORTS[11..])];
     visit.show(&List { frame: Frame::new(&visit, "Reports").await?, groups })
 }
 
@@ -61,7 +73,7 @@ pub async fn page(visit: Visit) -> Reply {
     let short = report.sections.iter().find(|section| section.has_more);
     visit.show(&Page {
         frame: Frame::new(&visit, &report.title).await?,
-        query: fields.query(&["day", "span", "table", "search"]),
+        query: fields.query(&["day", "span", "table", "search", "account", "cashier"]),
         next: short.map(|section| skip.saturating_add(section.rows.len() as u64)),
         sheet: Sheet(&report),
         is_searchable,
@@ -73,6 +85,11 @@ pub async fn page(visit: Visit) -> Reply {
 
 pub async fn download(visit: Visit) -> Reply {
     let (name, request) = asked_for(&visit.fields)?;
+    save(&visit, name, request).await
+}
+
+/// As a file, in the format that the path names.
+pub(super) async fn save(visit: &Visit, name: &str, request: v1::GetReportRequest) -> Reply {
     let (ending, table) = (visit.fields.text("format"), request.table.clone());
     let (format, kind) = match ending.as_str() {
         "csv" => (Format::Csv, "text/csv; charset=utf-8"),
@@ -80,13 +97,11 @@ pub async fn download(visit: Visit) -> Reply {
         "html" => (Format::Html, "text/html; charset=utf-8"),
         _ => return Err(Failure::missing("A report can be had as csv, json or html.")),
     };
-    let visit = &visit;
-    let report =
-        report::whole(request, |page| async move { visit.reports().get_report(page).await })
-            .await?;
+    let whose = request.account.map_or(request.cashier.clone(), |account| account.to_string());
+    let report = visit.whole_report(request).await?;
     let (first, last) = (report.first_day.as_str(), report.last_day.as_str());
     let demo = if Sheet(&report).is_demo() { "demo" } else { "" };
-    let parts = [demo, name, &table, if first == last { "" } else { first }, last];
+    let parts = [demo, name, &whose, &table, if first == last { "" } else { first }, last];
     let stem = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("-");
     let file = tokio::task::spawn_blocking(move || format.write(&report)).await??;
     Ok(attachment(&format!("{stem}.{ending}"), kind, file))

@@ -91,6 +91,20 @@ impl Page {
         self.seats.iter().map(|place| place.station.in_box).sum()
     }
 
+    /// Whoever may count the drop is not shown what the boxes took.
+    fn readings(&self, it: &Totals) -> Vec<(&'static str, Cents)> {
+        let bills = (!self.frame.may(Permission::Count)).then_some(("Bills in", it.bills_in));
+        let play = [("Coin in", it.coin_in), ("Coin out", it.coin_out), ("Jackpots", it.jackpots)];
+        let transfers = [
+            ("Vouchers in", it.vouchers_in),
+            ("Vouchers out", it.vouchers_out),
+            ("Cashless in", it.cashless_in),
+            ("Cashless out", it.cashless_out),
+            ("Cancelled credits", it.cancelled_credits),
+        ];
+        play.into_iter().chain(bills).chain(transfers).collect()
+    }
+
     fn enrolments(&self) -> Vec<&Enrolment> {
         let all = self.frame.floor.enrolments.values();
         all.filter(|enrolment| enrolment.device.table.as_str() == self.name).collect()
@@ -142,18 +156,4 @@ pub async fn page(visit: Visit) -> Reply {
         seats,
         handpays,
     })
-}
-
-fn readings(it: &Totals) -> [Cents; 9] {
-    [
-        it.coin_in,
-        it.coin_out,
-        it.jackpots,
-        it.bills_in,
-        it.vouchers_in,
-        it.vouchers_out,
-        it.cashless_in,
-        it.cashless_out,
-        it.cancelled_credits,
-    ]
 }

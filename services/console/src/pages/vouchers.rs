@@ -2,6 +2,7 @@
 
 use askama::Template;
 use boxman_engine::floor::Permission;
+use boxman_ledger::{Clock, SystemClock};
 use boxman_proto::v1::{
     self,
     find_voucher_request::By,
@@ -20,17 +21,34 @@ use crate::{
     visit::Visit,
 };
 
-const LIABILITY: [&str; 5] =
-    ["At the start", "Issued", "Redeemed at seats", "Cashed at the cage", "At the end"];
+const LIABILITY: [&str; 7] = [
+    "At the start",
+    "Issued",
+    "Redeemed at seats",
+    "Cashed at the cage",
+    "Expired",
+    "Voided",
+    "At the end",
+];
 
 #[derive(Template)]
 #[template(path = "vouchers.html")]
-struct Page {
+struct Page<'a> {
     frame: Frame,
     today: v1::Report,
+    fields: &'a Fields,
+    answer: Answer,
+}
+
+#[derive(Default)]
+struct Answer {
     found: Option<Found>,
     /// If that is how it was found.
     number: Option<String>,
+    /// Why it was not cashed or printed.
+    problem: Option<String>,
+    /// Those of the seat and time that were asked for.
+    nearby: Option<Vec<Found>>,
 }
 
 pub(super) struct Found {
@@ -40,6 +58,11 @@ pub(super) struct Found {
 }
 
 impl Found {
+    fn new(record: v1::VoucherRecord) -> Self {
+        let voucher = record.voucher.clone().unwrap_or_default();
+        Self { payout: voucher.payout.clone().unwrap_or_default(), voucher, record }
+    }
+
     /// A word and its tone.
     pub fn state(&self) -> (&'static str, &'static str) {
         match self.record.state() {
@@ -60,43 +83,82 @@ impl Found {
 pub(super) fn asked_for(fields: &Fields) -> Reply<By> {
     let typed = fields.text("voucher");
     let is_serial = typed.bytes().filter(u8::is_ascii_digit).count() <= 10;
-    Ok(if is_serial { By::Serial(fields.number("voucher")?) } else { By::ValidationNumber(typed) })
+    let unread =
+        |_| Failure::unusable("That is neither a validation number of 18 digits nor a serial.");
+    Ok(if is_serial {
+        By::Serial(fields.number("voucher").map_err(unread)?)
+    } else {
+        By::ValidationNumber(typed)
+    })
 }
 
 pub(super) async fn look_up(visit: &Visit, by: By) -> Reply<Found> {
     let request = v1::FindVoucherRequest { actor: visit.actor(), by: Some(by) };
-    let record = visit.cashier().find_voucher(request).await?.into_inner();
-    let voucher = record.voucher.clone().unwrap_or_default();
-    Ok(Found { payout: voucher.payout.clone().unwrap_or_default(), voucher, record })
+    Ok(Found::new(visit.cashier().find_voucher(request).await?.into_inner()))
 }
 
-async fn show(visit: &Visit, found: Option<Found>, number: Option<String>) -> Reply {
+async fn page_of(visit: &Visit, answer: Answer) -> Reply<Page<'_>> {
     // Skipping every movement leaves only the summary.
     let request =
         v1::GetReportRequest { kind: Kind::Vouchers.into(), skip: u64::MAX, ..Default::default() };
     let today = visit.reports().get_report(request).await?.into_inner();
-    visit.show(&Page { frame: Frame::new(visit, "Vouchers").await?, today, found, number })
+    Ok(Page { frame: Frame::new(visit, "Vouchers").await?, today, fields: &visit.fields, answer })
+}
+
+async fn nearby(visit: &Visit) -> Reply<Vec<Found>> {
+    let zone = visit.registry.latest().await?.gaming_day.time_zone.clone();
+    let time = visit.fields.moment("time", &zone)?.unwrap_or(SystemClock.now().0);
+    let (table, seat) = (visit.fields.table(), visit.fields.number("seat")?);
+    let listed =
+        visit.cashier().list_vouchers(v1::ListVouchersRequest { table, seat, time }).await?;
+    Ok(listed.into_inner().vouchers.into_iter().map(Found::new).collect())
 }
 
 pub async fn page(visit: Visit) -> Reply {
-    show(&visit, None, None).await
+    let nearby = if visit.fields.has("table") { Some(nearby(&visit).await?) } else { None };
+    visit.show(&page_of(&visit, Answer { nearby, ..Answer::default() }).await?)
+}
+
+async fn card(visit: &Visit, by: By) -> Reply<Answer> {
+    let number = if let By::ValidationNumber(number) = &by { Some(number.clone()) } else { None };
+    Ok(Answer { found: Some(look_up(visit, by).await?), number, ..Answer::default() })
 }
 
 pub async fn find(visit: Visit) -> Reply {
-    let by = asked_for(&visit.fields)?;
-    let number = if let By::ValidationNumber(number) = &by { Some(number.clone()) } else { None };
-    show(&visit, Some(look_up(&visit, by).await?), number).await
+    let answer = card(&visit, asked_for(&visit.fields)?).await?;
+    visit.show(&page_of(&visit, answer).await?)
+}
+
+/// A voucher that is no longer unpaid is shown as it is now, with nothing left to press.
+async fn refuse(visit: &Visit, by: By, failure: Failure) -> Reply {
+    let answer = if failure.is_refusal() { card(visit, by).await.ok() } else { None };
+    match answer.filter(|answer| answer.found.as_ref().is_some_and(|found| !found.is_unpaid())) {
+        Some(answer) => {
+            let answer = Answer { problem: Some(failure.message.clone()), ..answer };
+            failure.show_in(visit, &page_of(visit, answer).await?)
+        }
+        None => Err(failure),
+    }
 }
 
 pub async fn cash(visit: Visit) -> Reply {
-    let account = visit.fields.given("account", Fields::number)?;
-    let task = CashVoucher { validation_number: visit.fields.text("number"), account };
-    visit.done("/vouchers", visit.serve(Task::CashVoucher(task)).await?.message)
+    let (number, account) =
+        (visit.fields.text("number"), visit.fields.given("account", Fields::number)?);
+    match visit
+        .serve(Task::CashVoucher(CashVoucher { validation_number: number.clone(), account }))
+        .await
+    {
+        Ok(served) => visit.done("/vouchers", served.message),
+        Err(failure) => refuse(&visit, By::ValidationNumber(number), failure).await,
+    }
 }
 
 pub async fn reprint(visit: Visit) -> Reply {
-    let served =
-        visit.serve(Task::Reprint(Reprint { serial: visit.fields.number("serial")? })).await?;
+    let serial = visit.fields.number("serial")?;
+    let served = match visit.serve(Task::Reprint(Reprint { serial })).await {
+        Ok(served) => served,
+        Err(failure) => return refuse(&visit, By::Serial(serial), failure).await,
+    };
     let voucher = served.voucher.ok_or_else(|| Failure::unusable(served.message))?;
     visit.show(&Ticket { frame: Frame::new(&visit, "Reprinted voucher").await?, voucher })
 }

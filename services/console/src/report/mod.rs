@@ -22,7 +22,7 @@ pub struct Listing {
     pub about: &'static str,
 }
 
-pub const REPORTS: [Listing; 12] = {
+pub const REPORTS: [Listing; 14] = {
     const fn listed(name: &'static str, kind: Kind, about: &'static str) -> Listing {
         Listing { name, kind, about }
     }
@@ -35,6 +35,8 @@ pub const REPORTS: [Listing; 12] = {
         listed("vouchers", Kind::Vouchers, "What is owed on vouchers, and each movement"),
         listed("handpays", Kind::Handpays, "Wins that locked up, and who paid them"),
         listed("cash", Kind::Cash, "People whose cash in or out passed the threshold"),
+        listed("statement", Kind::Statement, "Each movement of players' accounts, or of one"),
+        listed("drawers", Kind::Drawers, "Each cashier's shift, against the cash in the drawer"),
         listed("trial-balance", Kind::TrialBalance, "Every account's debit or credit"),
         listed("exceptions", Kind::Exceptions, "Events that somebody should follow up"),
         listed("events", Kind::Events, "Every significant event, with who did it"),

@@ -27,7 +27,7 @@ export function openAcceptor(seat, view) {
     const reply = await seat.command(() => call);
     const credited = `${money(reply.amount ?? Number(call.amount ?? 0))} added to your credit.`;
     status.className = reply.refusal ? "refusal" : "win";
-    status.textContent = reply.refusal ?? credited;
+    status.textContent = reply.refusal ?? [reply.story, credited].filter(Boolean).join(" ");
     sound(reply.refusal ? "refusal" : "win");
     if (!reply.refusal) say(credited);
     return reply;

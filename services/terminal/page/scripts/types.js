@@ -143,6 +143,7 @@
  * @property {string[]} [skipped]
  * @property {number} [amount] What a voucher was worth.
  * @property {number | null} [balance] What an account holds.
+ * @property {string | null} [story] What came of a claim ticket's bets.
  * @property {boolean} [spent] Whether a voucher is worth nothing from now on.
  */
 

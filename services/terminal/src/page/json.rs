@@ -139,9 +139,12 @@ pub(super) fn reply(reply: v1::Reply) -> Result<Value, Malformed> {
 
 pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
     use v1::redeemed::Result::*;
+    let claim = redeemed.claim.as_ref();
     let refusal = match redeemed.result() {
         Credited => None,
-        NotFound => Some("No voucher has that number, or its bets have not won yet."),
+        NotFound => {
+            claim.map(|claim| claim.message.as_str()).or(Some("No voucher has that number."))
+        }
         AlreadyPaid => Some("That voucher has already been paid."),
         Expired => Some("That voucher has expired, so please take it to the cashier."),
         Void => Some("That voucher is void."),
@@ -151,9 +154,14 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
             sentence(redeemed.refusal)?.or(Some("This seat cannot take that voucher."))
         }
     };
-    let is_spent = matches!(redeemed.result(), Credited | AlreadyPaid);
-    let code = code(redeemed.refusal)?;
-    Ok(json!({ "refusal": refusal, "code": code, "amount": redeemed.amount, "spent": is_spent }))
+    let has_lost = claim.is_some_and(|claim| claim.state() == v1::claim::State::Lost);
+    Ok(json!({
+        "refusal": refusal,
+        "code": code(redeemed.refusal)?,
+        "amount": redeemed.amount,
+        "spent": has_lost || matches!(redeemed.result(), Credited | AlreadyPaid),
+        "story": claim.map(|claim| &claim.message),
+    }))
 }
 
 /// A page of release 1 does not load again when its server is replaced, and reads the bare numbers.

@@ -1,5 +1,7 @@
 //! The cage with no services around it. Whole days are tested with the services, in `tests/system`.
 
+mod versions;
+
 use super::*;
 use crate::{
     Moment, Seat, Session,
@@ -22,7 +24,11 @@ fn attempt(table: usize, number: u64) -> Attempt {
 impl Cage {
     /// An account with $100, and a voucher for $30 that expires at moment 10.
     fn stocked() -> Self {
-        let mut cage = Self::default();
+        Self::stocked_under(Version::NEWEST)
+    }
+
+    fn stocked_under(version: Version) -> Self {
+        let mut cage = Self { version, ..Self::default() };
         cage.task(Task::Open { account: ACCOUNT }).unwrap();
         cage.task(Task::Deposit { account: ACCOUNT, amount: dollars(100) }).unwrap();
         let (table, number, session) = (LogName::table(9), TransferNumber(1), Session(1));
