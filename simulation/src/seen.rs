@@ -99,6 +99,7 @@ seen! {
     NewPin "a PIN is changed"
     Corrected "two people make a correction"
     Counted "a drop is counted"
+    Recounted "a count is put right"
     DayClosed "a day is closed"
     Upgraded "a log moves to a newer version"
     RefusedBuyIn "a live table refuses credit from nowhere"

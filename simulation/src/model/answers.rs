@@ -120,6 +120,11 @@ impl Model {
         let balance = |it: &v1::AccountRecord| Some((it.account, it.holding.as_ref()?.balance));
         let (ours, theirs) = (&self.accounts, found.accounts.iter().filter_map(balance).collect());
         require!(*ours == theirs, Agreement, "the accounts are {ours:?}, not {theirs:?}");
+        for record in &found.accounts {
+            let riding = record.holding.as_ref().map_or(0, |holding| holding.riding);
+            let is_awaited = riding == 0 || record.bets_up > 0;
+            require!(is_awaited, Agreement, "{record:?} waits for bets that are decided");
+        }
         Ok(())
     }
 }

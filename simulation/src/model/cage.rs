@@ -177,12 +177,22 @@ impl Model {
                 Seen::Withdrawn
             }
             Event::Counted { ref drop, ref counted } => {
-                self.drops.remove(&(self.find(drop.table.as_str())?, drop.number.0));
+                let key = (self.find(drop.table.as_str())?, drop.number.0);
+                self.drops.remove(&key);
+                self.first_boxes.insert(key, counted[0]);
                 let [counted, metered] = [counted, &drop.metered]
                     .map(|boxes| boxes.iter().map(|it| it.get()).sum::<i64>());
                 self.house.cash += counted;
                 self.house.over_short += counted - metered;
                 Seen::Counted
+            }
+            Event::Recounted { ref table, number, was, counted, .. } => {
+                let before =
+                    self.first_boxes.insert((self.find(table.as_str())?, number.0), counted);
+                require!(before == Some(was), Once, "the count stood at {before:?}, not {was}");
+                self.house.cash += counted.get() - was.get();
+                self.house.over_short += counted.get() - was.get();
+                Seen::Recounted
             }
             Event::Corrected { account, amount, .. } => {
                 match account {

@@ -14,7 +14,7 @@ mod versions;
 use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
-    Day, LogName, Machine, Moment,
+    Cents, Day, LogName, Machine, Moment,
     cage::Cage,
     dome::Dome,
     floor::{Floor, Kind},
@@ -58,6 +58,8 @@ pub(crate) struct Model {
     pub accounts: BTreeMap<u64, i64>,
     /// By cabinet and number: what each pulled drop should hold, seat by seat, until it is counted.
     pub drops: BTreeMap<(usize, u64), Vec<i64>>,
+    /// How the count of each drop's first box stands.
+    pub first_boxes: BTreeMap<(usize, u64), Cents>,
     pub last_closed_day: Option<u32>,
     pub entries: u64,
     /// Those whom the latest commit has left half way through something.

@@ -39,9 +39,12 @@ impl Model {
     pub(super) fn check_buy_ins(&mut self, log: &str, events: &[Event]) -> Checked {
         let charter = self.charters[log];
         let refuses = charter.is_live() && charter.version > Version::FIRST;
+        let is_bill = events.iter().any(|event| matches!(event, Event::BillMoved { .. }));
         for event in events {
             match event {
-                Event::BoughtIn { .. } => require!(!refuses, Money, "credit came from nowhere"),
+                Event::BoughtIn { .. } => {
+                    require!(is_bill || !refuses, Money, "credit came from nowhere")
+                }
                 Event::Refused { reason: Refusal::DemoOnly, .. } => {
                     require!(refuses, Acknowledged, "it has to take a buy-in");
                     self.seen.push(Seen::RefusedBuyIn);

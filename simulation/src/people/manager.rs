@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boxman_engine::{
-    Account, Cents, Day, Hash, Version,
+    Account, Cents, Day, Hash, Seat, TransferNumber, Version,
     floor::{Approvers, Change, Command, Event},
     orders::{CageOrder, TableOrder},
     rules::Rules,
@@ -51,7 +51,15 @@ impl People {
     fn any_change(&self) -> Change {
         let table = self.look(self.any_cabinet(), |cabinet| cabinet.table.clone());
         let (model, reason) = (self.model.lock(), "a dispute".into());
-        match self.below(8) {
+        match self.below(9) {
+            8 if let Some((&(cabinet, number), &was)) = model.first_boxes.last_key_value() => {
+                let (table, number) =
+                    (model.cabinets[cabinet].table.clone(), TransferNumber(number));
+                let (seat, counted) = (Seat::FIRST, was + Cents::dollars(1));
+                Change::Cage {
+                    order: CageOrder::Recount { table, number, seat, was, counted, reason },
+                }
+            }
             0 => Change::Table { table, order: TableOrder::VoidAndClose },
             1 | 2 => {
                 let (rules, voids) = (self.any_game(), !self.one_in(3));
