@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
+use boxman_retry::Retry;
 use anyhow::{Result, bail};
 use boxman_engine::floor::{self, Device, Enrolment};
 use boxman_proto::{
     Wire, is_transient, read,
     v1::{self, installer_client::InstallerClient},
 };
-use tokio::time::{Instant, sleep};
 use tonic::{Response, Status};
 
 use crate::{host::net::Peers, install::Role};
 
 /// Long enough for a floor to start, or for a standby to take over.
-const PATIENCE: Duration = Duration::from_secs(30);
+pub(super) const PATIENTLY: Retry = Retry::every(Duration::from_millis(200)).up_to(Duration::from_secs(30));
 
 /// The logins that `init` and `demo` invite. A rule change takes two managers.
 pub const FIRST_LOGINS: [(&str, floor::Role); 3] = [
@@ -45,18 +45,14 @@ pub async fn record_enrolment(peers: &Peers, device: &Device) -> Result<Enrolmen
 }
 
 /// Each of these calls supersedes the one before, so sending one twice does no harm.
-async fn patiently<T, Call: Future<Output = Result<Response<T>, Status>>>(
+pub(super) async fn patiently<T, Call: Future<Output = Result<Response<T>, Status>>>(
     call: impl Fn() -> Call,
 ) -> Result<T> {
-    let deadline = Instant::now() + PATIENCE;
-    loop {
-        match call().await {
-            Ok(answer) => return Ok(answer.into_inner()),
-            Err(failure) if !is_transient(&failure) => bail!("{}", failure.message()),
-            Err(failure) if Instant::now() > deadline => {
-                bail!("the floor role has to be running: {}", failure.message())
-            }
-            Err(_) => sleep(Duration::from_millis(200)).await,
+    match PATIENTLY.run(call, is_transient).await {
+        Ok(answer) => Ok(answer.into_inner()),
+        Err(failure) if is_transient(&failure) => {
+            bail!("the floor role has to be running: {}", failure.message())
         }
+        Err(failure) => bail!("{}", failure.message()),
     }
 }

@@ -12,10 +12,7 @@ use boxman_ledger::{Keys, Mode};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
-use super::{
-    Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE,
-    input::{load_rules, read_text, wrong_line},
-};
+use super::{Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE, input::{load_rules, wrong_line}};
 
 pub const CONFIG_FILE: &str = "boxman.toml";
 
@@ -94,7 +91,7 @@ pub fn operations_port(first: u16, part: Option<Role>) -> u16 {
 
 impl Config {
     pub fn load(file: &Path) -> Result<Self> {
-        let text = read_text(file)?;
+        let text = boxman_text::read(file)?;
         let wrong = |offset: usize, why: &str| {
             wrong_line(file, &text, 1 + text[..offset].matches('\n').count(), why)
         };

@@ -1,7 +1,8 @@
 //! A player's end of the seat API: it numbers the commands and retries them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use boxman_retry::Retry;
 use boxman_engine::{
     Cents, Seat,
     table::{Action, Bill, BillStage, Refusal},
@@ -29,15 +30,8 @@ async fn retried<T, Call: Future<Output = Result<Response<T>, Status>>>(
     terminal: &TerminalClient<Channel>,
     call: impl Fn(TerminalClient<Channel>) -> Call,
 ) -> Result<T, Status> {
-    let started = Instant::now();
-    loop {
-        match call(terminal.clone()).await {
-            Err(status) if is_transient(&status) && started.elapsed() < PATIENCE => {
-                tokio::time::sleep(RETRY).await
-            }
-            answer => return answer.map(Response::into_inner),
-        }
-    }
+    let answer = Retry::every(RETRY).up_to(PATIENCE).run(|| call(terminal.clone()), is_transient);
+    answer.await.map(Response::into_inner)
 }
 
 impl SeatClient {

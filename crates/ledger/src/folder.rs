@@ -52,8 +52,12 @@ pub struct Folder(pub(crate) PathBuf);
 impl Folder {
     /// A folder to read. Nothing is created or changed.
     pub fn existing(path: &Path) -> Result<Self> {
-        path.metadata().at(path)?;
-        if !path.join("journal").is_dir() {
+        if path.metadata().at(path)?.is_file() {
+            return Err(LedgerError::Setup(format!(
+                "{} is a file, and this takes a folder; if it is an archive, unpack it",
+                path.display()
+            )));
+        } else if !path.join("journal").is_dir() {
             return Err(LedgerError::Setup(format!(
                 "{} is not a Boxman data folder: it has no journal/",
                 path.display()

@@ -227,28 +227,17 @@ impl<M: Logged> Replay<'_, M> {
 
 impl<M: Logged> Rebuilding<M> {
     fn starting_at(start: u64) -> Self {
-        let (
-            head,
-            known,
-            machine,
-            charter,
-            opening,
-            last_state,
-            upgrades,
-            landmarks,
-            at_checkpoint,
-        ) = Default::default();
         Self {
-            head,
-            known,
+            head: Head::default(),
+            known: 0,
             start,
-            machine,
-            charter,
-            opening,
-            last_state,
-            upgrades,
-            landmarks,
-            at_checkpoint,
+            machine: None,
+            charter: None,
+            opening: Hash::default(),
+            last_state: Default::default(),
+            upgrades: BTreeMap::new(),
+            landmarks: BTreeMap::new(),
+            at_checkpoint: None,
         }
     }
 

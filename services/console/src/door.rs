@@ -125,7 +125,7 @@ async fn admit(
 }
 
 pub(crate) async fn identify(visit: &Visit) -> Reply<Member> {
-    let session = visit.cookie(Cookie::Session).ok_or_else(Failure::logged_out)?.to_owned();
+    let session = visit.cookie(Cookie::Session).ok_or_else(Failure::logged_out)?;
     // A page that only keeps itself fresh must not keep an abandoned screen logged in.
     let is_passive = visit.is_refresh() || visit.header(header::UPGRADE).is_some();
     let request = v1::AuthenticateRequest { session: session.clone(), is_passive };

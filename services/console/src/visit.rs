@@ -111,25 +111,28 @@ impl Visit {
         }
     }
 
-    pub fn cookie(&self, cookie: Cookie) -> Option<&str> {
-        let name = format!("{}=", self.name_of(cookie));
-        // One by one, because another program on this host may set a cookie that is not ASCII.
-        let all = self.parts.headers.get(header::COOKIE)?.as_bytes().split(|&byte| byte == b';');
-        let mut pairs = all.filter_map(|pair| str::from_utf8(pair).ok());
-        pairs.find_map(|pair| pair.trim().strip_prefix(&name))
+    pub fn cookie(&self, cookie: Cookie) -> Option<String> {
+        // Another program on this host may set a cookie that is not text.
+        let all = String::from_utf8_lossy(self.parts.headers.get(header::COOKIE)?.as_bytes());
+        let name = self.name_of(cookie);
+        let own = cookie::Cookie::split_parse(all).flatten().find(|it| it.name() == name)?;
+        Some(own.value().to_owned())
     }
 
     /// An empty value removes it.
     pub fn set(&self, cookie: Cookie, value: &str, mut response: Response) -> Response {
-        let secure = if self.is_behind_tls { "; Secure" } else { "" };
-        let life = match (value, cookie) {
-            ("", _) => "; Max-Age=0",
-            (_, Cookie::Notice) => "; Max-Age=60",
-            (_, Cookie::Session) => "",
-        };
-        let name = self.name_of(cookie);
-        let line = format!("{name}={value}; Path=/; HttpOnly; SameSite=Strict{secure}{life}");
-        if let Ok(line) = HeaderValue::try_from(line) {
+        let mut line = cookie::Cookie::build((self.name_of(cookie), value))
+            .path("/")
+            .http_only(true)
+            .same_site(cookie::SameSite::Strict)
+            .secure(self.is_behind_tls)
+            .build();
+        line.set_max_age(match (value, cookie) {
+            ("", _) => Some(cookie::time::Duration::ZERO),
+            (_, Cookie::Notice) => Some(cookie::time::Duration::MINUTE),
+            (_, Cookie::Session) => None,
+        });
+        if let Ok(line) = HeaderValue::try_from(line.to_string()) {
             response.headers_mut().append(header::SET_COOKIE, line);
         }
         response

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use boxman_retry::Retry;
 use boxman_engine::{
     LogName,
     dome::{self, Close, Command, Dome, Ended, Event, Outcome, Rejection},
@@ -92,17 +93,10 @@ impl DiceService {
         let dice = self.driver.pop(log.name(), close.round).await;
         let dice = dice.map_err(|error| Status::unavailable(format!("{}: {error}", log.name())))?;
         let land = Command::Land { round: close.round, dice, source: self.driver.source() };
-        loop {
-            let landed = log.write(|dome| record(log.name(), dome, &land).and(dome.last.clone()));
-            match landed.await {
-                // Giving up now would throw a result away.
-                Err(LedgerError::Overloaded) => tokio::time::sleep(Duration::from_millis(10)).await,
-                landed => {
-                    return landed?
-                        .ok_or_else(|| Status::internal("the dome was not waiting for dice"));
-                }
-            }
-        }
+        let write = || log.write(|dome| record(log.name(), dome, &land).and(dome.last.clone()));
+        // Giving up on a busy ledger would throw a result away.
+        let landed = Retry::every(Duration::from_millis(10)).run(write, |error| *error == LedgerError::Overloaded);
+        landed.await?.ok_or_else(|| Status::internal("the dome was not waiting for dice"))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, convert::Infallible, time::Duration};
 
+use boxman_retry::Retry;
 use boxman_engine::{
     LogName,
     floor::{Change, Command, Floor, Proposal},
@@ -12,7 +13,6 @@ use boxman_proto::{
     v1::{self, obey_request::Order, orders_client::OrdersClient},
 };
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use tokio::time::sleep;
 
 use crate::{FLOOR, Premises};
 
@@ -66,21 +66,16 @@ impl Errand {
 
     /// No failure is taken for an answer, since the order may have been obeyed all the same.
     async fn run(self, floor: &Log<Floor>, premises: &dyn Premises) -> Result<(), LedgerError> {
-        let (Self { proposal, partition, request }, mut pause) = (self, FIRST_RETRY);
-        let mut target = OrdersClient::new(premises.post(&partition));
-        let declined = loop {
-            match target.obey(traced(request.clone())).await {
-                Ok(answer) => break answer.into_inner().declined,
-                Err(failure) => tracing::warn!(
-                    proposal,
-                    log = request.log,
-                    "an order has to wait: {}",
-                    failure.message()
-                ),
-            }
-            sleep(pause).await;
-            pause = SLOWEST_RETRY.min(pause * 2);
+        let Self { proposal, partition, request } = self;
+        let obey = || async {
+            OrdersClient::new(premises.post(&partition)).obey(traced(request.clone())).await
         };
+        let report = |failure: &tonic::Status| {
+            tracing::warn!(proposal, log = request.log, "an order has to wait: {}", failure.message());
+            true
+        };
+        let obeyed = Retry::every(FIRST_RETRY).slowing_to(SLOWEST_RETRY).run(obey, report).await;
+        let declined = obeyed.map_err(|it| LedgerError::Unavailable(it.to_string()))?.into_inner().declined;
         let declined = declined.map(|why| why.chars().take(LONGEST_REASON).collect());
         floor.execute(FLOOR, &Command::Deliver { proposal, declined }).await.map(drop)
     }

@@ -2,17 +2,18 @@
 
 use std::{sync::Arc, time::Duration};
 
+use boxman_retry::Retry;
 use boxman_engine::{LogName, Session, table};
 use boxman_proto::{
     Directory, TraceId, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
 };
 use futures_util::{
-    StreamExt,
+    StreamExt, TryFutureExt,
     future::join_all,
     stream::{self, BoxStream},
 };
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{sleep, timeout};
 use tonic::{Request, Response, Status, Streaming, transport::Channel};
 
 use crate::lanes::Lanes;
@@ -32,17 +33,10 @@ pub(crate) struct Tables {
 async fn patiently<A, Call: Future<Output = Result<A, Status>>>(
     attempt: impl Fn() -> Call,
 ) -> Result<A, Status> {
-    let deadline = Instant::now() + PATIENCE;
-    loop {
-        match timeout(PATIENCE, attempt())
-            .await
-            .unwrap_or_else(|_| Err(Status::unavailable(PAUSED)))
-        {
-            Err(status) if is_transient(&status) && Instant::now() < deadline => sleep(RETRY).await,
-            Err(status) if is_transient(&status) => return Err(Status::unavailable(PAUSED)),
-            answer => return answer,
-        }
-    }
+    let paused = || Status::unavailable(PAUSED);
+    let in_time = || timeout(PATIENCE, attempt()).unwrap_or_else(|_| Err(paused()));
+    let answer = Retry::every(RETRY).up_to(PATIENCE).run(in_time, is_transient).await;
+    answer.map_err(|status| if is_transient(&status) { paused() } else { status })
 }
 
 impl Tables {

@@ -5,10 +5,7 @@ use std::{fs, io::Write, path::PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_lab::{Format, Report, Sample, read_ledger, read_log};
 
-use crate::{
-    cli::{Out, Verdict},
-    install::input::read_text,
-};
+use crate::cli::{Out, Verdict};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -53,7 +50,7 @@ fn read(Args { path, format, dome, set, .. }: &Args) -> Result<Sample> {
         ensure!(format.is_none(), "--format is for a file, and {} is a folder", path.display());
         return Ok(read_ledger(path, dome.as_deref(), *set)?);
     }
-    let text = read_text(path)?;
+    let text = boxman_text::read(path)?;
     ensure!(dome.is_none() && set.is_none(), "--dome and --set are for a data folder");
     read_log(&text, *format).with_context(|| path.display().to_string())
 }

@@ -6,6 +6,7 @@ use std::{
     path::PathBuf,
 };
 
+use boxman_text::inert;
 use anyhow::Result;
 use boxman_audit::{Audit, Listing};
 use boxman_engine::{LogName, Moment};
@@ -124,15 +125,10 @@ impl Args {
 fn row(entry: &Value, event: &Value) -> [String; COLUMNS.len()] {
     let cell = |value: Option<&Value>| match value {
         None | Some(Value::Null) => String::new(),
-        // A spreadsheet would run it as a formula.
-        Some(Value::String(text))
-            if text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-                && text.parse::<f64>().is_err() =>
-        {
-            format!("'{text}")
-        }
-        Some(Value::String(text)) => text.clone(),
-        Some(other) => other.to_string(),
+        Some(Value::String(text)) if text.parse::<f64>().is_ok() => text.clone(),
+        Some(Value::String(text)) => inert(text),
+        Some(Value::Number(number)) => number.to_string(),
+        Some(other) => inert(&other.to_string()),
     };
     let state = Value::from("state");
     COLUMNS.map(|column| {

@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 pub(super) use backup::Home;
-use boxman_audit::Audit;
+use boxman_audit::{Audit, export::MANIFEST};
 use boxman_engine::Moment;
 use boxman_ledger::Attestation;
 use boxman_receipt::Receipt;
 use clap::Subcommand;
 
 use super::Verdict;
-use crate::install::{Config, input::read_text};
+use crate::install::Config;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -61,6 +61,7 @@ pub(super) async fn open(path: &Path) -> Result<Audit> {
     if !path.is_file() {
         return Ok(boxman_evidence::open(path)?);
     }
+    ensure!(!path.ends_with(MANIFEST), "give the export's folder, and not its {MANIFEST}");
     let config = Config::load(path)?;
     let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
     Ok(match config.nats {
@@ -77,7 +78,7 @@ pub(super) async fn off_runtime<T: Send + 'static>(
 }
 
 fn read_into(all: &mut Attestation, path: &Path) -> Result<()> {
-    let text = read_text(path)?;
+    let text = boxman_text::read(path)?;
     if text.trim_start().starts_with('{') {
         let receipt = Receipt::parse(&text).with_context(|| path.display().to_string())?;
         let unreadable = || format!("{}: the receipt's checkpoint cannot be read", path.display());

@@ -8,10 +8,7 @@ use boxman_receipt::{Line, Receipt, Verified};
 use serde_json::json;
 
 use super::{clock, read_keys};
-use crate::{
-    cli::{Out, Verdict},
-    install::input::read_text,
-};
+use crate::cli::{Out, Verdict};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -26,7 +23,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(Args { file, trust, json }: &Args) -> Result<Verdict> {
-    let receipt = Receipt::parse(&read_text(file)?).with_context(|| file.display().to_string())?;
+    let receipt = Receipt::parse(&boxman_text::read(file)?).with_context(|| file.display().to_string())?;
     let verified = receipt.verify(read_keys(trust.as_ref())?.as_ref());
     match (&verified, json) {
         (Ok(shown), true) => writeln!(Out, "{}", json!({"ok": true, "receipt": shown}))?,

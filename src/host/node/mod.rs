@@ -7,6 +7,7 @@ mod status;
 
 use std::{sync::Arc, time::Duration};
 
+use boxman_retry::Retry;
 use anyhow::{Result, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{LedgerError, Registry, all_partitions, jetstream::Cluster};
@@ -25,6 +26,7 @@ use crate::{
 };
 
 const FAILURES_TO_MOVE: u32 = 3;
+const RETRY: Retry = Retry::every(Duration::from_millis(300));
 
 pub struct Node {
     pub config: Config,
@@ -113,18 +115,16 @@ impl Node {
     /// Waits for NATS, and refuses streams that could lose history.
     async fn join(&self, role: Role) -> Result<Cluster> {
         let replicas = self.config.nats.as_ref().map_or(1, |nats| nats.replicas);
-        loop {
-            let joined = async {
-                let cluster = self.config.cluster(role).await?;
-                cluster.check(&all_partitions(), replicas).await?;
-                anyhow::Ok(cluster)
-            };
-            match joined.await {
-                Err(error) if is_passing(&error) => self.status.set(role, Some(error)),
-                joined => return joined,
-            }
-            sleep(Duration::from_millis(300)).await;
-        }
+        let join = || async {
+            let cluster = self.config.cluster(role).await?;
+            cluster.check(&all_partitions(), replicas).await?;
+            Ok(cluster)
+        };
+        let may_pass = |error: &_| {
+            self.status.set(role, Some(error));
+            is_passing(error)
+        };
+        RETRY.run(join, may_pass).await
     }
 }
 

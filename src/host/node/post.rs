@@ -11,7 +11,7 @@ use boxman_staff::StaffService;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Member, no_alarms, presence::Presence};
+use super::{Member, RETRY, no_alarms, presence::Presence};
 use crate::{
     host::{
         Registrar, RoleServer,
@@ -132,16 +132,12 @@ async fn server(
             status.set("cabinets", Some("being added"));
             let adding = async move {
                 for (number, rules) in (1..).zip(cabinets) {
-                    while let Err(failure) = adder.add(number, Seat::LAST, rules.clone()).await {
-                        status.set(
-                            "cabinets",
-                            Some(format!(
-                                "cabinet {number} cannot be added yet: {}",
-                                failure.message()
-                            )),
-                        );
-                        sleep(Duration::from_millis(300)).await;
-                    }
+                    let report = |failure: &tonic::Status| {
+                        let why = format!("cabinet {number} cannot be added yet: {}", failure.message());
+                        status.set("cabinets", Some(why));
+                        true
+                    };
+                    RETRY.run(|| adder.add(number, Seat::LAST, rules.clone()), report).await?;
                 }
                 status.clear("cabinets");
                 Ok(())

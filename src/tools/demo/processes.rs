@@ -13,6 +13,7 @@ use std::{
     time::Duration,
 };
 
+use boxman_retry::Retry;
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{Access, Keys, Registry, all_partitions, create_folder};
@@ -23,7 +24,7 @@ use futures_util::future::select_all;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
     process::{Child, ChildStdin, Command},
-    time::{Instant, sleep},
+    time::sleep,
 };
 
 use super::venue::{Services, Venue};
@@ -101,11 +102,11 @@ impl Venue {
             );
         }
         let address = processes.address(Role::Terminal).await?;
-        let mut terminal = TerminalClient::connect(format!("http://{address}")).await?;
+        let terminal = TerminalClient::connect(format!("http://{address}")).await?;
         let views = processes
             .await_that(async || {
                 let views =
-                    terminal.list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
+                    terminal.clone().list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
                 ensure!(
                     views.len() >= cabinets.max(1) && views.iter().all(|view| view.round > 0),
                     "the tables have not all opened"
@@ -233,16 +234,11 @@ impl Processes {
         self.running[ended].complaint()
     }
 
-    async fn await_that<T>(&mut self, mut attempt: impl AsyncFnMut() -> Result<T>) -> Result<T> {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            match attempt().await {
-                Err(_) if Instant::now() < deadline => tokio::select! {
-                    error = self.failure() => return Err(error),
-                    () = sleep(Duration::from_millis(100)) => {}
-                },
-                result => return result,
-            }
+    async fn await_that<T>(&mut self, attempt: impl AsyncFn() -> Result<T>) -> Result<T> {
+        let retry = Retry::every(Duration::from_millis(100)).up_to(PATIENCE);
+        tokio::select! {
+            result = retry.run(|| attempt(), |_| true) => result,
+            error = self.failure() => Err(error),
         }
     }
 

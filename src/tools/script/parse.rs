@@ -9,7 +9,7 @@ use boxman_engine::{
     table::{Action, Mode, Refusal, Switch},
 };
 
-use crate::install::input::{load_rules, read_text};
+use crate::install::input::load_rules;
 
 const MOST_ERRORS: usize = 20;
 
@@ -52,7 +52,7 @@ impl Script {
         let mut parser = Parser { path, games: games.collect::<Result<_>>()?, has_begun: false };
 
         let (mut lines, mut errors) = (Vec::new(), Vec::new());
-        for (number, line) in (1..).zip(read_text(path)?.lines()) {
+        for (number, line) in (1..).zip(boxman_text::read(path)?.lines()) {
             let code = line.split('#').next().unwrap_or_default().trim();
             if code.is_empty() {
                 continue;
@@ -68,6 +68,8 @@ impl Script {
             parser.has_begun = !lines.is_empty();
         }
         ensure!(errors.is_empty(), "{}", errors.join("\n"));
+        let has_command = lines.iter().any(|line| !matches!(line.step, Step::Rules));
+        ensure!(has_command, "{name} has no commands, so it would check nothing");
         Ok(Self { name, rules: parser.games.swap_remove(0), lines })
     }
 }

@@ -88,6 +88,6 @@ async fn a_page_that_only_refreshes_itself_lets_its_login_go_idle() {
     };
     let (wrong, right) = (log_in("a guess").await, log_in(PASSWORD).await);
     assert_eq!((wrong.status, wrong.header("set-cookie")), (422, None));
-    assert!(right.header("set-cookie").unwrap().ends_with("; Path=/; HttpOnly; SameSite=Strict"));
+    assert!(right.header("set-cookie").unwrap().ends_with("; HttpOnly; SameSite=Strict; Path=/"));
     casino.close(floor).await;
 }

@@ -15,12 +15,12 @@ use async_nats::jetstream::{
     message::{PublishMessage, StreamMessage},
     stream::{Info, RawMessageErrorKind},
 };
+use boxman_retry::Retry;
 use boxman_engine::LogName;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
 pub use streams::{COMMITTED, private_requests, publishes_of, read_requests};
-use tokio::time::{Instant, sleep};
 
 use crate::{
     LedgerError, Result,
@@ -163,11 +163,6 @@ fn unavailable(why: impl Display) -> LedgerError {
 
 /// Tries again for as long as the only trouble is that JetStream does not answer.
 async fn patiently<T, Try: Future<Output = Result<T>>>(attempt: impl Fn() -> Try) -> Result<T> {
-    let deadline = Instant::now() + PATIENCE;
-    loop {
-        match attempt().await {
-            Err(LedgerError::Unavailable(_)) if Instant::now() < deadline => sleep(RETRY).await,
-            result => return result,
-        }
-    }
+    let is_silence = |error: &_| matches!(error, LedgerError::Unavailable(_));
+    Retry::every(RETRY).up_to(PATIENCE).run(attempt, is_silence).await
 }

@@ -3,6 +3,7 @@
 use std::io;
 
 use askama::Template;
+use boxman_text::inert;
 use boxman_proto::v1::{
     self,
     report::{Row, Section, column::Kind},
@@ -10,9 +11,6 @@ use boxman_proto::v1::{
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Cell, Sheet};
-
-/// A spreadsheet works out whatever starts with one of these.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 #[derive(Template)]
 #[template(path = "report-file.html")]
@@ -52,17 +50,6 @@ pub(super) fn text(report: &v1::Report) -> String {
     lines.extend(report.notes.iter().cloned());
     // Typed text must not be able to move a terminal's cursor.
     lines.iter().map(|line| line.trim_end().replace(char::is_control, " ") + "\n").collect()
-}
-
-/// Puts an apostrophe before anything that could start a formula. Where the list separator is a
-/// semicolon, a spreadsheet begins a new cell after each, whatever the quotes say.
-fn inert(text: &str) -> String {
-    let text = text.replace(char::is_control, " ");
-    let parts = text.split(';').map(|part| {
-        let start = part.trim_start_matches(|mark: char| mark.is_whitespace() || mark == '"');
-        if start.starts_with(FORMULA_STARTS) { format!("'{part}") } else { part.to_owned() }
-    });
-    Vec::from_iter(parts).join(";")
 }
 
 fn is_number(cell: &str) -> bool {

@@ -5,7 +5,7 @@ mod message;
 #[cfg(test)]
 mod tests;
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 pub use frame::{Deframer, Frame};
 use hmac::{Hmac, KeyInit, Mac};
@@ -24,13 +24,11 @@ pub struct Key(pub [u8; 32]);
 
 impl Key {
     pub fn read(path: &Path) -> Result<Self, DriverError> {
-        let problem = |why: String| DriverError(format!("{}: {why}", path.display()));
-        let (mut text, mut key) =
-            (fs::read(path).map_err(|error| problem(error.to_string()))?, [0; 32]);
-        // This leaves the digits of UTF-16 too, which is what PowerShell writes.
-        text.retain(u8::is_ascii_graphic);
-        hex::decode_to_slice(text, &mut key).map_err(|_| {
-            problem("a key is 64 hexadecimal digits; `openssl rand -hex 32` makes one".into())
+        let text = boxman_text::read(path).map_err(|error| DriverError(error.to_string()))?;
+        let mut key = [0; 32];
+        hex::decode_to_slice(String::from_iter(text.split_whitespace()), &mut key).map_err(|_| {
+            let why = "a key is 64 hexadecimal digits; `openssl rand -hex 32` makes one";
+            DriverError(format!("{}: {why}", path.display()))
         })?;
         Ok(Self(key))
     }

@@ -1,0 +1,7 @@
+//! Text at the edges: files that people bring, and cells that a spreadsheet will open.
+
+mod file;
+mod spreadsheet;
+
+pub use file::{Unread, read};
+pub use spreadsheet::inert;
