@@ -13,11 +13,13 @@ mod init;
 mod key;
 mod login;
 mod par;
+mod password;
 mod peripherals;
 mod play;
 mod report;
 mod seat;
 mod serve;
+mod upgrade;
 
 use std::{
     fmt::Display,
@@ -70,6 +72,8 @@ enum Command {
     Serve(serve::Args),
     /// Test a bundle's configuration, certificates, NATS and clock
     Check(Bundle),
+    /// Move a floor's ledger to the newest version, or say which it is under
+    Upgrade(upgrade::Args),
     /// Make, fill or trim a cluster's streams
     #[command(subcommand)]
     Cluster(cluster::Command),
@@ -136,6 +140,7 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(args),
         Command::Serve(args) => on_runtime(serve::run(args)),
         Command::Check(bundle) => on_runtime(check::run(&bundle)),
+        Command::Upgrade(args) => on_runtime(upgrade::run(args)),
         Command::Cluster(command) => on_runtime(cluster::run(command)),
         Command::Cabinet(command) => on_runtime(cabinet::run(command)),
         Command::Seat(command) => on_runtime(seat::run(command)),

@@ -8,7 +8,10 @@ use boxman_ledger::{LedgerError, Private, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use super::net::{Locate, Peers};
+use super::{
+    net::{Locate, Peers},
+    roll_call,
+};
 use crate::install::{Authority, Caller, Config, Credentials, Role, join, nats, port_of};
 
 impl Config {
@@ -18,14 +21,20 @@ impl Config {
     }
 
     /// With the administrator's bundle: a role's private store on the cluster, for an import or a backup.
-    ///
-    /// The administrator's own NATS user cannot reach it, so this issues a certificate for the role,
-    /// which lies in `scratch` and is needed for as long as the store is in use.
+    /// The administrator's own NATS user cannot reach it.
     pub async fn private(&self, owner: &LogName, scratch: &Path) -> Result<Private> {
         let role = Role::of_post(owner).with_context(|| format!("no role has {owner}"))?;
+        Ok(self.cluster_as(role, scratch).await?.private(owner))
+    }
+
+    /// With the administrator's bundle: the cluster from within another role's account.
+    ///
+    /// This issues a certificate for the role, which lies in `scratch` and is needed for as long as
+    /// the connection is in use.
+    pub(super) async fn cluster_as(&self, role: Role, scratch: &Path) -> Result<Cluster> {
         let credentials = Credentials::new(scratch, role);
         Authority::load(&self.tls())?.issue(&credentials, vec![Caller::Role(role).name()])?;
-        Ok(self.cluster_with(role, credentials).await?.private(owner))
+        self.cluster_with(role, credentials).await
     }
 
     async fn cluster_with(&self, role: Role, credentials: Credentials) -> Result<Cluster> {
@@ -38,6 +47,7 @@ impl Config {
         credentials.check()?;
         let client = async_nats::ConnectOptions::new()
             .name(format!("{role} on {}", self.host))
+            .custom_inbox_prefix(roll_call::inbox_prefix(&self.host))
             .require_tls(true)
             .add_root_certificates(credentials.authority())
             .add_client_certificate(credentials.file.clone(), credentials.file.clone())

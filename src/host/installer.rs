@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use boxman_retry::Retry;
 use anyhow::{Result, bail};
 use boxman_engine::floor::{self, Device, Enrolment};
 use boxman_proto::{
     Wire, is_transient, read,
     v1::{self, installer_client::InstallerClient},
 };
+use boxman_retry::Retry;
 use tonic::{Response, Status};
 
 use crate::{host::net::Peers, install::Role};
 
 /// Long enough for a floor to start, or for a standby to take over.
-pub(super) const PATIENTLY: Retry = Retry::every(Duration::from_millis(200)).up_to(Duration::from_secs(30));
+pub(super) const PATIENTLY: Retry =
+    Retry::every(Duration::from_millis(200)).up_to(Duration::from_secs(30));
 
 /// The logins that `init` and `demo` invite. A rule change takes two managers.
 pub const FIRST_LOGINS: [(&str, floor::Role); 3] = [

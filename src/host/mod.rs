@@ -7,7 +7,9 @@ pub(crate) mod node;
 mod out;
 mod registrar;
 mod role_server;
+mod roll_call;
 mod standalone;
+pub(crate) mod upgrade;
 
 pub(crate) use installer::{FIRST_LOGINS, record_enrolment, recover};
 pub(crate) use out::Out;

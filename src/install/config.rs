@@ -12,7 +12,10 @@ use boxman_ledger::{Keys, Mode};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue};
 
-use super::{Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE, input::{load_rules, wrong_line}};
+use super::{
+    Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE,
+    input::{load_rules, wrong_line},
+};
 
 pub const CONFIG_FILE: &str = "boxman.toml";
 

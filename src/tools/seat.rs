@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use boxman_retry::Retry;
 use boxman_engine::{
     Cents, Seat,
     table::{Action, Bill, BillStage, Refusal},
 };
 use boxman_proto::{Wire, is_transient, read, v1, v1::terminal_client::TerminalClient};
+use boxman_retry::Retry;
 use tonic::{Response, Status, transport::Channel};
 
 const RETRY: Duration = Duration::from_millis(100);

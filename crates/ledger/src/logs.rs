@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use boxman_engine::{
-    LogName,
+    LogName, Version,
     floor::{self, Floor, Registration},
 };
 use boxman_proto::{Logged, Wire, read, v1};
@@ -40,6 +40,11 @@ impl<M: Logged> Logs<M> {
         let mut all = Vec::from_iter(self.unsorted());
         all.sort_by(|one, other| one.name().counting_order().cmp(&other.name().counting_order()));
         all
+    }
+
+    /// What each is under, perhaps before that is durable.
+    pub fn versions(&self) -> impl Iterator<Item = (LogName, Version)> {
+        self.unsorted().map(|log| (log.name().clone(), log.charter().version))
     }
 
     /// Marks each time that logs have been created.
@@ -139,8 +144,7 @@ impl<M: Logged + Sync> v1::keeper_server::Keeper for Logs<M> {
         &self,
         _: Request<v1::GetVersionsRequest>,
     ) -> Result<Response<v1::Versions>, Status> {
-        let version = |log: Log<M>| (log.name().to_wire(), log.charter().version.get());
-        let logs = self.unsorted().map(version).collect();
+        let logs = self.versions().map(|(log, version)| (log.to_wire(), version.get())).collect();
         for partition in self.partitions.iter() {
             partition.site.writer.drained().await?;
         }

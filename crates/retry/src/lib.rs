@@ -36,7 +36,8 @@ impl Retry {
         attempt: impl FnMut() -> Attempt,
         mut may_pass: impl FnMut(&E) -> bool,
     ) -> Result<T, E> {
-        let pauses = ExponentialBuilder::new().with_min_delay(self.first).with_max_delay(self.slowest);
+        let pauses =
+            ExponentialBuilder::new().with_min_delay(self.first).with_max_delay(self.slowest);
         let started = Instant::now();
         let goes_on = |failure: &E| may_pass(failure) && started.elapsed() < self.patience;
         attempt.retry(pauses.without_max_times()).when(goes_on).await

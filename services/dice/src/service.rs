@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use boxman_retry::Retry;
 use boxman_engine::{
     LogName,
     dome::{self, Close, Command, Dome, Ended, Event, Outcome, Rejection},
 };
 use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Transaction, simulated::scheduled};
 use boxman_proto::{Wire, read, v1};
+use boxman_retry::Retry;
 use tokio::{sync::Mutex, task::JoinSet};
 use tonic::{Request, Response, Status};
 
@@ -95,7 +95,8 @@ impl DiceService {
         let land = Command::Land { round: close.round, dice, source: self.driver.source() };
         let write = || log.write(|dome| record(log.name(), dome, &land).and(dome.last.clone()));
         // Giving up on a busy ledger would throw a result away.
-        let landed = Retry::every(Duration::from_millis(10)).run(write, |error| *error == LedgerError::Overloaded);
+        let landed = Retry::every(Duration::from_millis(10))
+            .run(write, |error| *error == LedgerError::Overloaded);
         landed.await?.ok_or_else(|| Status::internal("the dome was not waiting for dice"))
     }
 }

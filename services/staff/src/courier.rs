@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, convert::Infallible, time::Duration};
 
-use boxman_retry::Retry;
 use boxman_engine::{
     LogName,
     floor::{Change, Command, Floor, Proposal},
@@ -12,6 +11,7 @@ use boxman_proto::{
     Wire, traced,
     v1::{self, obey_request::Order, orders_client::OrdersClient},
 };
+use boxman_retry::Retry;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use crate::{FLOOR, Premises};
@@ -71,11 +71,17 @@ impl Errand {
             OrdersClient::new(premises.post(&partition)).obey(traced(request.clone())).await
         };
         let report = |failure: &tonic::Status| {
-            tracing::warn!(proposal, log = request.log, "an order has to wait: {}", failure.message());
+            tracing::warn!(
+                proposal,
+                log = request.log,
+                "an order has to wait: {}",
+                failure.message()
+            );
             true
         };
         let obeyed = Retry::every(FIRST_RETRY).slowing_to(SLOWEST_RETRY).run(obey, report).await;
-        let declined = obeyed.map_err(|it| LedgerError::Unavailable(it.to_string()))?.into_inner().declined;
+        let declined =
+            obeyed.map_err(|it| LedgerError::Unavailable(it.to_string()))?.into_inner().declined;
         let declined = declined.map(|why| why.chars().take(LONGEST_REASON).collect());
         floor.execute(FLOOR, &Command::Deliver { proposal, declined }).await.map(drop)
     }

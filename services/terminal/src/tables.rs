@@ -2,12 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use boxman_retry::Retry;
 use boxman_engine::{LogName, Session, table};
 use boxman_proto::{
     Directory, TraceId, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
 };
+use boxman_retry::Retry;
 use futures_util::{
     StreamExt, TryFutureExt,
     future::join_all,

@@ -1,10 +1,6 @@
 //! `boxman record-gap`
 
-use std::{
-    io::{self, IsTerminal, Write},
-    net::Ipv4Addr,
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use boxman_audit::Signatures;
@@ -16,7 +12,7 @@ use boxman_staff::Logins;
 
 use super::{open, read_checkpoints};
 use crate::{
-    cli::{Out, Verdict, audit},
+    cli::{Out, Verdict, audit, password},
     install::{Config, Role},
 };
 
@@ -90,19 +86,8 @@ async fn record(ledger: &Ledger, gap: &Gap) -> Result<()> {
     let floor = ledger.floor().context("the ledger has no floor")?.clone();
     let logins = Logins::open(floor, ledger.private(&LogName::floor())).await?;
     for login in [&gap.asked_by, &gap.approved_by] {
-        let checked =
-            logins.check(login.as_str(), password(login)?, Ipv4Addr::LOCALHOST.into()).await;
-        checked.map_err(|status| anyhow!("{login}: {}", status.message()))?;
+        let checked = logins.authenticate(password::ask(login)?).await;
+        checked.map_err(|status| anyhow!("{}", status.message()))?;
     }
     Ok(ledger.record_gap().await??)
-}
-
-fn password(login: &LogName) -> Result<String> {
-    if io::stdin().is_terminal() {
-        let terminal = console::Term::stderr();
-        terminal.write_str(&format!("Password of {login}: "))?;
-        return Ok(terminal.read_secure_line()?);
-    }
-    let line = io::stdin().lines().next();
-    Ok(line.with_context(|| format!("give the password of {login} as a line of standard input"))??)
 }

@@ -6,11 +6,11 @@ use std::{
     path::PathBuf,
 };
 
-use boxman_text::inert;
 use anyhow::Result;
 use boxman_audit::{Audit, Listing};
 use boxman_engine::{LogName, Moment};
 use boxman_ledger::Stored;
+use boxman_text::inert;
 use serde_json::Value;
 
 use super::{Point, off_runtime, open};

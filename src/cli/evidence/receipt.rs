@@ -23,7 +23,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(Args { file, trust, json }: &Args) -> Result<Verdict> {
-    let receipt = Receipt::parse(&boxman_text::read(file)?).with_context(|| file.display().to_string())?;
+    let receipt =
+        Receipt::parse(&boxman_text::read(file)?).with_context(|| file.display().to_string())?;
     let verified = receipt.verify(read_keys(trust.as_ref())?.as_ref());
     match (&verified, json) {
         (Ok(shown), true) => writeln!(Out, "{}", json!({"ok": true, "receipt": shown}))?,

@@ -65,7 +65,7 @@ pub(super) async fn contend(
         let renewing =
             renew(member, post, &holder, || presence.prefers_another(place), || hand_over.cancel());
         let served = tokio::select! {
-            served = post::serve(member, post, endpoint, &hand_over) => served,
+            served = post::serve(member, post, presence, endpoint, &hand_over) => served,
             lost = renewing => Err(lost),
         };
         owned.set(0);

@@ -7,10 +7,10 @@ mod status;
 
 use std::{sync::Arc, time::Duration};
 
-use boxman_retry::Retry;
 use anyhow::{Result, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{LedgerError, Registry, all_partitions, jetstream::Cluster};
+use boxman_retry::Retry;
 use boxman_wagering::Pace;
 use futures_util::future::try_join_all;
 pub use status::Status;

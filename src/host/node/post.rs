@@ -67,6 +67,7 @@ pub(super) async fn keep_warm(member: &Member, post: &LogName, presence: &Presen
 pub(super) async fn serve(
     member: &Member,
     post: &LogName,
+    presence: &Presence,
     endpoint: Endpoint,
     end: &CancellationToken,
 ) -> Result<()> {
@@ -78,6 +79,7 @@ pub(super) async fn serve(
     else {
         return Ok(());
     };
+    presence.follow(post, ledger.floor_version());
     let mut staff = None;
     let serving = async {
         let server = server(member, &ledger, &mut staff).await?;
@@ -133,7 +135,8 @@ async fn server(
             let adding = async move {
                 for (number, rules) in (1..).zip(cabinets) {
                     let report = |failure: &tonic::Status| {
-                        let why = format!("cabinet {number} cannot be added yet: {}", failure.message());
+                        let why =
+                            format!("cabinet {number} cannot be added yet: {}", failure.message());
                         status.set("cabinets", Some(why));
                         true
                     };

@@ -7,7 +7,9 @@ use std::{
 };
 
 use anyhow::Result;
-use boxman_engine::LogName;
+use async_nats::HeaderMap;
+use boxman_engine::{LogName, Version};
+use boxman_ledger::FloorVersion;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
@@ -17,6 +19,8 @@ use super::{Member, post};
 use crate::install::{Role, nats::PRESENCE};
 
 const BEAT: Duration = Duration::from_millis(400);
+/// On a beat: the newest version that its host knows. Release 1 sends none.
+const VERSION: &str = "Boxman-Version";
 const SILENCE: Duration = Duration::from_secs(2);
 /// How long a host that could not serve a partition stays out of the sharing.
 const WITHDRAWAL: Duration = Duration::from_secs(60);
@@ -30,7 +34,10 @@ pub(super) struct Presence {
 
 #[derive(Default)]
 struct State {
-    heard: BTreeMap<String, Instant>,
+    /// When each host last beat, and the newest version that it knows.
+    heard: BTreeMap<String, (Instant, u32)>,
+    /// The floor's, as each post's ledger has seen it.
+    versions: BTreeMap<LogName, FloorVersion>,
     withdrawn: Option<Instant>,
     /// The posts for which this host is still building a cache.
     cold: BTreeSet<LogName>,
@@ -56,6 +63,8 @@ impl Presence {
         let (nats, name, shared, stop) =
             (member.cluster.client(), own.clone(), Arc::clone(&state), member.node.stop.clone());
         let mut beats = nats.subscribe(PRESENCE).await?;
+        let mut headers = HeaderMap::new();
+        headers.insert(VERSION, Version::NEWEST.to_string());
         let beating = tokio::spawn(async move {
             let mut beat = interval(BEAT);
             beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -63,11 +72,12 @@ impl Presence {
                 tokio::select! {
                     Some(message) = beats.next() => {
                         let host = String::from_utf8_lossy(&message.payload).into();
-                        shared.lock().heard.insert(host, Instant::now());
+                        let version = message.headers.and_then(|it| it.get(VERSION)?.as_str().parse().ok());
+                        shared.lock().heard.insert(host, (Instant::now(), version.unwrap_or(1)));
                     }
                     _ = beat.tick() => if shared.lock().is_willing() {
                         // A beat that is lost is made up for by the next.
-                        let _ = nats.publish(PRESENCE, name.clone().into()).await;
+                        let _ = nats.publish_with_headers(PRESENCE, headers.clone(), name.clone().into()).await;
                     },
                 }
             }
@@ -80,13 +90,19 @@ impl Presence {
     /// Whether the post at this place in its role's list is better had by another live host.
     pub fn prefers_another(&self, place: usize) -> bool {
         let state = self.state.lock();
+        // A host that comes back with an older binary could take a post, and never serve it.
+        let needed = state.versions.values().map(|it| it.get().get()).max().unwrap_or(1);
         let live: Vec<_> = state
             .heard
             .iter()
-            .filter(|(_, heard)| heard.elapsed() < SILENCE)
+            .filter(|&(_, &(heard, version))| heard.elapsed() < SILENCE && version >= needed)
             .map(|(host, _)| host)
             .collect();
         place.checked_rem(live.len()).is_some_and(|turn| *live[turn] != self.own)
+    }
+
+    pub fn follow(&self, post: &LogName, version: FloorVersion) {
+        self.state.lock().versions.insert(post.clone(), version);
     }
 
     pub fn is_cold(&self, post: &LogName) -> bool {

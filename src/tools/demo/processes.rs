@@ -13,13 +13,13 @@ use std::{
     time::Duration,
 };
 
-use boxman_retry::Retry;
 use anyhow::{Context, Result, anyhow, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{Access, Keys, Registry, all_partitions, create_folder};
 use boxman_proto::v1::{
     self, accounting_client::AccountingClient, terminal_client::TerminalClient,
 };
+use boxman_retry::Retry;
 use futures_util::future::select_all;
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -105,8 +105,12 @@ impl Venue {
         let terminal = TerminalClient::connect(format!("http://{address}")).await?;
         let views = processes
             .await_that(async || {
-                let views =
-                    terminal.clone().list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
+                let views = terminal
+                    .clone()
+                    .list_tables(v1::ListTablesRequest {})
+                    .await?
+                    .into_inner()
+                    .tables;
                 ensure!(
                     views.len() >= cabinets.max(1) && views.iter().all(|view| view.round > 0),
                     "the tables have not all opened"

@@ -4,5 +4,5 @@ mod access;
 mod failover;
 mod install;
 pub mod rig;
-mod staff;
+pub mod staff;
 mod upkeep;

@@ -75,6 +75,8 @@ pub struct Rig {
     pub founding: String,
     /// Whether each host is started in the network namespace of its name.
     pub has_namespaces: bool,
+    /// What a host is started with.
+    pub program: PathBuf,
     processes: BTreeMap<String, Child>,
     _turn: MutexGuard<'static, ()>,
 }
@@ -88,11 +90,18 @@ impl Rig {
 
     /// The same, wherever the options put the hosts.
     pub async fn founded(options: &[&dyn AsRef<OsStr>]) -> Self {
+        Self::founded_by(process::program(), options).await
+    }
+
+    pub async fn founded_by(program: PathBuf, options: &[&dyn AsRef<OsStr>]) -> Self {
         let (_turn, folder) = (turn().await, TempDir::new().unwrap());
         let common: [&dyn AsRef<OsStr>; 6] =
             [&"init", &folder.path(), &"--cabinets", &"4", &"--rules", &"bubble,classic"];
-        let founding = succeeds(boxman(&[&common, options].concat()));
-        Self { folder, founding, has_namespaces: false, processes: BTreeMap::new(), _turn }
+        let founding = succeeds(process::run(
+            process::command_of(&program, &[&common, options].concat()),
+            b"",
+        ));
+        Self { folder, founding, has_namespaces: false, program, processes: BTreeMap::new(), _turn }
     }
 
     pub async fn running() -> Self {
@@ -126,11 +135,16 @@ impl Rig {
     }
 
     pub fn admin(&self, arguments: &[&dyn AsRef<OsStr>]) -> Ran {
-        boxman(&[arguments, &[&"--config", &self.path("admin/boxman.toml")]].concat())
+        let config = self.path("admin/boxman.toml");
+        process::run(
+            process::command_of(&self.program, &[arguments, &[&"--config", &config]].concat()),
+            b"",
+        )
     }
 
     pub fn start(&mut self, host: &str) {
-        let mut command = process::command(&[&"serve", &"--config", &"boxman.toml"]);
+        let mut command =
+            process::command_of(&self.program, &[&"serve", &"--config", &"boxman.toml"]);
         if NATS.contains(&host) {
             command = Command::new(&*NATS_SERVER);
             command.args(["-c", "nats.conf"]);

@@ -21,11 +21,11 @@ fn link_in(printed: &str) -> &str {
 }
 
 /// The floor role, as the console of this host reaches it.
-async fn floor(rig: &Rig, host: &str) -> Channel {
+pub async fn floor(rig: &Rig, host: &str) -> Channel {
     rig.config(host).peers(Service::Console).await.unwrap().role(Service::Floor)
 }
 
-async fn first_person(rig: &Rig, floor: &Channel, login: &str) -> Person {
+pub async fn first_person(rig: &Rig, floor: &Channel, login: &str) -> Person {
     let link = link_in(rig.founding.split_once(&format!("\n  {login} ")).unwrap().1);
     Person::accept(floor.clone(), link, "").await.unwrap()
 }

@@ -35,25 +35,25 @@ use crate::{
 };
 
 /// A place for the files that change hands.
-struct Desk(TempDir);
+pub struct Desk(TempDir);
 
 impl Desk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
 
     /// A path that nothing has used.
-    fn fresh(&self) -> PathBuf {
+    pub fn fresh(&self) -> PathBuf {
         self.0.path().join(fastrand::u64(..).to_string())
     }
 
-    fn file(&self, text: impl AsRef<[u8]>) -> PathBuf {
+    pub fn file(&self, text: impl AsRef<[u8]>) -> PathBuf {
         let path = self.fresh();
         fs::write(&path, text).unwrap();
         path
     }
 
-    fn export(&self, data: &Path, options: &[&dyn AsRef<OsStr>]) -> PathBuf {
+    pub fn export(&self, data: &Path, options: &[&dyn AsRef<OsStr>]) -> PathBuf {
         let out = self.fresh();
         succeeds(boxman(&[&[&"export" as &dyn AsRef<OsStr>, &data, &out], options].concat()));
         out
@@ -64,19 +64,19 @@ impl Desk {
     }
 }
 
-fn audit(path: &Path, options: &[&dyn AsRef<OsStr>]) -> Value {
+pub fn audit(path: &Path, options: &[&dyn AsRef<OsStr>]) -> Value {
     let ran = boxman(&[&[&"audit" as &dyn AsRef<OsStr>, &path, &"--json"], options].concat());
     assert_eq!(ran.code, i32::from(ran.json()["ok"] == false), "{}", ran.out);
     ran.json()
 }
 
 /// Each finding as "check log".
-fn findings(report: &Value) -> Vec<String> {
+pub fn findings(report: &Value) -> Vec<String> {
     let place = |it: &Value| format!("{} {}", it["check"], it["log"]).replace('"', "");
     report["findings"].as_array().unwrap().iter().map(place).collect()
 }
 
-fn refuses(ran: Ran, why: &str) {
+pub fn refuses(ran: Ran, why: &str) {
     assert!(
         ran.code == 2 && ran.errors.contains(why),
         "{why}: {} {}{}",
@@ -120,7 +120,7 @@ fn fork(casino: &Casino) -> Casino {
 }
 
 /// A player bets on the field for each throw, and cashes out. Gives the voucher's number.
-async fn visit(casino: &Casino, floor: &Standalone, stake: u32, throws: &[(u8, u8)]) -> String {
+pub async fn visit(casino: &Casino, floor: &Standalone, stake: u32, throws: &[(u8, u8)]) -> String {
     let mut player = sit(floor, TABLE, 1, 1000).await;
     for &(first, second) in throws {
         act(&mut player, Action::Clear).await;
@@ -141,14 +141,14 @@ async fn close_day(floor: &Standalone, day: &str) {
 }
 
 /// The indexes of the first table's rolls.
-fn rolls(casino: &Casino) -> Vec<u64> {
+pub fn rolls(casino: &Casino) -> Vec<u64> {
     let decisions = ledger::Partition::of(casino.folder.path(), TABLE).decisions::<Table>(TABLE);
     let is_roll = |command: &_| matches!(command, boxman_engine::table::Command::Settle { .. });
     decisions.into_iter().filter(|(_, command, _)| is_roll(command)).map(|it| it.0).collect()
 }
 
 /// Has a stopped floor's first table issue a receipt.
-async fn receipt(
+pub async fn receipt(
     casino: &Casino,
     session: u64,
     index: u64,

@@ -30,7 +30,11 @@ pub fn program() -> PathBuf {
 }
 
 pub fn command(arguments: &[&dyn AsRef<OsStr>]) -> Command {
-    let mut command = Command::new(program());
+    command_of(&program(), arguments)
+}
+
+pub fn command_of(program: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -45,7 +49,8 @@ pub fn boxman_reading(arguments: &[&dyn AsRef<OsStr>], input: &[u8]) -> Ran {
 
 pub fn run(mut command: Command, input: &[u8]) -> Ran {
     let mut child = command.spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input).unwrap();
+    // It may end before it has asked for any.
+    let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran {

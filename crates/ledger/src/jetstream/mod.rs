@@ -15,8 +15,8 @@ use async_nats::jetstream::{
     message::{PublishMessage, StreamMessage},
     stream::{Info, RawMessageErrorKind},
 };
-use boxman_retry::Retry;
 use boxman_engine::LogName;
+use boxman_retry::Retry;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};

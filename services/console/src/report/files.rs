@@ -3,11 +3,11 @@
 use std::io;
 
 use askama::Template;
-use boxman_text::inert;
 use boxman_proto::v1::{
     self,
     report::{Row, Section, column::Kind},
 };
+use boxman_text::inert;
 use serde_json::{Map, Value, json};
 
 use super::sheet::{Cell, Sheet};

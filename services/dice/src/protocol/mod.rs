@@ -26,10 +26,12 @@ impl Key {
     pub fn read(path: &Path) -> Result<Self, DriverError> {
         let text = boxman_text::read(path).map_err(|error| DriverError(error.to_string()))?;
         let mut key = [0; 32];
-        hex::decode_to_slice(String::from_iter(text.split_whitespace()), &mut key).map_err(|_| {
-            let why = "a key is 64 hexadecimal digits; `openssl rand -hex 32` makes one";
-            DriverError(format!("{}: {why}", path.display()))
-        })?;
+        hex::decode_to_slice(String::from_iter(text.split_whitespace()), &mut key).map_err(
+            |_| {
+                let why = "a key is 64 hexadecimal digits; `openssl rand -hex 32` makes one";
+                DriverError(format!("{}: {why}", path.display()))
+            },
+        )?;
         Ok(Self(key))
     }
 
