@@ -64,7 +64,7 @@ pub fn roll_logs() -> Vec<Vec<u8>> {
 pub fn rolls(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     for format in ["detect", "faces", "totals", "die"] {
-        if let Ok(sample) = read_log(&text, format.parse().ok()) {
+        if let Ok(sample) = read_log(&text, format.parse().ok(), &[]) {
             assert!(!Report::new("log".into(), sample).to_string().is_empty());
         }
     }

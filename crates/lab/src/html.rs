@@ -21,14 +21,14 @@ struct Page<'a> {
 impl Report {
     pub fn html(&self) -> Result<String, Box<dyn Error + Send + Sync>> {
         let charted = self.counts.iter().filter(|_| self.rolls > 0);
-        let charts = charted.map(|counts| (counts, chart(counts, self.rolls as f64)));
+        let charts = charted.map(|counts| (counts, chart(counts)));
         Ok(Page { report: self, charts: charts.collect() }.render()?)
     }
 }
 
 /// A bar for each count, and a whisker over the range where fair dice would leave them all.
-fn chart(counts: &Counts, rolls: f64) -> String {
-    let count = counts.values.len();
+fn chart(counts: &Counts) -> String {
+    let (count, rolls) = (counts.values.len(), counts.seen.iter().sum::<u64>() as f64);
     let reach = Normal::standard().inverse_cdf(1.0 - RISK / 2.0 / count as f64);
     let bar = |((value, &seen), &chance): ((&u8, &u64), &f64)| Bar {
         name: value.to_string(),

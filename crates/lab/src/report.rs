@@ -1,8 +1,8 @@
 //! Which tests a sample gets, and the verdict that they add up to.
 
-use std::{fmt, ops::RangeInclusive};
+use std::{cmp::Ordering, fmt, ops::RangeInclusive};
 
-use boxman_engine::{Dice, Face};
+use boxman_engine::{Dice, Face, Hop};
 use serde::Serialize;
 
 use crate::{
@@ -96,6 +96,7 @@ impl Report {
             notes,
         };
         match rolls {
+            Rolls::Faces(rolls) if are_sorted(&rolls) => report.test_sorted_dice(&rolls),
             Rolls::Faces(rolls) => report.test_dice(&rolls),
             Rolls::Totals(rolls) => report.test_totals(rolls.iter().map(|total| total.get())),
             Rolls::Die(rolls) => report.test_die("the die", rolls.into_iter()),
@@ -109,22 +110,31 @@ impl Report {
         self.test_die("die 2", rolls.iter().map(|dice| dice.second));
         self.test_totals(rolls.iter().map(|dice| dice.total().get()));
 
-        let code = |dice: Dice| dice.first.get() * 10 + dice.second.get();
-        let codes: Vec<_> = rolls.iter().copied().map(code).collect();
-        let pairs = Counts::new("pairs", &codes, Dice::all().map(code));
-        self.add("the 36 pairs".into(), ENOUGH, pairs.fit());
-        self.counts.push(pairs);
+        self.test_pairs("the 36 pairs", rolls, |dice| dice);
         let classes = rolls.iter().map(|dice| (class(dice.first.get()), class(dice.second.get())));
         self.add("independence of the dice".into(), ENOUGH, statistics::independence(classes));
+    }
 
-        let never = |order| rolls.iter().all(|dice| dice.first.cmp(&dice.second) != order);
-        if self.rolls >= ENOUGH_FOR_FACES
-            && (never(std::cmp::Ordering::Less) || never(std::cmp::Ordering::Greater))
-        {
-            let note = "One die is never above the other. If the log puts each throw in order, \
-                only the tests of totals mean anything.";
-            self.notes.push(note.into());
-        }
+    /// Which die showed which face is lost, so each throw counts as an unordered pair.
+    fn test_sorted_dice(&mut self, rolls: &[Dice]) {
+        let faces =
+            Vec::from_iter(rolls.iter().flat_map(|dice| [dice.first.get(), dice.second.get()]));
+        let faces = Counts::new("faces", &faces, 1..=6);
+        self.add("faces of both dice".into(), ENOUGH_FOR_FACES, faces.fit());
+        self.counts.push(faces);
+        self.test_totals(rolls.iter().map(|dice| dice.total().get()));
+        self.test_pairs("the 21 unordered pairs", rolls, |dice| Hop::of(dice).dice());
+        let note = "Every roll has its faces in order, so they were tested as unordered pairs. \
+            That finds a loaded die, and cannot say which it is.";
+        self.notes.push(note.into());
+    }
+
+    fn test_pairs(&mut self, name: &str, rolls: &[Dice], written: fn(Dice) -> Dice) {
+        let code = |dice| written(dice).first.get() * 10 + written(dice).second.get();
+        let codes: Vec<_> = rolls.iter().copied().map(code).collect();
+        let pairs = Counts::new("pairs", &codes, Dice::all().map(code));
+        self.add(name.into(), ENOUGH, pairs.fit());
+        self.counts.push(pairs);
     }
 
     fn test_die(&mut self, name: &'static str, faces: impl Iterator<Item = Face>) {
@@ -191,6 +201,12 @@ impl Report {
     }
 }
 
+/// Low face first throughout, or high. Thirty fair rolls come so about once in five million logs.
+fn are_sorted(rolls: &[Dice]) -> bool {
+    let never = |order| rolls.iter().all(|dice| dice.first.cmp(&dice.second) != order);
+    rolls.len() >= ENOUGH_FOR_FACES && (never(Ordering::Less) || never(Ordering::Greater))
+}
+
 fn class(face: u8) -> usize {
     usize::from(face - 1)
 }
@@ -219,7 +235,7 @@ impl Test {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Dice check of {}\n{}\n", self.source, self.summary())?;
-        for counts in self.counts.iter().filter(|counts| counts.values.len() < 36) {
+        for counts in self.counts.iter().filter(|counts| counts.of != "pairs") {
             let cells = counts.values.iter().zip(&counts.seen);
             let cells: Vec<_> = cells.map(|(value, seen)| format!("{value}:{seen}")).collect();
             writeln!(f, "  {:<8} {}", counts.of, cells.join("  "))?;
@@ -251,6 +267,19 @@ mod tests {
         let rolls = Rolls::Faces((0..3000).map(roll).collect());
         let tests = Report::new(String::new(), Sample { rolls, notes: Vec::new() }).tests;
         tests.into_iter().filter(|test| test.passed != Some(true)).map(|test| test.name).collect()
+    }
+
+    #[test]
+    fn faces_that_were_written_in_order_pass_if_fair_and_fail_if_a_die_is_loaded() {
+        fn high_first(dice: Dice) -> Dice {
+            Dice { first: dice.first.max(dice.second), second: dice.first.min(dice.second) }
+        }
+        assert_eq!(failures(|fair, _, _| Hop::of(fair).dice()), [""; 0]);
+        assert_eq!(failures(|fair, _, _| high_first(fair)), [""; 0]);
+        let loaded = failures(|fair, _, often| {
+            high_first(Dice { second: if often { Face::ALL[5] } else { fair.second }, ..fair })
+        });
+        assert_eq!(loaded, ["faces of both dice", "totals", "the 21 unordered pairs"]);
     }
 
     #[test]

@@ -14,6 +14,9 @@ pub(in crate::cli) struct Args {
     /// What a log's values are, if it does not show: faces (of two dice), totals, or die (one die)
     #[arg(long, conflicts_with_all = ["dome", "set"])]
     format: Option<Format>,
+    /// The column that holds the rolls, or those of die 1 and die 2, by header or by number
+    #[arg(long, value_name = "A,B", value_delimiter = ',', conflicts_with_all = ["dome", "set"])]
+    columns: Vec<String>,
     /// The dome to test, in a data folder that has several
     #[arg(long, value_name = "NAME")]
     dome: Option<String>,
@@ -45,12 +48,16 @@ pub(super) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::fine_if(report.verdict != boxman_lab::Verdict::Biased))
 }
 
-fn read(Args { path, format, dome, set, .. }: &Args) -> Result<Sample> {
+fn read(Args { path, format, columns, dome, set, .. }: &Args) -> Result<Sample> {
     if path.is_dir() {
-        ensure!(format.is_none(), "--format is for a file, and {} is a folder", path.display());
+        ensure!(
+            format.is_none() && columns.is_empty(),
+            "--format and --columns are for a file, and {} is a folder",
+            path.display()
+        );
         return Ok(read_ledger(path, dome.as_deref(), *set)?);
     }
     let text = boxman_text::read(path)?;
     ensure!(dome.is_none() && set.is_none(), "--dome and --set are for a data folder");
-    read_log(&text, *format).with_context(|| path.display().to_string())
+    read_log(&text, *format, columns).with_context(|| path.display().to_string())
 }

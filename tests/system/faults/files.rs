@@ -97,3 +97,33 @@ fn checkpoints_and_key_lists_read_the_same_however_they_were_saved() {
         reads_the_same(file, &verify);
     }
 }
+
+#[test]
+fn an_archive_or_a_script_with_no_commands_is_named_for_what_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let [script, packed, out] =
+        ["empty.craps", "export.tgz", "out"].map(|it| folder.path().join(it));
+    for text in ["", "# to do\n", "rules classic\n"] {
+        fs::write(&script, text).unwrap();
+        crate::evidence::refuses(boxman(&[&"play", &script]), "has no commands");
+    }
+    let mut tar = std::process::Command::new("tar");
+    assert!(
+        tar.arg("-czf")
+            .arg(&packed)
+            .arg("-C")
+            .arg(folder.path())
+            .arg("empty.craps")
+            .status()
+            .unwrap()
+            .success()
+    );
+    let commands: [&[&dyn AsRef<OsStr>]; 5] = [
+        &[&"audit", &packed],
+        &[&"ledger", &packed],
+        &[&"upgrade", &packed],
+        &[&"dice-check", &packed],
+        &[&"restore", &packed, &out],
+    ];
+    commands.into_iter().for_each(|command| crate::evidence::refuses(boxman(command), "unpack it"));
+}

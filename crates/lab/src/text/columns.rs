@@ -1,8 +1,8 @@
-//! Which columns hold the rolls. The values decide; a header only breaks a tie.
+//! Which columns hold the rolls. The values decide; a header breaks a tie, and says which die is which.
 
 use boxman_engine::Unreadable;
 
-use super::{cell::Cell, rows::Row};
+use super::{cell::Cell, headers, rows::Row};
 use crate::Format;
 
 /// Where the rolls are in a row. With `is_last`, no column of values follows, so a value that does
@@ -109,6 +109,7 @@ pub(super) fn choose(
     if format.is_none_or(|format| format == Format::Faces)
         && let Some(columns @ [_, second]) = two_dice(&columns, is_headed || format.is_some())
     {
+        let columns = headers::in_order(columns, header.filter(|_| is_headed));
         return Ok((Layout::Two { columns, is_last: is_last(second) }, Some(Format::Faces)));
     }
     let formats = || Format::ALL.into_iter().filter(|&it| format.is_none_or(|given| given == it));
@@ -120,7 +121,7 @@ pub(super) fn choose(
     {
         // A grid of faces could be one die, or two dice side by side.
         if format.is_none() && columns.iter().all(|column| column.holds(Format::Die)) {
-            return Err(several(&columns));
+            return Err(several(&columns, None));
         }
         let places = all.iter().map(|column| column.place).filter(|&place| place >= first.place);
         return Ok((Layout::Run(places.collect()), format));
@@ -136,7 +137,7 @@ pub(super) fn choose(
         [&Column { place, .. }] => {
             Ok((Layout::One { columns: [place], is_last: is_last(place) }, format))
         }
-        _ => Err(several(&columns)),
+        _ => Err(several(&columns, header.filter(|_| is_headed))),
     }
 }
 
@@ -187,10 +188,15 @@ fn two_dice(columns: &Columns<'_, '_, '_>, has_extras: bool) -> Option<[usize; 2
     }
 }
 
-fn several(columns: &Columns<'_, '_, '_>) -> Unreadable {
-    let places: Vec<_> = columns.iter().map(|column| column.place + 1).collect();
+fn several(columns: &Columns<'_, '_, '_>, header: Option<&Row<'_>>) -> Unreadable {
+    let places = Vec::from_iter(columns.iter().map(|column| column.place));
+    let example =
+        Vec::from_iter(places.iter().take(2).map(|&place| headers::handle(place, header)));
+    // With no header, they may all be rolls of one kind.
+    let or = if header.is_some() { "" } else { ", or give --format to read them all" };
     Unreadable(format!(
-        "columns {} could all hold rolls; give --format, or head the right ones die1 and die2, or total",
-        super::listed(&places)
+        "columns {} could all hold rolls; choose one, or the two dice, as in --columns {}{or}",
+        headers::describe(&places, header),
+        example.join(",")
     ))
 }

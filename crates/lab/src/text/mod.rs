@@ -3,6 +3,10 @@
 
 mod cell;
 mod columns;
+mod counts;
+mod headers;
+mod json;
+mod lines;
 mod lists;
 mod rows;
 #[cfg(test)]
@@ -10,19 +14,12 @@ mod tests;
 
 use boxman_engine::Unreadable;
 use cell::Cell;
+use lines::Line;
 
 use crate::{Format, Rolls, Sample};
 
 /// How many lines a message names.
 const NAMED: usize = 10;
-
-/// After a `#`, these are a spreadsheet's failures and no comment.
-const SHEET_ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NUM!", "NAME?", "NULL!"];
-
-struct Line<'a> {
-    number: usize,
-    text: &'a str,
-}
 
 /// What a log's layout says is a roll, before any value has been checked.
 struct Found<'a> {
@@ -30,16 +27,33 @@ struct Found<'a> {
     format: Option<Format>,
     /// The lines with titles, headers or labels.
     passed_over: Vec<usize>,
-    /// The columns that were read, if there are others.
-    columns: Option<Vec<usize>>,
+    /// Which columns were read, if that is not plain.
+    columns: Option<String>,
 }
 
-pub fn read_log(text: &str, format: Option<Format>) -> Result<Sample, Unreadable> {
-    let lines =
-        (1..).zip(text.lines()).map(|(number, text)| Line { number, text: uncommented(text) });
-    let lines: Vec<_> = lines.filter(|line| line.text.contains(|it| !is_ruling(it))).collect();
+/// `columns` are the one or two that hold the rolls, by header or by number. With none, the log shows.
+pub fn read_log(
+    text: &str,
+    format: Option<Format>,
+    columns: &[String],
+) -> Result<Sample, Unreadable> {
+    let Some(values) = json::parse(text) else { return read_lines(text, format, columns) };
+    // Bare lists of numbers are read like any other bracketed lists.
+    json::read(&values, format, columns).unwrap_or_else(|| {
+        read_lines(text, format, &[])
+            .map_err(|error| if text.contains('{') { json::no_rolls() } else { error })
+    })
+}
+
+fn read_lines(
+    text: &str,
+    format: Option<Format>,
+    columns: &[String],
+) -> Result<Sample, Unreadable> {
+    let (lines, delimiter) = lines::split(text);
+    let lists = if columns.is_empty() { lists::read(&lines, format) } else { None };
     let Found { cells, format, passed_over, columns } =
-        lists::read(&lines, format).unwrap_or_else(|| rows::read(&lines, format))?;
+        lists.unwrap_or_else(|| rows::read(&lines, delimiter, format, columns))?;
 
     let rolls = match format.map_or_else(|| detect(&cells), Ok)? {
         Format::Faces => Rolls::Faces(values(&cells, Cell::dice, "two faces from 1 to 6")?),
@@ -50,30 +64,12 @@ pub fn read_log(text: &str, format: Option<Format>) -> Result<Sample, Unreadable
     if !passed_over.is_empty() {
         notes.push(format!("Lines with text that was passed over: {}.", listed(&passed_over)));
     }
-    if let Some(columns) = columns {
-        let places: Vec<_> = columns.iter().map(|column| column + 1).collect();
-        notes.push(format!("Columns that were read: {}.", listed(&places)));
+    let inside = Vec::from_iter(lines.iter().flat_map(Line::later_numbers));
+    if !inside.is_empty() {
+        notes.push(format!("Lines that go on with a quoted cell: {}.", listed(&inside)));
     }
+    notes.extend(columns.map(|columns| format!("Columns that were read: {columns}.")));
     Ok(Sample { rolls, notes })
-}
-
-/// A `#` before a digit or a delimiter is a number sign, as in `Roll #12` or a header's `#,`.
-fn uncommented(line: &str) -> &str {
-    let is_comment = |&(at, _): &(usize, &str)| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
-        let is_number_sign =
-            after.starts_with(|it: char| it.is_ascii_digit() || ",;\t".contains(it));
-        let is_apart = before.ends_with(char::is_whitespace) && !is_number_sign;
-        (is_apart || before.trim().is_empty())
-            && !SHEET_ERRORS.iter().any(|error| after.starts_with(error))
-    };
-    let starts = line.match_indices('#').chain(line.match_indices("//"));
-    &line[..starts.filter(is_comment).map(|(at, _)| at).min().unwrap_or(line.len())]
-}
-
-/// What empty rows, code fences and the rules under headers are made of.
-fn is_ruling(character: char) -> bool {
-    character.is_whitespace() || ",;|-=_+:`\"\u{1a}".contains(character)
 }
 
 /// The format that explains the most values, so that a wrong one is reported and not read anew.

@@ -6,11 +6,9 @@ use super::{
     Found, Line,
     cell::{Cell, DASHES},
     columns::{self, Layout},
+    counts, headers, lines,
 };
 use crate::Format;
-
-/// A comma comes last, since beside any other it is a decimal mark or part of a remark.
-const DELIMITERS: [u8; 4] = *b"\t;|,";
 
 /// Words that stand where a roll should be, and so are never a title.
 const STAND_INS: &str = "one two three four five six seven eight nine ten eleven twelve \
@@ -25,7 +23,10 @@ impl<'a> Row<'a> {
     fn split(&Line { number: line, text }: &Line<'a>, delimiter: Option<u8>) -> Self {
         let mut cells: Vec<_> = match delimiter {
             None => words(line, text),
-            Some(delimiter) if text.contains('"') => quoted(line, text, delimiter),
+            Some(delimiter) if text.contains('"') => {
+                let (record, _) = lines::record(text, delimiter).unwrap_or_default();
+                record.iter().map(|field| Cell::new(line, field).into_owned()).collect()
+            }
             Some(delimiter) => {
                 text.split(char::from(delimiter)).map(|it| Cell::new(line, it)).collect()
             }
@@ -89,30 +90,12 @@ fn words(line: usize, text: &str) -> Vec<Cell<'_>> {
     cells
 }
 
-/// One line at a time, so that a stray quote cannot swallow the rolls below it.
-fn quoted(line: usize, text: &str, delimiter: u8) -> Vec<Cell<'static>> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).buffer_capacity(text.len());
-    let record = builder.from_reader(text.as_bytes()).into_records().find_map(Result::ok);
-    record.iter().flatten().map(|field| Cell::new(line, field).into_owned()).collect()
-}
-
-fn delimiter(lines: &[Line<'_>]) -> Option<u8> {
-    let has_digit = |text: &&str| text.contains(|it: char| it.is_ascii_digit());
-    let texts: Vec<_> = lines.iter().map(|line| line.text).filter(has_digit).collect();
-    let with = |delimiter: u8| {
-        let has_it =
-            |text: &&&str| text.split('"').step_by(2).any(|it| it.contains(char::from(delimiter)));
-        texts.iter().filter(has_it).count()
-    };
-    DELIMITERS.into_iter().find(|&delimiter| with(delimiter) * 2 >= texts.len().max(1))
-}
-
 pub(super) fn read<'a>(
     lines: &[Line<'a>],
+    delimiter: Option<u8>,
     format: Option<Format>,
+    asked: &[String],
 ) -> Result<Found<'a>, Unreadable> {
-    let delimiter = delimiter(lines);
     let rows = lines.iter().map(|line| Row::split(line, delimiter));
     let rows: Vec<_> = rows.filter(|row| !row.cells.is_empty()).collect();
 
@@ -126,11 +109,18 @@ pub(super) fn read<'a>(
     };
     let above = || rows.iter().filter(|row| row.line < top && row.cells.len() > 1).rev();
     let header = above().find(|row| delimiter.is_some() && !row.has_values()).or(above().next());
-    let (layout, format) = columns::choose(&body, header, delimiter.is_some(), format)?;
+    let (layout, format) = if asked.is_empty() {
+        counts::refuse(&body, header)?;
+        columns::choose(&body, header, delimiter.is_some(), format)?
+    } else {
+        headers::find(asked, &body, header, format)?
+    };
 
     let mut found = Found { cells: Vec::new(), format, passed_over: Vec::new(), columns: None };
-    if body.iter().any(|row| row.cells.len() > layout.columns().len()) {
-        found.columns = Some(layout.columns().to_vec());
+    let width = body.iter().map(|row| row.cells.len()).max().unwrap_or(0);
+    if width > layout.columns().len() || !layout.columns().is_sorted() {
+        found.columns =
+            Some(headers::describe(layout.columns(), header.filter(|it| it.cells.len() >= width)));
     }
     let texts = |row: &Row<'a>| row.cells.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
     let mut titles = Vec::new();
@@ -152,16 +142,16 @@ pub(super) fn read<'a>(
 }
 
 fn take<'a>(row: &Row<'a>, layout: &Layout) -> Result<Vec<Cell<'a>>, Unreadable> {
+    let next = row.cell(layout.columns().iter().max().map_or(0, |last| last + 1));
     match *layout {
         Layout::Run(ref columns) => {
             let cells = row.cells.iter().skip(columns[0]).filter(|cell| !cell.text.is_empty());
             Ok(cells.cloned().collect())
         }
-        Layout::One { columns: [.., last], is_last: true }
-        | Layout::Two { columns: [.., last], is_last: true }
-            if row.cell(last + 1).is_value() =>
+        Layout::One { is_last: true, .. } | Layout::Two { is_last: true, .. }
+            if next.is_value() =>
         {
-            let extra = row.cell(last + 1).text;
+            let extra = next.text;
             Err(Unreadable(format!("line {}: {extra:?} is one value too many", row.line)))
         }
         Layout::One { columns: [column], .. } => Ok(vec![row.cell(column)]),

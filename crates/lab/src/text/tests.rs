@@ -3,8 +3,13 @@
 use super::*;
 
 fn read(log: &str, format: Option<Format>) -> String {
+    read_columns(log, format, &[])
+}
+
+fn read_columns(log: &str, format: Option<Format>, columns: &[&str]) -> String {
+    let columns = Vec::from_iter(columns.iter().map(ToString::to_string));
     let spell = |name: &str, values: Vec<String>| format!("{name} {}", values.join(" "));
-    match read_log(log, format).map(|sample| sample.rolls) {
+    match read_log(log, format, &columns).map(|sample| sample.rolls) {
         Ok(Rolls::Faces(all)) => spell("faces", all.iter().map(|it| it.to_string()).collect()),
         Ok(Rolls::Totals(all)) => spell("totals", all.iter().map(|it| it.to_string()).collect()),
         Ok(Rolls::Die(all)) => spell("die", all.iter().map(|it| it.get().to_string()).collect()),
@@ -45,6 +50,16 @@ fn faces_are_read_however_they_were_kept() {
             "Roll 1: 3 4\nRoll 2: 1 1\nRoll 3: 6 2\nRoll 4: 5 6",
             "Table,3\none,two\n3,4\n1,1\n6,2\n5,6",
             "(3, 4)\n(1, 1)\n(6, 2)\n(5, 6)",
+            "die2,die1\n4,3\n1,1\n2,6\n6,5",
+            "n;Second die;First die\n1;4;3\n2;1;1\n3;2;6\n4;6;5",
+            "a,b,note\n3,4,\"it showed\n2,5,not this\"\n1,1,\n6,2,\"one\n\n# \"\"two\"\"\n3\"\n5,6,",
+            "note,a,b\n\"see #a // b\",3,4\n,1,1\n\"x\ny\",6,2\n,5,6",
+            "a,b,note\n3,4,\"tall\n1,1,\n6,2,\"wide\n5,6,",
+            "\"Die\n1\",\"Die\n2\"\n3,4\n1,1\n6,2\n5,6",
+            r#"[{"hand":1,"rolls":[{"die1":3,"die2":4},{"die2":1,"die1":1}]},{"rolls":[{"die1":"6","die2":2.0},{"die1":5,"die2":6}]}]"#,
+            "{\"d1\":3,\"d2\":4}\n{\"d1\":1,\"d2\":1}\n{\"d1\":6,\"d2\":2}\n{\"d1\":5,\"d2\":6}",
+            r#"{"rolls": [[3, 4], [1, 1], [6, 2], [5, 6]]}"#,
+            "count,a,b\n1,3,4\n2,1,1\n3,6,2\n4,5,6",
             "Rolls (2024)\n3 4\n1 1\n6 2\n5 6",
             "[10:01] 3 4\n[10:02] 1 1\n[10:03] 6 2\n[10:04] 5 6",
         ],
@@ -86,6 +101,47 @@ fn what_the_file_does_not_settle_is_asked() {
 }
 
 #[test]
+fn columns_can_be_chosen_by_name_or_number() {
+    let log = "roll,red,white,green\n1,5,1,5\n2,6,2,3\n3,2,3,4\n4,6,6,1";
+    for (columns, expected) in [
+        (
+            &[][..],
+            "columns 2 (red), 3 (white), 4 (green) could all hold rolls; choose one, or the two dice, as in --columns red,white",
+        ),
+        (&["Green", "red"], "faces 5-5 3-6 4-2 1-6"),
+        (&["2", "3"], "faces 5-1 6-2 2-3 6-6"),
+        (&["white"], "die 1 2 3 6"),
+        (
+            &["blue"],
+            "it has no column \"blue\"; its columns are 1 (roll), 2 (red), 3 (white), 4 (green)",
+        ),
+        (
+            &["red", "2"],
+            "--columns takes one column of any format, or two different ones with a die in each",
+        ),
+    ] {
+        assert_eq!(read_columns(log, None, columns), expected);
+    }
+    assert_eq!(read_columns(r#"[{"red": 3, "white": 4}]"#, None, &["white", "red"]), "faces 4-3");
+}
+
+#[test]
+fn a_file_that_is_no_log_of_rolls_gets_one_line_that_says_what_it_is() {
+    for (log, word) in [
+        ("face,count\n1,98\n2,104\n3,95\n4,110\n5,91\n6,102", "counts"),
+        ("Face;Times seen\n1;3\n2;5\n3;2\n4;4\n5;6\n6;2", "counts"),
+        ("die1,die2,frequency\n1,1,3\n1,2,5\n1,3,2\n1,4,2", "counts"),
+        ("1 98\n2 104\n3 95\n4 110\n5 91\n6 102", "counts"),
+        ("1,2,3,4,5,6\n98,104,95,110,91,102", "counts"),
+        ("[{\"hand\": 1,\n \"sum\": 7},\n {\"hand\": 2,\n \"sum\": 8}]", "JSON"),
+        (r#"[{"die1": 3, "die2": 4}, {"die1": 3}]"#, "roll 2 of the JSON"),
+    ] {
+        let message = read(log, None);
+        assert!(message.contains(word) && !message.contains('\n'), "{log:?}: {message}");
+    }
+}
+
+#[test]
 fn an_impossible_value_is_reported_with_its_line() {
     for (log, line) in [
         ("3 4\n2 9", 2),
@@ -100,6 +156,7 @@ fn an_impossible_value_is_reported_with_its_line() {
         ("a,b\n3,4\n#N/A,1\n1,1", 3),
         ("total\nNaN\n7\n8", 2),
         ("Roll 1: 3 4\nRoll 2: x 1\nRoll 3: 6 2", 2),
+        ("a,b,note\n3,4,\"x\ny\"\n9,1,\n1,1,", 4),
         ("3 4\n5\n1 1", 2),
         ("3 4\n5 -2\n1 1", 2),
         ("3 4\n5 2 6\n1 1", 2),
@@ -123,10 +180,11 @@ fn an_impossible_value_is_reported_with_its_line() {
 
 #[test]
 fn what_is_passed_over_is_named() {
-    let notes = read_log("Night\nn,a,b\n1,3,4\nNew shooter\n2,1,1\n3,6,2", None).unwrap().notes;
+    let notes =
+        read_log("Night\nn,a,b\n1,3,4\nNew shooter\n2,1,1\n3,6,2", None, &[]).unwrap().notes;
     assert_eq!(
         notes,
-        ["Lines with text that was passed over: 1, 2, 4.", "Columns that were read: 2, 3."]
+        ["Lines with text that was passed over: 1, 2, 4.", "Columns that were read: 2 (a), 3 (b)."]
     );
 }
 
@@ -134,13 +192,16 @@ fn what_is_passed_over_is_named() {
 fn any_text_gives_rolls_or_an_error() {
     let mut rng = fastrand::Rng::with_seed(1);
     let pieces: Vec<_> =
-        "1~3~6~7~12~34~ ~ ~\n~\n~\n~,~;~\t~-~–~[~]~(~)~\"~#~//~é~Roll~.0".split('~').collect();
+        "1~3~6~7~12~34~ ~ ~\n~\n~\n~,~;~\t~-~–~[~]~(~)~\"~#~//~é~Roll~.0~{~}~count~die2"
+            .split('~')
+            .collect();
     let mut read = 0;
     for _ in 0..20_000 {
         let log: String = (0..rng.usize(..16)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         match read_log(
             &log,
             rng.choice([None, None, Some(Format::Faces), Some(Format::Die)]).unwrap(),
+            &[],
         ) {
             Ok(Sample { rolls: Rolls::Faces(rolls), .. }) => assert!(!rolls.is_empty(), "{log:?}"),
             Ok(_) => read += 1,
