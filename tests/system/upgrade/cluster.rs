@@ -66,7 +66,7 @@ async fn nameless_standby(rig: &Rig) -> AbortOnDropHandle<()> {
     let client = async_nats::ConnectOptions::new()
         .add_root_certificates(credentials.authority())
         .add_client_certificate(credentials.file.clone(), credentials.file)
-        .connect(&config.nats.unwrap().servers);
+        .connect(config.nats.unwrap().servers);
     let cluster = Cluster::new(client.await.unwrap(), "boxman.api");
     AbortOnDropHandle::new(tokio::spawn(async move {
         loop {

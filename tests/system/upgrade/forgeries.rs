@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use boxman::host::{Options, Standalone};
 use boxman_engine::{
-    Cents, Machine, Moment, Round, Seat, Session,
+    Cents, Moment, Round, Seat, Session,
     floor::{Floor, Upgrade},
     table::{Action, CloseCause, Command, Event, Request, Table},
 };
