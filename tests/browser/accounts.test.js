@@ -45,10 +45,14 @@ test("a player signs in on the keypad, plays within a loss limit, and cashes out
     await player.bet(25, "Place 8", "Place 9");
     assert.equal(
       await player.read("#message"),
-      "That bet could take you past your daily loss limit.",
+      "That bet could take you past your daily loss limit. You have $5 left to bet.",
     );
     await player.see("#account", `${ending} · Daily loss limit $40, $5 left to bet`);
     await player.checkScreen("loss-limit");
+    // A long refusal has to fit beside the account.
+    await player.bet(500, "Place 9");
+    await player.see("#message", "Insert money, or choose a smaller chip.");
+    await player.checkScreen("long-refusal");
 
     await player.page.reload();
     await player.idle();

@@ -3,39 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Floor } from "./floor.js";
-
-/** Stands between a page and the server. `alter` may change a message, or drop it by giving null. */
-class Wire {
-  alter = (message) => message;
-  bets = [];
-
-  prepare = (page) =>
-    page.routeWebSocket("**/page/socket", (near) => {
-      const far = near.connectToServer();
-      this.cut = () => Promise.all([near.close(), far.close()]);
-      near.onMessage((text) => {
-        const call = JSON.parse(text).ask?.call;
-        if (call?.action?.kind === "bet") this.bets.push(call);
-        far.send(text);
-      });
-      far.onMessage((text) => {
-        const message = this.alter(JSON.parse(text));
-        if (message) near.send(JSON.stringify(message));
-      });
-    });
-
-  /** Loses the next answer to a call, and says when it has. */
-  loseAnswer() {
-    return new Promise((resolve) => {
-      this.alter = (message) => {
-        if (message.id === null) return message;
-        this.alter = (later) => later;
-        resolve();
-        return null;
-      };
-    });
-  }
-}
+import { Wire } from "./wire.js";
 
 async function screenOf(player) {
   await player.idle();
@@ -62,7 +30,7 @@ test("a reload or a killed server brings back the same hand, and nothing is bet 
     await floor.kill();
     await player.see("#notice:visible", "Offline");
     await player.press("Double Bets", "Roll");
-    assert.equal(await player.read("#message"), "The seat is offline.");
+    assert.equal(await player.read("#message"), "The seat is offline. Try again when it is back.");
     await player.checkAccessibility();
     await floor.start();
     await player.page.locator("#notice").waitFor({ state: "hidden" });
@@ -150,9 +118,16 @@ test("a call that cannot be read gets an error, and the socket carries on", () =
         { kind: "tickets", token: "table-1.1.00" },
         { kind: "tables" },
       ];
-      return Promise.all(calls.map((call) => link.ask(call).then(({ length }) => length, String)));
+      return Promise.all(
+        calls.map((call) =>
+          link.ask(call).then(
+            ({ length }) => length,
+            ({ message, cause }) => `${message} (${cause})`,
+          ),
+        ),
+      );
     });
-    assert.match(answers[0], /Unknown variant `jackpot`/);
-    assert.match(answers[1], /not a token/);
+    assert.match(answers[0], /^The seat could not do that.*\(unknown variant `jackpot`/);
+    assert.match(answers[1], /^This screen cannot do that.*\(this is not a token/);
     assert.equal(answers[2], 2);
   }));

@@ -33,7 +33,7 @@ export class Floor {
   #hasBeenDown = false;
   #options;
   #demo;
-  #pages = [];
+  #contexts = [];
 
   /** Runs `play` on a new floor. It fails if a page logs an error, or the ledger fails its audit. */
   static async open(
@@ -52,7 +52,7 @@ export class Floor {
         [],
       );
     } finally {
-      await Promise.all(floor.#pages.map((page) => page.close()));
+      await Promise.all(floor.#contexts.map((context) => context.close()));
       await floor.kill();
       rmSync(floor.#folder, { recursive: true });
     }
@@ -89,8 +89,18 @@ export class Floor {
   /** A new person with browser storage of their own, in the lobby. `prepare` gets the page first. */
   async visit({ prepare, ...screen } = {}) {
     const usual = { viewport: { width: 1024, height: 768 }, reducedMotion: "reduce" };
-    const page = await browser.newPage({ ...usual, ...screen });
-    this.#pages.push(page);
+    const context = await browser.newContext({ ...usual, ...screen });
+    this.#contexts.push(context);
+    return this.#openTab(context, this.address, prepare);
+  }
+
+  /** The same person's page, in a second tab. */
+  duplicate({ page }) {
+    return this.#openTab(page.context(), page.url());
+  }
+
+  async #openTab(context, address, prepare) {
+    const page = await context.newPage();
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("pageerror", (error) => this.#complaints.push(error.stack));
     page.on("console", (message) => {
@@ -99,7 +109,7 @@ export class Floor {
       if (message.type() === "error" && !isExpected) this.#complaints.push(complaint);
     });
     await prepare?.(page);
-    await page.goto(this.address);
+    await page.goto(address);
     return new Player(page);
   }
 

@@ -11,9 +11,9 @@ test("a hand of bubble craps pays to the cent, and shows its arithmetic", () =>
     assert.deepEqual(await player.stacks(), [
       "All Small, $5",
       "Pass Line, $10",
-      "Place 6, $10, off",
+      "Place 6, $10, auto off",
     ]);
-    assert.equal(await player.stack("Place 6").locator(".lammer").textContent(), "OFF");
+    assert.equal(await player.stack("Place 6").locator(".lammer").textContent(), "AUTOOFF");
 
     assert.equal(await player.roll(), "Easy six. The point is 6.");
     assert.equal(await player.read('[data-number="6"] #puck'), "ON");
@@ -47,7 +47,7 @@ test("a hand of bubble craps pays to the cent, and shows its arithmetic", () =>
     // The numbers are off on a come-out, so this seven takes only the bonus bet.
     await player.bet(10, "Pass Line");
     assert.equal(await player.roll(), "Seven, a front line winner. You win $10.00 and lose $5.00.");
-    assert.deepEqual(await player.stacks(), ["Buy 4, $20, off", "Place 6, $10, off"]);
+    assert.deepEqual(await player.stacks(), ["Buy 4, $20, auto off", "Place 6, $10, auto off"]);
     assert.deepEqual(await player.meters(), ["$429.66", "$30.00", "$10.00"]);
     assert.equal(await lit.count(), 0);
     assert.deepEqual(await player.page.locator("#history b").allTextContents(), [..."76446"]);
@@ -89,7 +89,10 @@ test("a hand of classic craps pays to the cent, on both sides", () =>
       await player.drag(5, player.stack("Don’t Come 9"));
       assert.equal(await player.roll(), "Easy eight. You win $10.00.");
       // Don't Pass $10 and its odds $5, Don't Come $10 and its odds $3.33, Lay $10. Big 8 loses.
-      assert.equal(await player.roll(), "Seven out. You win $38.33 and lose $10.00.");
+      assert.equal(
+        await player.roll(),
+        "Seven out. You win $38.33 less $0.50 commission and lose $10.00.",
+      );
       assert.deepEqual(await player.meters(), ["$383.23", "$0.00", "$38.33"]);
       assert.equal(await player.read("#puck"), "OFF");
 

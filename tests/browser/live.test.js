@@ -113,6 +113,8 @@ test("an enrolled browser plays its own seat by voucher and bill, and can create
   await player.see(".ticket .property", /^Boxman Casino$/);
   assert.equal(await page.evaluate(() => globalThis.localStorage.getItem("boxman/pocket")), null);
 
+  await player.key("Done").click();
+  await player.see("#sheet .refusal", "You have not printed these.");
   await sitAgain();
   const again = spawn(BOXMAN, options, { cwd, stdio: ["pipe", "ignore", "inherit"] });
   children.push(again);

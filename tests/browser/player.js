@@ -16,6 +16,13 @@ function clipped() {
     .map((part) => part.textContent);
 }
 
+/** For `prepare`: no time passes on the page but what `wait` gives it. */
+export async function stopClock(page) {
+  const now = Date.now();
+  await page.clock.install({ time: now - 3_600_000 });
+  await page.clock.pauseAt(now);
+}
+
 export class Player {
   constructor(page) {
     this.page = page;
@@ -31,9 +38,19 @@ export class Player {
     await this.page.locator('#cabinet[data-busy="false"]').waitFor();
   }
 
+  /** Moves the hand away, so that the next tap is not the second of a double tap. */
+  async ready() {
+    await this.page.mouse.move(0, 0);
+    await this.page
+      .locator('.shield, [data-link="waiting"]')
+      .first()
+      .waitFor({ state: "detached" });
+  }
+
   /** Presses each key in turn, dimmed or not. */
   async press(...names) {
     for (const name of names) {
+      await this.ready();
       await this.key(name).click({ force: true });
       await this.idle();
     }
@@ -47,6 +64,7 @@ export class Player {
   async sit(table, seat) {
     await this.stool(table, `Seat ${seat},`).click();
     await this.idle();
+    await this.page.mouse.move(0, 0);
   }
 
   async insertBills(count) {
@@ -59,8 +77,9 @@ export class Player {
     for (const spot of spots) {
       const area = this.key(`Bet ${spot}`);
       await area.click({ position: { x: 4, y: (await area.boundingBox()).height / 2 } });
+      await this.idle();
     }
-    await this.idle();
+    await this.ready();
   }
 
   stack(name) {
@@ -69,12 +88,14 @@ export class Player {
 
   /** Opens a stack's menu, presses keys in it, and closes it if it is still open. */
   async onStack(name, ...keys) {
+    await this.ready();
     await this.stack(name).click();
     await this.press(...keys);
     if (await this.page.locator("#menu").isVisible()) await this.press("Close");
   }
 
   async drag(chip, target) {
+    await this.ready();
     await this.key(`$${chip} chip`).dragTo(target);
     await this.idle();
   }
@@ -86,9 +107,15 @@ export class Player {
   /** Gives what the page says of the roll. */
   async roll() {
     const round = Number(await this.page.locator("#cabinet").getAttribute("data-round"));
+    await this.ready();
     await this.key("Roll").click();
     await this.reachRound(round + 1);
     return this.read("#message");
+  }
+
+  /** Moves on the clock of a page that was opened with `stopClock`. */
+  async wait(ms) {
+    await this.page.clock.runFor(ms);
   }
 
   read(selector) {

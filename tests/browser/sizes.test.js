@@ -42,10 +42,13 @@ for (const [game, table] of [
         const betEverywhere = async () => {
           const labels = await page.locator(".area:visible .spoken").allTextContents();
           for (const label of labels) bettable.add(label.slice("Bet ".length));
-          await page
-            .locator(".spot:not(.staked) .area:visible")
-            .evaluateAll((all) => all.forEach((area) => area.click()));
-          await player.idle();
+          // If the table is slow, the seat drops the taps that wait behind the one that it has sent.
+          do {
+            await page
+              .locator(".spot:not(.staked) .area:visible")
+              .evaluateAll((all) => all.forEach((area) => area.click()));
+            await player.idle();
+          } while (/were not sent/.test(await player.read("#message")));
         };
         while (!(await page.locator(".lane .staked").count())) {
           await betEverywhere();

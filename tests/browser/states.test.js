@@ -79,7 +79,10 @@ test("a seat tilts alone, and a table pauses, plays out its hand and closes", ()
     await floor.staff.setStatus(1, "paused");
     await player.see("#banner", "Table paused");
     await player.bet(10, "Field");
-    assert.equal(await player.read("#message"), "This table is paused.");
+    assert.equal(
+      await player.read("#message"),
+      "This table is paused. You can take bets down or cash out.",
+    );
     await player.checkScreen("paused");
     await player.onStack("Place 9", "Take Down");
     assert.equal(await player.read("#credit"), "$80.00");

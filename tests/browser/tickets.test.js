@@ -70,6 +70,9 @@ test("Cash Out lists the locked bets, and prints a voucher and a claim ticket th
     );
     await leaver.checkAccessibility();
 
+    for (const key of ["Escape", "Escape", "Escape"]) await page.keyboard.press(key);
+    await page.mouse.click(2, 2);
+    assert.ok(await voucher.isVisible());
     await page.reload();
     assert.equal(await voucher.textContent(), printed);
     const printing = await page.evaluateHandle(() => {

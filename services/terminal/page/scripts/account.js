@@ -2,14 +2,16 @@
 
 /** @import { Child } from "./dom.js" */
 /** @import { Seat } from "./seat.js" */
-/** @import { Patron, Player, Reply, View } from "./types.js" */
+/** @import { Explain, Patron, Player, Reply, View } from "./types.js" */
 import { say } from "./console.js";
-import { button, byId, fill, html, write } from "./dom.js";
+import { ONCE, button, byId, fill, html, write } from "./dom.js";
 import { digitField, keypad } from "./keypad.js";
-import { dollars, money, sum } from "./money.js";
+import { dollars, money } from "./money.js";
 import { closeSheet, openSheet } from "./sheet.js";
 import { sound } from "./sound.js";
+import { leftToBet } from "./terms.js";
 
+const SUBMIT = { class: "key lit", ...ONCE };
 const AMOUNTS = [2000, 5000, 10000, 50000];
 /** A sheet that is left open must not leave the account open to the next person. */
 const UNTOUCHED_MS = 60_000;
@@ -23,15 +25,13 @@ export function accountName(account) {
 }
 
 /**
- * Every bet that is up counts against a loss limit, as if it had lost.
  * @param {Patron} patron
  * @param {Player} player
  */
-function allowance({ lossLimit, lost, isExcluded }, { stacks }) {
+function allowance({ lossLimit, isExcluded }, player) {
   if (isExcluded) return "Excluded from play";
   if (lossLimit === null) return "";
-  const left = lossLimit - lost - sum(stacks.map(({ stake, commission }) => stake + commission));
-  return `Daily loss limit ${dollars(lossLimit)}, ${dollars(Math.max(0, left))} left to bet`;
+  return `Daily loss limit ${dollars(lossLimit)}, ${dollars(leftToBet(player))} left to bet`;
 }
 
 /** @param {Player} player */
@@ -46,8 +46,9 @@ export function showAccount(player) {
  * The PIN is kept only while this sheet is open, and is asked for again each time.
  * @param {Seat} seat
  * @param {() => View} view
+ * @param {Explain} explain
  */
-export function openAccount(seat, view) {
+export function openAccount(seat, view, explain) {
   const [page, status] = [html("div"), html("p", { role: "status" })];
   let isBusy = false;
 
@@ -72,7 +73,9 @@ export function openAccount(seat, view) {
     isBusy = true;
     const reply = await seat.draw(account, pin, amount);
     isBusy = false;
-    tell(reply.refusal ?? "");
+    const refusal = explain(reply);
+    tell(refusal ?? "");
+    if (refusal && !status.checkVisibility()) say(refusal, "refusal");
     sound(reply.refusal ? "refusal" : "chip");
     return reply;
   };
@@ -88,7 +91,7 @@ export function openAccount(seat, view) {
     const who = known ? html("p", "", `Enter the PIN of the ${accountName(known)}.`) : number.row;
     const note = html("p", "note", "Once you sign in, Cash Out pays into the account.");
     const pad = known ? keypad(pin.input) : keypad(number.input, pin.input);
-    turnTo([who, pin.row, html("button", "key lit", "Sign In"), note], pad, async () => {
+    turnTo([who, pin.row, html("button", SUBMIT, "Sign In"), note], pad, async () => {
       if (!known && !/^\d{9}$/.test(number.input.value))
         return tell("An account number has 9 digits.");
       if (!/^\d{4,12}$/.test(pin.input.value)) return tell("A PIN has 4 to 12 digits.");
@@ -112,21 +115,17 @@ export function openAccount(seat, view) {
     );
     const heading = html("h3", "", `Balance of the ${accountName(account)}`);
     const fields = [html("div", "", heading, balance), row, html("div", "keys", ...choices)];
-    turnTo([...fields, html("button", "key lit", "Transfer")], keypad(input), async () => {
+    turnTo([...fields, html("button", SUBMIT, "Transfer")], keypad(input), async () => {
       const amount = /^\d+$/.test(input.value) ? Number(input.value) * 100 : 0;
       if (!amount) return tell("Enter a whole number of dollars.");
       const reply = await draw(account, pin, amount);
-      balance.textContent = money(reply.balance ?? opening);
+      if (typeof reply.balance === "number") balance.textContent = money(reply.balance);
       if (reply.refusal) return;
       input.value = "";
       tell(`${money(amount)} added to your credit.`, "win");
       say(`${money(amount)} added to your credit.`);
     });
   };
-
-  const body = () => [page, status];
-  const sheet = openSheet({ title: "Player account", look: "account", body, closeLabel: "Done" });
-  signIn();
 
   const open = new AbortController();
   let timer = 0;
@@ -139,8 +138,16 @@ export function openAccount(seat, view) {
     page.remove();
     open.abort();
   };
+  const body = () => [page, status];
+  const sheet = openSheet({
+    title: "Player account",
+    look: "account",
+    body,
+    closeLabel: "Done",
+    onGone: forget,
+  });
+  signIn();
   touch();
   for (const type of ["pointerdown", "keydown"])
     sheet.addEventListener(type, touch, { signal: open.signal });
-  sheet.addEventListener("close", forget, { signal: open.signal });
 }

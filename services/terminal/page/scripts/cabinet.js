@@ -13,12 +13,14 @@ import { Menu } from "./menu.js";
 import { sum } from "./money.js";
 import { call } from "./names.js";
 import { outcome, winningsOf } from "./outcome.js";
+import { withdrawRefusals } from "./refusals.js";
 import { settle } from "./settle.js";
 import { refreshSheet } from "./sheet.js";
 import { sound } from "./sound.js";
 import { holdupOf, sentenceFor, showBanner, showHandpays } from "./states.js";
 
 const NOTICES_SAID = 2;
+const WHEN_BACK = "Try again when it is back.";
 /** @type {Player} Stands in for a player whose session ended before the page was loaded. */
 const NOBODY = {
   seat: 0,
@@ -41,6 +43,8 @@ export class Cabinet {
   /** Once the player has left, or the page is about to load again. */
   #isOver = false;
   #wasOffline = false;
+  /** What stood in the way of a bet when the screen was last drawn. */
+  #hindrance = "";
   #rollCall = "";
   #dome = new Dome();
   #seat;
@@ -62,17 +66,20 @@ export class Cabinet {
     void this.#catchUp();
   }
 
-  /** Why no bet can be made just now, if none can. */
+  /** Why no bet can be made just now, if none can, and what to do about it. */
   obstacle() {
-    if (!this.#seat.isOnline || !this.shown) return "The seat is offline.";
-    const tilt = tiltOf(this.shown);
-    if (tilt) return `The ${tilt.of} is stopped.`;
-    return this.#isRolling || this.shown.table.betsClosed ? "No more bets." : null;
+    const [{ link }, tilt] = [this.#seat, tiltOf(this.shown)];
+    if (link === "waiting") return { why: "The seat is waiting.", advice: WHEN_BACK };
+    if (link !== "online" || !this.shown) return { why: "The seat is offline.", advice: WHEN_BACK };
+    if (tilt) return { why: `The ${tilt.of} is stopped.`, advice: "You can call an attendant." };
+    const isClosed = this.#isRolling || this.shown.table.betsClosed;
+    return isClosed ? { why: "No more bets.", advice: "Try again after this roll." } : null;
   }
 
   async #catchUp() {
-    if (this.#wasOffline && this.#seat.isOnline) say("Back online.");
-    this.#wasOffline = this.shown !== undefined && !this.#seat.isOnline;
+    const { link } = this.#seat;
+    if (this.#wasOffline && link === "online") say("Back online.");
+    if (link !== "waiting") this.#wasOffline = this.shown !== undefined && link === "offline";
     while (!this.#isRolling && !this.#isOver) {
       const news = this.#seat.takeNews();
       if (!news) break;
@@ -89,7 +96,7 @@ export class Cabinet {
     if (!player?.seated) {
       this.#isOver = true;
       const last = player ?? { ...(before?.player ?? NOBODY), stacks: [] };
-      this.#show({ ...news, player: { ...last, credit: 0, patron: null } }, lastWin);
+      this.#show({ ...news, player: { ...last, seated: false, credit: 0, patron: null } }, lastWin);
       return bidFarewell(this.#seat, news);
     }
 
@@ -148,6 +155,8 @@ export class Cabinet {
     if (hasWon) sound("win");
     this.felt.movePuck(roll.point);
     if (isMoving) await settle(roll.results, this.felt, this.#game.unit);
+    // A tap while the chips moved has put its refusal there.
+    say(this.#rollCall, hasWon ? "win" : "plain");
   }
 
   /**
@@ -155,7 +164,7 @@ export class Cabinet {
    * @param {number} lastWin
    */
   #show(view, lastWin) {
-    const isNewRound = view.table.round !== this.shown?.table.round;
+    const isNews = view.table.nextIndex !== this.shown?.table.nextIndex;
     this.shown = view;
     this.#isRolling = false;
     this.felt.show(view);
@@ -164,20 +173,24 @@ export class Cabinet {
     showBoard(view, this.#game);
     showMeters(view.player, lastWin);
     showAccount(view.player);
-    if (isNewRound) refreshSheet();
+    if (isNews) refreshSheet();
     byId("cabinet").dataset.round = String(view.table.round);
     this.#showState();
   }
 
   #showState() {
-    const { isOnline, hasBroken, unfinished } = this.#seat;
+    const { link, unfinished } = this.#seat;
     const [tilt, obstacle] = [tiltOf(this.shown), this.obstacle()];
     const holdup = this.shown ? holdupOf(this.shown) : null;
-    byId("cabinet").dataset.busy = String(unfinished > 0 || this.#isRolling || !this.shown);
-    if (obstacle) this.menu.close();
-    if (this.shown) showKeys(this.shown, obstacle);
-    showNotice(isOnline || !hasBroken, tilt);
+    const isBusy = unfinished > 0 || link === "waiting" || this.#isRolling || !this.shown;
+    byId("cabinet").dataset.busy = String(isBusy);
+    if (obstacle && link !== "waiting") this.menu.close();
+    if (this.shown) showKeys(this.shown, obstacle?.why ?? null);
+    const hindrance = obstacle?.why ?? holdup?.look ?? "";
+    if (hindrance !== this.#hindrance) withdrawRefusals();
+    this.#hindrance = hindrance;
+    showNotice(link, tilt);
     showBanner(holdup);
-    this.#dome.stop(!isOnline || tilt !== null, holdup);
+    this.#dome.stop(link !== "online" || tilt !== null, holdup);
   }
 }

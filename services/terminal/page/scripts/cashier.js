@@ -1,10 +1,10 @@
 // Money in, by bill, voucher or account, and the question before a cash-out.
 
 /** @import { Seat } from "./seat.js" */
-/** @import { Call, View } from "./types.js" */
+/** @import { Call, Explain, View } from "./types.js" */
 import { accountName, openAccount } from "./account.js";
-import { say } from "./console.js";
-import { button, grid, html } from "./dom.js";
+import { hasNothing, say } from "./console.js";
+import { ONCE, button, grid, html } from "./dom.js";
 import { digitField, keypad } from "./keypad.js";
 import { dollars, money, sum } from "./money.js";
 import { spotName } from "./names.js";
@@ -12,13 +12,15 @@ import { openSheet } from "./sheet.js";
 import { sound } from "./sound.js";
 import { isDemo, pocket, takeFromPocket } from "./store.js";
 
+const DIGITS = 18;
 const BILLS = [500, 1000, 2000, 5000, 10000];
 
 /**
  * @param {Seat} seat
  * @param {() => View} view
+ * @param {Explain} explain
  */
-export function openAcceptor(seat, view) {
+export function openAcceptor(seat, view, explain) {
   const status = html("p", { role: "status" });
 
   /** @param {Call} call */
@@ -26,17 +28,21 @@ export function openAcceptor(seat, view) {
     status.textContent = "";
     const reply = await seat.command(() => call);
     const credited = `${money(reply.amount ?? Number(call.amount ?? 0))} added to your credit.`;
-    status.className = reply.refusal ? "refusal" : "win";
-    status.textContent = reply.refusal ?? [reply.story, credited].filter(Boolean).join(" ");
-    sound(reply.refusal ? "refusal" : "win");
-    if (!reply.refusal) say(credited);
+    const refusal = explain(reply);
+    status.className = refusal ? "refusal" : "win";
+    status.textContent = refusal ?? [reply.story, credited].filter(Boolean).join(" ");
+    sound(refusal ? "refusal" : "win");
+    if (!refusal) say(credited);
+    else if (!status.checkVisibility()) say(refusal, "refusal");
     return reply;
   };
   /** @param {string} typed */
   const redeem = async (typed) => {
     const number = typed.replace(/[\s-]/g, "");
-    const { spent } = await insert({ kind: "voucher", number, attempt: Date.now() });
-    if (spent) discard(number);
+    const { spent, call } = await insert({ kind: "voucher", number, attempt: Date.now() });
+    if (spent) return discard(number);
+    // The next number, scanned or typed, takes the place of a whole one that was turned down.
+    if (call && typed === field.value && number.length >= DIGITS) field.select();
   };
   /** @param {string} number */
   const discard = (number) => {
@@ -58,7 +64,7 @@ export function openAcceptor(seat, view) {
     html(
       "div",
       { class: "stub", "data-number": number },
-      button("", () => redeem(number), label),
+      button(ONCE, () => redeem(number), label),
       button(
         { "aria-label": `Throw away ${label}` },
         () => confirm(`Throw away ${label}?`) && discard(number),
@@ -68,7 +74,7 @@ export function openAcceptor(seat, view) {
   );
   const tickets = html("div", "stubs", ...kept);
   const { input: field, row } = digitField("Validation number", { maxlength: 40 });
-  const form = html("form", "", row, html("button", "key", "Redeem"));
+  const form = html("form", "", row, html("button", { class: "key", ...ONCE }, "Redeem"));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void redeem(field.value);
@@ -85,7 +91,7 @@ export function openAcceptor(seat, view) {
     keypad(field),
     status,
   ];
-  const keys = [button("key", () => openAccount(seat, view), "Player Account")];
+  const keys = [button("key", () => openAccount(seat, view, explain), "Player Account")];
   openSheet({ title: "Insert money", look: "acceptor", body, keys, closeLabel: "Done" });
 }
 
@@ -103,6 +109,12 @@ export function confirmCashOut(view, cashOut) {
     const locked = stacks.filter((stack) => stack.locked);
     const freed = sum(stacks.map((stack) => (stack.locked ? 0 : stack.stake + stack.commission)));
     const rows = locked.map(({ spot, stake }) => [spotName(spot), money(stake)]);
+    const ticket = credit + freed > 0 ? "Print Voucher" : "Print Claim Ticket";
+    key.textContent = hasNothing(view().player)
+      ? "Leave Seat"
+      : patron
+        ? "Send to Account"
+        : ticket;
     const riding = [
       html("h3", "", "These bets are locked"),
       grid(["Bet", "Stake"], rows),
@@ -127,16 +139,12 @@ export function confirmCashOut(view, cashOut) {
     status.textContent = await cashOut(view().table.round);
     key.disabled = !status.textContent;
   };
-  const key = button(
-    "key lit",
-    confirm,
-    view().player.patron ? "Send to Account" : "Print Voucher",
-  );
+  const key = button({ class: "key lit", ...ONCE }, confirm);
   openSheet({
     title: "Cash out",
     look: "cash-out",
     body,
-    followsDice: true,
+    followsTable: true,
     keys: [key],
     closeLabel: "Keep Playing",
   });

@@ -1,9 +1,12 @@
 // The console under the felt: the meters, and what each key can do just now.
 
+/** @import { Seat } from "./seat.js" */
 /** @import { Player, View } from "./types.js" */
 import { byId, write } from "./dom.js";
 import { money, sum } from "./money.js";
+import { canDouble } from "./moves.js";
 import { BONUSES } from "./names.js";
+import { showLinkOnSheet } from "./sheet.js";
 import { holdupOf } from "./states.js";
 
 /** @param {Player} player */
@@ -37,6 +40,7 @@ export function whyNotRoll(view) {
   const { stacks } = view.player;
   const chair = chairOf(view);
   const holdup = holdupOf(view);
+  if (!view.player.seated) return "You have left the seat.";
   if (holdup?.noRoll) return holdup.noRoll;
   if (chair?.pressed) return "Waiting for the other players.";
   if (chair?.hasAction) return null;
@@ -60,7 +64,7 @@ export function showKeys(view, obstacle) {
     undo: player.canUndo,
     clear: player.stacks.some(({ locked }) => !locked),
     repeat: player.credit > 0 && !holdupOf(view),
-    double: player.stacks.length > 0 && !holdupOf(view),
+    double: player.stacks.some(({ spot }) => canDouble(spot)) && !holdupOf(view),
     "cash-out": true,
   };
   for (const [id, isUsable] of Object.entries(usable)) {
@@ -85,25 +89,33 @@ export function tiltOf(view) {
   return seat === null ? null : { of: "seat", reason: seat };
 }
 
+/** @type {Partial<Record<Seat["link"], string[]>>} A title, and what it means. */
+const LINK_NOTICES = {
+  offline: ["Offline", "This seat takes no bets until it has reconnected."],
+  waiting: ["Waiting", "The table is slow to answer. This seat takes no more bets until it does."],
+};
+
 /**
- * Covers the felt while the seat is offline or tilted.
- * @param {boolean} isOnline
+ * Covers the felt while the seat is offline, waiting or tilted.
+ * @param {Seat["link"]} link
  * @param {ReturnType<typeof tiltOf>} tilt
  */
-export function showNotice(isOnline, tilt = null) {
-  const isShown = !isOnline || tilt !== null;
-  byId("notice").hidden = !isShown;
-  byId("felt").inert = isShown;
-  if (!isShown) return;
-  const [title, text] = isOnline
-    ? [
-        tilt?.of === "seat" ? "Seat tilt" : "Tilt",
-        `This ${tilt?.of} is stopped until an attendant clears it.`,
-      ]
-    : ["Offline", "This seat takes no bets until it has reconnected."];
-  write("notice-title", title);
-  write("notice-text", `${text} Your credit and your bets are on record.`);
-  write("notice-detail", (isOnline && tilt?.reason) || "");
+export function showNotice(link, tilt = null) {
+  const ofLink = LINK_NOTICES[link];
+  const ofTilt = tilt && [
+    tilt.of === "seat" ? "Seat tilt" : "Tilt",
+    `This ${tilt.of} is stopped until an attendant clears it.`,
+  ];
+  const notice = ofLink ?? ofTilt;
+  byId("cabinet").dataset.link = link;
+  byId("notice").hidden = !notice;
+  // A wait may last a moment, and must not cost a keyboard its place on the felt.
+  byId("felt").inert = link === "offline" || tilt !== null;
+  showLinkOnSheet(ofLink ? `${ofLink[0]}…` : "");
+  if (!notice) return;
+  write("notice-title", notice[0]);
+  write("notice-text", `${notice[1]} Your credit and your bets are on record.`);
+  write("notice-detail", !ofLink && tilt?.reason ? `For the attendant: ${tilt.reason}` : "");
 }
 
 /**
@@ -112,6 +124,9 @@ export function showNotice(isOnline, tilt = null) {
  * @param {"plain" | "win" | "refusal"} tone
  */
 export function say(text, tone = "plain") {
-  byId("message").className = tone;
-  byId("message").textContent = text;
+  const line = byId("message");
+  if (line.textContent === text && line.classList.contains(tone)) return;
+  line.className = tone;
+  line.textContent = text;
+  line.classList.toggle("long", line.scrollWidth > line.clientWidth);
 }

@@ -10,9 +10,9 @@ import { byId } from "./dom.js";
 import { openHelp } from "./help.js";
 import { wireKeyboard } from "./keyboard.js";
 import { bet, oddsBehind } from "./moves.js";
-import { list, spotName } from "./names.js";
 import { openPayouts } from "./payouts.js";
 import { Rack } from "./rack.js";
+import { whyRefused, whySkipped } from "./refusals.js";
 import { sound, wireSound } from "./sound.js";
 import { openStatistics } from "./statistics.js";
 
@@ -42,7 +42,7 @@ export class Controls {
 
   /** Finishes the command that a reload cut short, if there was one. */
   resume() {
-    void this.#seat.resume()?.then(report);
+    void this.#seat.resume()?.then((reply) => this.#report(reply));
   }
 
   #wireKeys() {
@@ -62,15 +62,29 @@ export class Controls {
     }
     on("roll", (view) => this.#roll(view()));
     on("attendant", (view) => this.#callAttendant(view()));
-    on("insert", (view) => openAcceptor(this.#seat, view));
+    on("insert", (view) => openAcceptor(this.#seat, view, (reply) => this.#explain(reply)));
     on("cash-out", (view) =>
       hasNothing(view().player)
-        ? this.#play(() => ({ kind: "leave" }))
-        : confirmCashOut(view, (round) => this.#send(() => ({ kind: "cashOut", round }))),
+        ? this.#leave()
+        : confirmCashOut(view, (round) => this.#cashOut(round)),
     );
     on("help", (view) => openHelp(this.#game, view().table.handpayFrom));
     on("statistics", openStatistics);
     on("payouts", (view) => openPayouts(this.#seat, view));
+  }
+
+  #leave() {
+    return this.#play(() => ({ kind: "leave" }));
+  }
+
+  /**
+   * The dice may have taken all that there was, while the question was up.
+   * @param {number} round
+   */
+  #cashOut(round) {
+    const { shown } = this.#cabinet;
+    if (shown && hasNothing(shown.player)) return this.#leave();
+    return this.#send(() => ({ kind: "cashOut", round }));
   }
 
   /** @param {string} spot */
@@ -97,17 +111,18 @@ export class Controls {
    */
   #openMenu(spot, stack) {
     const { menu, shown } = this.#cabinet;
-    const refusal = this.#cabinet.obstacle();
-    if (refusal || !shown) report({ refusal });
-    else menu.open(spot, stack, shown, this.#rack.chip, (make) => this.#play(make));
+    const obstacle = this.#obstacle();
+    if (obstacle) this.#report(obstacle);
+    else if (shown) menu.open(spot, stack, shown, this.#rack.chip, (make) => this.#play(make));
   }
 
   /** @param {View} view */
   async #roll(view) {
     if (this.#isPressingRoll) return;
     // With bets still on their way, only the table knows whether there is action.
-    const refusal = this.#cabinet.obstacle() ?? (this.#seat.unfinished ? null : whyNotRoll(view));
-    if (refusal) return report({ refusal });
+    const refusal = this.#seat.unfinished ? null : whyNotRoll(view);
+    const obstacle = this.#obstacle() ?? (refusal && { refusal, code: "unsent" });
+    if (obstacle) return this.#report(obstacle);
     this.#isPressingRoll = true;
     await this.#play(() => ({ kind: "roll" }));
     this.#isPressingRoll = false;
@@ -121,8 +136,8 @@ export class Controls {
     const [{ round }, on] = [view.table, !chairOf(view)?.calling];
     const call = { kind: "play", round, action: { kind: "attendant", on } };
     const reply = await this.#seat.command(() => call);
+    if (this.#report(reply)) return;
     say(on ? "An attendant has been called." : "The call is cancelled.");
-    report(reply);
   }
 
   /**
@@ -139,17 +154,32 @@ export class Controls {
    * @param {(player: Player) => Call} make
    */
   async #send(make) {
-    const obstacle = this.#cabinet.obstacle();
+    const obstacle = this.#obstacle();
     if (!obstacle) say("");
-    const reply = obstacle ? { refusal: obstacle } : await this.#seat.command(make);
-    report(reply);
-    return reply.refusal;
+    return this.#report(obstacle ?? (await this.#seat.command(make)));
   }
-}
 
-/** @param {Reply} reply */
-function report({ refusal, skipped = [] }) {
-  sound(refusal ? "refusal" : "chip");
-  if (refusal) say(refusal, "refusal");
-  else if (skipped.length) say(`Skipped ${list(skipped.map(spotName), "and")}.`);
+  /** @returns {Reply | null} */
+  #obstacle() {
+    const obstacle = this.#cabinet.obstacle();
+    return obstacle && { refusal: `${obstacle.why} ${obstacle.advice}`, code: "unsent" };
+  }
+
+  /** @param {Reply} reply */
+  #explain(reply) {
+    const { shown } = this.#cabinet;
+    return shown ? whyRefused(reply, this.#game, shown) : reply.refusal;
+  }
+
+  /**
+   * Gives the refusal, if there is one.
+   * @param {Reply} reply
+   */
+  #report(reply) {
+    const refusal = this.#explain(reply);
+    sound(refusal ? "refusal" : "chip");
+    if (refusal) say(refusal, "refusal");
+    else if (reply.skipped?.length) say(whySkipped(reply));
+    return refusal;
+  }
 }

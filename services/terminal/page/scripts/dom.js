@@ -3,6 +3,9 @@
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean>} Attributes */
 
+/** Marks a key on which a double tap counts as one. */
+export const ONCE = { "data-once": true };
+
 /**
  * @template {Element} E
  * @param {E} element
@@ -77,18 +80,19 @@ export function write(id, text) {
  * A table whose rows are each headed by their first cell.
  * @param {string[]} headings
  * @param {string[][]} rows
+ * @param {string[][]} totals
  */
-export function grid(headings, rows) {
+export function grid(headings, rows, totals = []) {
   const head = html("tr", "", ...headings.map((text) => html("th", { scope: "col" }, text)));
-  const body = rows.map(([first, ...rest]) =>
+  const row = (/** @type {string[]} */ [first, ...rest]) =>
     html(
       "tr",
       "",
       html("th", { scope: "row" }, first),
       ...rest.map((text) => html("td", "", text)),
-    ),
-  );
-  return html("table", "", html("thead", "", head), html("tbody", "", ...body));
+    );
+  const foot = totals.length > 0 && html("tfoot", "", ...totals.map(row));
+  return html("table", "", html("thead", "", head), html("tbody", "", ...rows.map(row)), foot);
 }
 
 /** @param {Element} element */

@@ -62,7 +62,7 @@ export class Dome {
   }
 
   /**
-   * @param {boolean} isStopped Whether the seat is offline or tilted.
+   * @param {boolean} isStopped Whether the seat is offline, waiting or tilted.
    * @param {Holdup | null} holdup
    */
   stop(isStopped, holdup) {

@@ -1,9 +1,11 @@
 // The last screen of a session: where the money went, and the papers that the player leaves with.
 
+/** @import { Child } from "./dom.js" */
 /** @import { Seat } from "./seat.js" */
 /** @import { Push, Tickets } from "./types.js" */
 import { accountName } from "./account.js";
-import { button, fill, html } from "./dom.js";
+import { ONCE, button, fill, html } from "./dom.js";
+import { sentenceOf } from "./link.js";
 import { money } from "./money.js";
 import { title } from "./names.js";
 import { openSheet } from "./sheet.js";
@@ -11,6 +13,8 @@ import { isDemo, putInPocket } from "./store.js";
 import { printClaim, printSlip, printVoucher } from "./tickets.js";
 
 const BY_STAFF = "An attendant has cashed this seat out.";
+const UNPRINTED = "You have not printed these. Press Print, or Done again to leave without them.";
+const TICKETS_MS = 900;
 
 /**
  * The browser holds on to the seat until the player has seen this, so a reload shows it again.
@@ -21,7 +25,8 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
   const { held } = seat;
   seat.keep({ hasPrinter: held.hasPrinter || hasPeripherals });
   const riding = held.parting?.account ? [] : (player?.stacks ?? []);
-  const tickets = await seat.tickets();
+  const tickets = await fetchTickets(seat);
+  if (!tickets) return;
 
   const print = (/** @type {Tickets} */ { vouchers, claim, property }) => [
     ...vouchers.map((voucher) => printVoucher(voucher, held, property)),
@@ -35,33 +40,75 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
   // A number on the screen is money for whoever sees it, and after a cash-out by staff that may be anyone.
   const isOnScreen = hasPapers && !held.hasPrinter && (isDemo || held.isLeaving);
   if (isOnScreen) keepCopies(tickets, riding.length > 0, held.table);
-  const printKey = button(
-    "key lit",
-    async () => {
+  const advice = html(
+    "p",
+    { class: "note", "aria-live": "polite" },
+    isDemo
+      ? "This browser keeps a copy of each ticket under Insert Money, at any seat."
+      : "Print these before you press Done. This seat keeps no copy.",
+  );
+  const printPapers = async () => {
+    printKey.disabled = true;
+    try {
       if (held.hasPrinted) fill(papers, ...print(await seat.tickets(randomId())));
       seat.keep({ hasPrinted: true });
+      if (advice.textContent === UNPRINTED) advice.textContent = "";
       window.print();
-    },
-    "Print",
-  );
-  const advice = isDemo
-    ? "This browser keeps a copy of each ticket under Insert Money, at any seat."
-    : "Print these before you press Done. This seat keeps no copy.";
-  const body = () => [
+    } catch (error) {
+      advice.textContent = sentenceOf(error);
+    }
+    printKey.disabled = false;
+  };
+  const printKey = button({ class: "key lit", ...ONCE }, printPapers, "Print");
+  const done = () => {
+    const isOnlyCopy = isOnScreen && !isDemo && !held.hasPrinted;
+    if (!isOnlyCopy || advice.textContent === UNPRINTED) return seat.giveUp();
+    advice.className = "refusal";
+    advice.textContent = UNPRINTED;
+  };
+  const parts = [
     !held.isLeaving && html("p", "", BY_STAFF),
     ...receipt,
-    ...(isOnScreen ? [papers, html("p", "note", advice)] : []),
+    ...(isOnScreen ? [papers, advice] : []),
     ...(hasPapers && !isOnScreen ? elsewhere(seat, tickets, riding.length > 0, handpays) : []),
   ];
-  const keys = isOnScreen ? [printKey] : [];
-  const sheet = openSheet({
+  show(parts, done, isOnScreen ? [printKey] : []);
+}
+
+/**
+ * Only Done puts it away: Escape or a stray tap would throw the tickets away with it.
+ * @param {Child[]} parts
+ * @param {(() => void) | null} done With null, there is no way out yet.
+ * @param {HTMLElement[]} keys
+ */
+function show(parts, done, keys = []) {
+  openSheet({
     title: "Thank you for playing",
     look: "tickets",
-    body,
+    body: () => parts,
     keys,
-    closeLabel: "Done",
+    closeLabel: done && "Done",
+    onlyWayOut: done ?? (() => {}),
+    isUnasked: true,
   });
-  sheet.addEventListener("close", () => seat.giveUp());
+}
+
+/**
+ * Says so on the screen if they are slow to come, or cannot be had.
+ * @param {Seat} seat
+ */
+async function fetchTickets(seat) {
+  const waiting = "Your money is on record. Please wait for your tickets.";
+  const wait = () => seat.link === "elsewhere" || show([html("p", "", waiting)], null);
+  const timer = setTimeout(wait, TICKETS_MS);
+  try {
+    return await seat.tickets();
+  } catch (error) {
+    show([html("p", "", `Your money is on record. ${sentenceOf(error)}`)], () => seat.giveUp());
+    return null;
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 /** @param {Seat} seat */

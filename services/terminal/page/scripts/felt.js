@@ -108,7 +108,8 @@ export class Felt {
    */
   #showStack(spot, stack) {
     spot.root.classList.remove("won", "emptied");
-    const notes = [stack?.working ? "" : ", off", stack?.locked ? ", locked" : ""].join("");
+    const marker = stack && markerOf(stack);
+    const notes = [marker ? `, ${marker.spoken}` : "", stack?.locked ? ", locked" : ""].join("");
     const label = stack ? `${spotName(stack.spot)}, ${dollars(stack.stake)}${notes}` : "";
     if (label === spot.drawn) return;
     spot.drawn = label;
@@ -117,9 +118,18 @@ export class Felt {
     spot.stack.hidden = !stack;
     spot.stack.ariaLabel = label;
     if (!stack) return;
-    const lammer = !stack.working && html("span", "lammer", "OFF");
+    const lammer = marker && html("span", `lammer ${stack.mode}`, ...marker.print);
     fill(spot.stack, drawChips(stack.stake, this.#game.unit), lammer);
   }
+}
+
+/**
+ * A stack in auto has one only while it sits out a come-out.
+ * @param {Stack} stack
+ */
+function markerOf({ mode, working }) {
+  if (mode !== "auto") return { spoken: `turned ${mode}`, print: [mode.toUpperCase()] };
+  return working ? null : { spoken: "auto off", print: [html("span", "", "AUTO"), "OFF"] };
 }
 
 /**

@@ -121,10 +121,11 @@ function howToPlay(game) {
     ),
     topic(
       "On and off",
-      "A stack marked OFF neither wins nor loses; odds that are off come back when their flat bet is decided.",
+      "A stack that is off neither wins nor loses; odds that are off come back when their flat bet is decided.",
       follow.length > 0 &&
         `One switch says whether ${list(follow, "and")} work on a come-out; it ${startsOn(game.switches.numbers)}.`,
-      `The switch for come odds ${startsOn(game.switches.comeOdds)}. A stack’s own menu overrides its switch.`,
+      `The switch for come odds ${startsOn(game.switches.comeOdds)}.`,
+      "A stack starts in Auto, where it follows its switch. One that you turn ON or OFF stays so until you change it.",
     ),
     topic(
       "Keyboard",

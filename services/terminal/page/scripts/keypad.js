@@ -13,7 +13,8 @@ export function digitField(label, attributes) {
 }
 
 /**
- * Types into whichever field was touched last, and moves on from one that is full.
+ * Types into whichever field was touched last, and moves on from one that is full. A digit replaces
+ * a text that is all selected, as it does on a keyboard.
  * @param {HTMLInputElement[]} fields
  */
 export function keypad(...fields) {
@@ -26,6 +27,8 @@ export function keypad(...fields) {
   for (const field of fields) field.addEventListener("focus", () => choose(field));
 
   const type = (/** @type {string} */ digit) => {
+    if (active.value && active.selectionStart === 0 && active.selectionEnd === active.value.length)
+      active.value = "";
     if (active.value.length < active.maxLength) active.value += digit;
     if (active.value.length === active.maxLength)
       choose(fields[fields.indexOf(active) + 1] ?? active);

@@ -2,9 +2,13 @@
 
 /** @import { Call, Push } from "./types.js" */
 
-/** A seat hears from the server every second, and the lobby asks every two. */
+/** A seat hears from the server twice a second, and the lobby asks every two seconds. */
 const SILENCE_MS = 8000;
 const RETRY_MS = 750;
+const UNEXPECTED = "The seat could not do that. Try again, or call an attendant.";
+
+/** An error whose message is written for the player. */
+export class Failure extends Error {}
 
 /**
  * @typedef {object} Listener
@@ -17,10 +21,11 @@ const RETRY_MS = 750;
 export class Link {
   /** @type {WebSocket | undefined} */
   #socket;
-  /** @type {Map<number, { call: Call, resolve(value: any): void, reject(error: Error): void }>} */
+  /** @type {Map<number, { call: Call, sentAt: number, resolve(value: any): void, reject(error: Error): void }>} */
   #unanswered = new Map();
   #lastId = 0;
   #watchdog = 0;
+  #isClosed = false;
   #listener;
 
   /** @param {Listener} listener */
@@ -37,7 +42,7 @@ export class Link {
   ask(call) {
     return new Promise((resolve, reject) => {
       const id = ++this.#lastId;
-      this.#unanswered.set(id, { call, resolve, reject });
+      this.#unanswered.set(id, { call, sentAt: performance.now(), resolve, reject });
       this.send({ ask: { id, call } });
     });
   }
@@ -47,30 +52,43 @@ export class Link {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
+  /** For good. No call is answered after it. */
+  close() {
+    this.#isClosed = true;
+    this.#drop();
+  }
+
   #connect() {
+    if (this.#isClosed) return;
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/page/socket`);
     this.#socket = socket;
     this.#expectWord();
     socket.onopen = () => {
       this.#listener.opened?.();
-      for (const [id, { call }] of this.#unanswered) this.send({ ask: { id, call } });
+      for (const [id, caller] of this.#unanswered) {
+        caller.sentAt = performance.now();
+        this.send({ ask: { id, call: caller.call } });
+      }
     };
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     socket.onclose = () => this.#hangUp();
   }
 
-  /** @param {{ id: number | null, value?: any, error?: string }} message */
-  #receive({ id, value, error }) {
+  /** @param {{ id: number | null, value?: any, error?: string, sentence?: string }} message */
+  #receive({ id, value, error, sentence }) {
     this.#expectWord();
     if (id === null) {
       if (error === undefined) this.#listener.pushed?.(value);
       else this.#listener.turnedAway?.();
+      // A link can also stall one way, and then the pushes go on.
+      const [oldest] = this.#unanswered.values();
+      if (oldest && performance.now() - oldest.sentAt > SILENCE_MS) this.#hangUp();
       return;
     }
     const caller = this.#unanswered.get(id);
     this.#unanswered.delete(id);
     if (error === undefined) caller?.resolve(value);
-    else caller?.reject(new Error(`${error[0].toUpperCase()}${error.slice(1)}.`));
+    else caller?.reject(new Failure(sentence ?? UNEXPECTED, { cause: error }));
   }
 
   /** A pulled cable closes nothing, so silence has to count as a break. */
@@ -80,20 +98,24 @@ export class Link {
   }
 
   #hangUp() {
+    this.#drop();
+    this.#listener.broke();
+    setTimeout(() => this.#connect(), RETRY_MS);
+  }
+
+  #drop() {
     clearTimeout(this.#watchdog);
     if (this.#socket) {
       this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
       this.#socket.close();
     }
-    this.#listener.broke();
-    setTimeout(() => this.#connect(), RETRY_MS);
   }
 }
 
 /**
- * The sentence in an error from `ask`.
+ * What to tell the player of an error.
  * @param {unknown} error
  */
 export function sentenceOf(error) {
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Failure ? error.message : UNEXPECTED;
 }

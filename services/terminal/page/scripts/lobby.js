@@ -1,13 +1,16 @@
 // The lobby: every cabinet on the floor, and its seats.
 
 /** @import { Chair, Held, Table } from "./types.js" */
+import { Delays } from "./delays.js";
 import { dieFace } from "./dice.js";
 import { button, byId, fill, html, pause, write } from "./dom.js";
-import { Link, sentenceOf } from "./link.js";
+import { Failure, Link, sentenceOf } from "./link.js";
 import { title } from "./names.js";
 import { heldAt, hold, release } from "./store.js";
 
 const REFRESH_MS = 2000;
+const ANSWER_MS = 750;
+const [PICK, WAITING] = ["Pick a seat.", "Waiting for the table…"];
 const OFFLINE = "The floor cannot be reached. Trying again…";
 
 export async function openLobby() {
@@ -17,15 +20,29 @@ export async function openLobby() {
   const cards = new Map();
   byId("lobby").hidden = false;
 
+  const delays = new Delays(() => say(delays.isAnyLate ? WAITING : PICK));
+  let isSitting = false;
+  /** @type {(table: string, seat: number) => Promise<void>} One person takes one seat. */
+  const take = async (table, seat) => {
+    if (isSitting) return;
+    isSitting = true;
+    delays.expect("seat", ANSWER_MS);
+    try {
+      await sit(link, table, seat);
+    } catch (error) {
+      isSitting = false;
+      delays.end("seat");
+      say(sentenceOf(error));
+    }
+  };
+
   for (;;) {
     /** @type {Table[]} */
     const tables = await link.ask({ kind: "tables" });
-    if (byId("lobby-message").textContent === OFFLINE) say("Pick a seat.");
+    if (byId("lobby-message").textContent === OFFLINE) say(PICK);
     tables.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
     for (const table of tables) {
-      const take = (/** @type {number} */ seat) =>
-        sit(link, table.name, seat).catch((error) => say(sentenceOf(error)));
-      const show = cards.get(table.name) ?? addCard(table, take);
+      const show = cards.get(table.name) ?? addCard(table, (seat) => take(table.name, seat));
       cards.set(table.name, show);
       show(table, await ownSeats(link, table));
     }
@@ -62,7 +79,8 @@ async function sit(link, table, seat) {
   const held = (await heldHere(link, table, seat)) ?? newHold(table, seat);
   if (!held.token) {
     // The key is kept before it is used: if the answer is lost, it still opens the same session.
-    if (!hold(held)) throw new Error("Let this site store data, or a reload would lose your seat.");
+    if (!hold(held))
+      throw new Failure("Let this site store data, or a reload would lose your seat.");
     const { refusal, token, bookmark } = await link.ask({
       kind: "sit",
       table,
@@ -71,7 +89,7 @@ async function sit(link, table, seat) {
     });
     if (refusal) {
       release(held);
-      throw new Error(refusal);
+      throw new Failure(`${refusal} Pick another.`);
     }
     hold({ ...held, token, bookmark });
   }

@@ -8,6 +8,11 @@ import { openLobby } from "./lobby.js";
 import { title } from "./names.js";
 import { Seat } from "./seat.js";
 import { heldAt } from "./store.js";
+import { guardTaps } from "./taps.js";
+
+guardTaps();
+// A page that the Back key brings out of the browser's memory knows nothing of what came since.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 const address = new URLSearchParams(location.search);
 const held = heldAt(address.get("table") ?? "", Number(address.get("seat")));
@@ -22,7 +27,7 @@ async function openSeat(held) {
   byId("cabinet").hidden = false;
 
   const seat = new Seat(held);
-  seat.onChange = () => showNotice(seat.isOnline || !seat.hasBroken);
+  seat.onChange = () => showNotice(seat.link);
   const game = await seat.game().catch(() => location.replace("/"));
   if (!game) return;
   document.title = `${title(game.name)} craps · ${place}`;

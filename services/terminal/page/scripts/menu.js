@@ -1,14 +1,21 @@
 // The menu that opens on a stack.
 
-/** @import { Call, Game, Player, View } from "./types.js" */
-import { button, byId, centreOf, fill, html } from "./dom.js";
+/** @import { Call, Game, Player, Stack, View } from "./types.js" */
+import { ONCE, button, byId, centreOf, fill, html } from "./dom.js";
 import { dollars, money } from "./money.js";
-import { bet, oddsBehind, pull, stackOn, toggle } from "./moves.js";
+import { bet, oddsBehind, pull, stackOn } from "./moves.js";
 import { spotName } from "./names.js";
 import { dismissOnBackdrop } from "./sheet.js";
+import { shield } from "./taps.js";
 import { price } from "./terms.js";
 
 const GAP_PIXELS = 8;
+/** Each says outright what it wants, so that it means the same whatever the stack does just now. */
+const MODES = [
+  { mode: "on", label: "Turn On", on: true },
+  { mode: "off", label: "Turn Off", on: false },
+  { mode: "auto", label: "Auto", on: null },
+];
 
 /** @typedef {(make: (player: Player) => Call) => Promise<string | null>} Play Gives any refusal. */
 
@@ -35,14 +42,21 @@ export class Menu {
     const game = this.#game;
     const [title, about] = [html("h2", { id: "menu-title" }), html("p", "about")];
     const refusal = html("p", { class: "refusal", role: "status" });
-    /** @type {(label: string, make: (player: Player) => Call) => HTMLElement} */
-    const key = (label, make) =>
-      button("key", async () => (refusal.textContent = await play(make)), label);
+    /** @type {(label: string, make: (player: Player) => Call, more?: object) => HTMLElement} */
+    const key = (label, make, more) =>
+      button(
+        { class: "key", ...more },
+        async () => (refusal.textContent = await play(make)),
+        label,
+      );
 
     const stack = stackOn(view.player, spot);
     if (!stack) return;
     const odds = oddsBehind(game, view, spot);
-    const onOff = key("", (player) => toggle(game, { ...view, player }, spot));
+    const pullKey = key("", (player) => pull(game, player, spot, chip));
+    const modeKeys = MODES.map(({ label, on }) => key(label, () => ({ kind: "mode", spot, on })));
+    const modeNote = html("p", "about");
+    const modes = html("div", { class: "modes", role: "group", "aria-label": "Mode" }, ...modeKeys);
     fill(
       this.#dialog,
       title,
@@ -54,11 +68,12 @@ export class Menu {
         !odds &&
           !stack.locked &&
           key(`Press ${dollars(chip)}`, (player) => bet(game, player, spot, chip)),
-        !stack.locked && key(`Pull ${dollars(chip)}`, (player) => pull(game, player, spot, chip)),
-        !stack.locked && key("Take Down", () => ({ kind: "take", spot, amount: null })),
-        game.offers[spot].switchable && onOff,
-        button("key quiet", () => this.close(), "Close"),
+        !stack.locked && pullKey,
+        !stack.locked && key("Take Down", () => ({ kind: "take", spot, amount: null }), ONCE),
+        game.offers[spot].switchable && modes,
+        button("key quiet", () => this.#dialog.close(), "Close"),
       ),
+      game.offers[spot].switchable && modeNote,
       refusal,
     );
 
@@ -69,7 +84,9 @@ export class Menu {
       const lock = now.locked ? " Locked until the dice decide it." : "";
       title.textContent = `${spotName(spot)} · ${dollars(now.stake)}`;
       about.textContent = `Pays ${price(spot, game)}.${paid}${lock}`;
-      onOff.textContent = now.working ? "Turn Off" : "Turn On";
+      pullKey.textContent = `Pull ${dollars(Number(pull(game, player, spot, chip).amount ?? now.stake))}`;
+      modeKeys.forEach((own, at) => (own.ariaPressed = String(MODES[at].mode === now.mode)));
+      modeNote.textContent = describeMode(now, game);
     };
     this.#refresh(view);
     this.#dialog.showModal();
@@ -81,7 +98,9 @@ export class Menu {
     if (this.#dialog.open) this.#refresh(view);
   }
 
+  /** Takes the menu away unasked. */
   close() {
+    if (this.#dialog.open) shield(this.#dialog);
     this.#dialog.close();
   }
 
@@ -95,6 +114,19 @@ export class Menu {
     const reach = anchor.offsetHeight / 2 + GAP_PIXELS;
     const furthest = innerWidth - offsetWidth - GAP_PIXELS;
     style.left = `${Math.max(GAP_PIXELS, Math.min(furthest, x - offsetWidth / 2))}px`;
-    style.top = `${y < innerHeight / 2 ? y + reach : y - reach - offsetHeight}px`;
+    const top = y < innerHeight / 2 ? y + reach : y - reach - offsetHeight;
+    style.top = `${Math.max(GAP_PIXELS, top)}px`;
   }
+}
+
+/**
+ * @param {Stack} stack
+ * @param {Game} game
+ */
+function describeMode({ spot, mode }, game) {
+  if (mode === "on") return "On: it works on every roll until you change it.";
+  if (mode === "off") return "Off: it neither wins nor loses until you change it.";
+  return game.offers[spot].switch
+    ? "Auto: it works, but on a come-out only if its switch is on."
+    : "Auto: it works on every roll, come-outs too.";
 }

@@ -17,6 +17,14 @@ export function money(cents) {
 }
 
 /**
+ * `+$1.50` or `−$1.50`, and `$0.00` with no sign.
+ * @param {number} cents
+ */
+export function signed(cents) {
+  return ["−", "", "+"][Math.sign(cents) + 1] + money(Math.abs(cents));
+}
+
+/**
  * `$10`, with cents only if there are some.
  * @param {number} cents
  */

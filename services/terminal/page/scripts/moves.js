@@ -37,17 +37,11 @@ export function pull(game, player, spot, chip) {
 }
 
 /**
- * Turns a stack on or off. One that would be so anyway goes back to following its switch.
- * @param {Game} game
- * @param {View} view
+ * Double Bets leaves the line, its odds and come bets that have travelled.
  * @param {string} spot
- * @returns {Call}
  */
-export function toggle(game, { table, player }, spot) {
-  const on = !stackOn(player, spot)?.working;
-  const follows = game.offers[spot].switch;
-  const worksAnyway = table.point !== null || !follows || player.switches[follows];
-  return { kind: "mode", spot, on: on === worksAnyway ? null : on };
+export function canDouble(spot) {
+  return !/^(dont-)?(pass|pass-odds|come-\d+)$/.test(spot);
 }
 
 /**

@@ -1,6 +1,6 @@
 // What one roll came to for the player.
 
-/** @import { Roll } from "./types.js" */
+/** @import { Result, Roll } from "./types.js" */
 import { money, sum } from "./money.js";
 
 /** @param {Roll} roll */
@@ -8,19 +8,37 @@ export function winningsOf({ results }) {
   return sum(results.map((result) => (result.fate === "won" ? result.win.winnings : 0)));
 }
 
-/** @param {Roll} roll */
-function lossesOf({ results }) {
-  return sum(
-    results.map((result) => (result.fate === "lost" ? result.stake + result.commission : 0)),
-  );
+/**
+ * What a result did to the player's money, wherever that is: in credit, on the felt or in a handpay.
+ * @param {Result} result
+ */
+export function netOf(result) {
+  if (result.fate === "won") return result.win.winnings - result.commission;
+  return result.fate === "lost" ? -(result.stake + result.commission) : 0;
 }
 
 /**
- * In a sentence. A win is never told without the losses beside it.
+ * What a result paid out, to credit or into a handpay.
+ * @param {Result} result
+ */
+export function paidOf(result) {
+  if (result.fate === "returned") return result.stake + result.commission;
+  if (result.fate !== "won") return 0;
+  // A stack that stays up pays its placing commission again, for its next decision.
+  return result.win.winnings + (result.win.staysUp ? -result.commission : result.stake);
+}
+
+/**
+ * In a sentence. A win is never told without what it cost, and the losses beside it.
  * @param {Roll} roll
  */
 export function outcome(roll) {
-  const [won, lost] = [winningsOf(roll), lossesOf(roll)];
-  const parts = [won && `win ${money(won)}`, lost && `lose ${money(lost)}`].filter(Boolean);
-  return parts.length ? `You ${parts.join(" and ")}.` : "";
+  const { results, handpay } = roll;
+  const won = winningsOf(roll);
+  const commission = sum(results.map((result) => (result.fate === "won" ? result.commission : 0)));
+  const lost = sum(results.map((result) => (result.fate === "lost" ? -netOf(result) : 0)));
+  const less = commission ? ` less ${money(commission)} commission` : "";
+  const parts = [won && `win ${money(won)}${less}`, lost && `lose ${money(lost)}`].filter(Boolean);
+  const byHand = handpay ? ` Handpay, stakes included: ${money(handpay.amount)}.` : "";
+  return parts.length ? `You ${parts.join(" and ")}.${byHand}` : "";
 }

@@ -4,9 +4,9 @@
 /** @import { Result, Roll, View, Win } from "./types.js" */
 import { dieFace } from "./dice.js";
 import { grid, html } from "./dom.js";
-import { exactly, money, odds, sum } from "./money.js";
+import { exactly, money, odds, signed, sum } from "./money.js";
 import { spotName } from "./names.js";
-import { outcome } from "./outcome.js";
+import { netOf, outcome, paidOf } from "./outcome.js";
 import { receiptKey } from "./receipt.js";
 import { openSheet } from "./sheet.js";
 
@@ -20,7 +20,7 @@ export function openPayouts(seat, view) {
     if (landed.length === 0) return [html("p", "", "No roll has decided a bet of yours yet.")];
     return landed.reverse().map((roll) => account(roll, seat));
   };
-  openSheet({ title: "Payouts", look: "payouts", body, followsDice: true });
+  openSheet({ title: "Payouts", look: "payouts", body, followsTable: true });
 }
 
 /**
@@ -28,7 +28,7 @@ export function openPayouts(seat, view) {
  * @param {Seat} seat
  */
 function account(roll, seat) {
-  const { round, dice, results } = roll;
+  const { round, dice, results, handpay } = roll;
   const heading = html(
     "h3",
     "",
@@ -36,23 +36,44 @@ function account(roll, seat) {
     `Round ${round}: ${dice[0]} + ${dice[1]} = ${sum(dice)}`,
     html("small", "", outcome(roll)),
   );
-  const rows = results.map((result) => [spotName(result.spot), ...explain(result)]);
-  const table = grid(["Bet", "What happened", "Result"], rows);
+  const columns = [
+    { heading: "Won or lost", of: netOf },
+    { heading: "To credit", of: (/** @type {Result} */ own) => (own.inHandpay ? 0 : paidOf(own)) },
+    {
+      heading: `To handpay ${handpay?.number}`,
+      of: (/** @type {Result} */ own) => (own.inHandpay ? paidOf(own) : 0),
+    },
+  ].slice(0, handpay ? 3 : 2);
+  const figures = (/** @type {Result[]} */ some) =>
+    columns.map(({ of }) => signed(sum(some.map(of))));
+  const table = grid(
+    ["Bet", "What happened", ...columns.map((column) => column.heading)],
+    results.map((result) => [spotName(result.spot), explain(result), ...figures([result])]),
+    [["In all", "", ...figures(results)]],
+  );
   return html("section", "", heading, table, receiptKey(roll, seat));
 }
 
 /** @param {Result} result */
 function explain(result) {
-  if (result.fate === "travelled") return [`Travelled to ${spotName(result.to)}.`, ""];
-  const { stake, commission } = result;
-  const paid = commission ? ` Commission of ${money(commission)} was paid when placing.` : "";
-  if (result.fate === "won") {
-    const after = result.win.staysUp ? "The bet stays up." : "The stake comes back.";
-    return [`${arithmetic(stake, result.win)}. ${after}${paid}`, `+${money(result.win.winnings)}`];
+  if (result.fate === "travelled") return `Travelled to ${spotName(result.to)}.`;
+  const [stake, commission] = [money(result.stake), money(result.commission)];
+  if (result.fate !== "won") {
+    const paid = result.commission ? `, with the ${commission} commission paid when placing` : "";
+    return `${stake} ${result.fate}${paid}.`;
   }
-  return result.fate === "lost"
-    ? [`${money(stake)} lost.${paid}`, `−${money(stake + commission)}`]
-    : [`${money(stake + commission)} returned.`, ""];
+  const { staysUp } = result.win;
+  const cost = staysUp
+    ? `Less ${commission} commission, paid again as it stays up`
+    : `Less the ${commission} commission paid when placing`;
+  return [
+    `${arithmetic(result.stake, result.win)}.`,
+    result.commission && `${cost}: ${signed(netOf(result))}.`,
+    staysUp && !result.commission && "The bet stays up.",
+    !staysUp && `The ${stake} stake ${result.inHandpay ? "is in the handpay" : "comes back"}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**

@@ -2,11 +2,12 @@
 
 /** @import { Seat } from "./seat.js" */
 /** @import { Roll } from "./types.js" */
-import { button, html } from "./dom.js";
+import { ONCE, button, html } from "./dom.js";
 import { sentenceOf } from "./link.js";
 
 /** The browser reads the file after the click has returned. */
 const KEPT_MS = 60_000;
+const FETCHING = "Fetching the receipt…";
 
 /**
  * @param {Roll} roll
@@ -15,6 +16,8 @@ const KEPT_MS = 60_000;
 export function receiptKey({ index, round }, seat) {
   const status = html("span", { role: "status" });
   const save = async () => {
+    if (status.textContent === FETCHING) return;
+    status.textContent = FETCHING;
     const download = `receipt-${seat.held.table}-round-${round}.json`;
     try {
       const file = new Blob([await seat.receipt(index)], { type: "application/json" });
@@ -26,7 +29,7 @@ export function receiptKey({ index, round }, seat) {
       status.textContent = sentenceOf(error);
     }
   };
-  const key = button("key quiet", save, "Save a Receipt");
+  const key = button({ class: "key quiet", ...ONCE }, save, "Save a Receipt");
   key.setAttribute("aria-label", `Save a Receipt for round ${round}`);
   return html("p", "receipt", key, status);
 }

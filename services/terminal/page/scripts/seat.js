@@ -1,21 +1,25 @@
 // One player's session: the latest view, and their commands, sent one at a time and once each.
 
 /** @import { Call, Game, Held, Player, Push, Reply, Tickets } from "./types.js" */
+import { Delays } from "./delays.js";
 import { Link, sentenceOf } from "./link.js";
 import { winningsOf } from "./outcome.js";
 import { hold, release } from "./store.js";
+import { claimSeat } from "./tabs.js";
 
 const ROLLS_KEPT = 50;
-/** @type {Reply} */
-const OFFLINE = { refusal: "The seat is offline, so nothing was sent." };
+/** How long an answer, or the next of the pushes that come twice a second, may take. */
+const [ANSWER_MS, PUSH_MS] = [750, 1100];
+const UNSENT = {
+  offline: "The seat is offline, so nothing was sent. Try again when it is back.",
+  waiting: "The seat is waiting for the table, so nothing was sent. Try again when it is back.",
+  behind: "The seat had to wait, so your later taps were not sent. Check your bets and credit.",
+};
 
 export class Seat {
-  isOnline = false;
-  /** Until the link has broken once, being offline only means that the page is loading. */
-  hasBroken = false;
   /** How many commands are sent or waiting their turn. */
   unfinished = 0;
-  /** Called when there is news, or any of the above has changed. */
+  /** Called when there is news, or the link or `unfinished` has changed. */
   onChange = () => {};
   /** @type {Push | undefined} */
   #latest;
@@ -25,6 +29,15 @@ export class Seat {
   #queue = Promise.resolve();
   #onPush = () => {};
   #isGivenUp = false;
+  /** @type {"loading" | "online" | "offline" | "elsewhere"} */
+  #connection = "loading";
+  /** Counts each time that the link has stalled or broken. */
+  #lapses = 0;
+  #delays = new Delays(() => {
+    if (this.#delays.isAnyLate) this.#lapses += 1;
+    this.onChange();
+  });
+  #isOwn;
   #link;
 
   /** @param {Held} held */
@@ -33,13 +46,26 @@ export class Seat {
     this.#link = new Link({
       opened: () => this.#link.send({ follow: { token: held.token, from: held.bookmark } }),
       broke: () => {
-        this.isOnline = false;
-        this.hasBroken = true;
+        this.#connection = "offline";
+        this.#lapses += 1;
+        this.#delays.end("push");
         this.onChange();
       },
       pushed: (push) => this.#receive(push),
       turnedAway: () => location.replace("/"),
     });
+    this.#delays.expect("push", PUSH_MS);
+    this.#isOwn = claimSeat(held, () => {
+      this.#connection = "elsewhere";
+      this.#link.close();
+      this.onChange();
+    });
+  }
+
+  /** Only while it is `online` is anything sent. */
+  get link() {
+    const isUp = this.#connection === "online" || this.#connection === "loading";
+    return isUp && this.#delays.isAnyLate ? "waiting" : this.#connection;
   }
 
   /** The latest view, if it has not been taken yet, with every roll and notice since one last was. */
@@ -52,7 +78,7 @@ export class Seat {
   /** Sends again the command that had no answer when the page was last open. */
   resume() {
     const { pending } = this.held;
-    return pending && this.#inTurn(() => this.#deliver(pending));
+    return pending && this.#enqueue(() => this.#deliver(pending));
   }
 
   /**
@@ -60,11 +86,9 @@ export class Seat {
    *   that two quick taps add up as two slow ones would.
    */
   command(make) {
-    if (!this.isOnline) return Promise.resolve(OFFLINE);
     return this.#inTurn(async () => {
       const player = this.#latest?.player;
-      if (!this.isOnline) return OFFLINE;
-      if (!player) return { refusal: "You have left the seat." };
+      if (!player?.seated) return { refusal: "You have left the seat." };
       const { token } = this.held;
       return this.#deliver({ ...make(player), token, sequence: player.nextSequence });
     });
@@ -78,7 +102,6 @@ export class Seat {
    * @returns {Promise<Reply>}
    */
   draw(account, pin, amount) {
-    if (!this.isOnline) return Promise.resolve(OFFLINE);
     return this.#inTurn(() => {
       const attempt = Math.max(Date.now(), (this.held.lastDraw ?? 0) + 1);
       this.keep({ lastDraw: attempt });
@@ -110,15 +133,38 @@ export class Seat {
   /** Forgets a session that has ended, and goes back to the lobby. */
   giveUp() {
     this.#isGivenUp = true;
-    release(this.held);
+    if (this.#isOwn()) release(this.held);
     location.replace("/");
   }
 
-  /** @param {() => Promise<Reply>} work */
+  /**
+   * Taps must not pile up behind a stalled link, and then all happen when it comes back.
+   * @param {() => Promise<Reply>} work
+   * @returns {Promise<Reply>}
+   */
   #inTurn(work) {
+    if (this.link !== "online") {
+      return Promise.resolve({
+        refusal: UNSENT[this.link === "offline" ? "offline" : "waiting"],
+        code: "unsent",
+      });
+    }
+    const lapses = this.#lapses;
+    return this.#enqueue(async () =>
+      this.#isOwn() && lapses === this.#lapses ? work() : { refusal: UNSENT.behind },
+    );
+  }
+
+  /** @param {() => Promise<Reply>} work */
+  #enqueue(work) {
     this.unfinished += 1;
     this.onChange();
-    const done = this.#queue.then(work).finally(() => {
+    const begin = () => {
+      this.#delays.expect("answer", ANSWER_MS);
+      return work();
+    };
+    const done = this.#queue.then(begin).finally(() => {
+      this.#delays.end("answer");
       this.unfinished -= 1;
       this.onChange();
     });
@@ -143,19 +189,25 @@ export class Seat {
    * @param {Call} call
    * @returns {Promise<Reply>}
    */
-  #ask(call) {
-    return this.#link.ask(call).catch((error) => ({ refusal: sentenceOf(error) }));
+  async #ask(call) {
+    const reply = await this.#link.ask(call).catch((error) => ({ refusal: sentenceOf(error) }));
+    return { ...reply, call };
   }
 
   /** @param {Push} push */
   #receive(push) {
+    if (!this.#isOwn()) return;
+    if (push.edition !== document.documentElement.dataset.edition) {
+      this.#link.close();
+      return location.reload();
+    }
     this.#latest = push;
     this.#news = {
       ...push,
       rolls: [...(this.#news?.rolls ?? []), ...push.rolls].slice(-ROLLS_KEPT),
       notices: [...(this.#news?.notices ?? []), ...push.notices],
     };
-    this.isOnline = true;
+    this.#connection = "online";
     if (push.bookmark.index !== this.held.bookmark?.index) {
       const own = push.rolls.filter(({ results }) => results.length > 0);
       this.keep({
@@ -165,6 +217,7 @@ export class Seat {
         lastWin: own.map(winningsOf).findLast((won) => won > 0) ?? this.held.lastWin,
       });
     }
+    this.#delays.expect("push", PUSH_MS);
     this.onChange();
     this.#onPush();
   }
@@ -172,6 +225,6 @@ export class Seat {
   /** @param {Partial<Held>} changes */
   keep(changes) {
     Object.assign(this.held, changes);
-    if (!this.#isGivenUp) hold(this.held);
+    if (!this.#isGivenUp && this.#isOwn()) hold(this.held);
   }
 }

@@ -44,6 +44,7 @@ export async function settle(results, felt, unit) {
     }
     spot.root.classList.add("won");
     const { winnings, staysUp } = result.win;
+    const payee = result.inHandpay ? centreOf(byId("history")) : credit;
     const inwards = Math.sign(house.x - here.x) || 1;
     const beside = { x: here.x + inwards * spot.stack.offsetWidth * 0.9, y: here.y };
     const tag = html("span", "tag", `+${money(winnings)}`);
@@ -54,11 +55,11 @@ export async function settle(results, felt, unit) {
         [0, house],
         [0.25, beside],
         [0.72, beside],
-        [0.97, credit],
+        [0.97, payee],
       ],
       false,
     );
-    return staysUp ? [paid] : [paid, carry(credit, 0.72, 0.97)];
+    return staysUp ? [paid] : [paid, carry(payee, 0.72, 0.97)];
   });
   await Promise.allSettled(flights);
 }

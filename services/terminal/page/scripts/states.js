@@ -80,14 +80,18 @@ export function showHandpays(handpays, before) {
   const body = () => [
     html("p", "amount", amount),
     html("h3", "", `Handpay ${numbers}`),
-    html("p", "", "An attendant has to pay a win this large, in cash or to your credit."),
+    html(
+      "p",
+      "",
+      "An attendant has to pay a win this large, in cash or to your credit. The amount includes the winning stakes.",
+    ),
     html(
       "p",
       "note",
       "Until then you cannot bet, but you can take bets down. If you leave first, you get a slip to claim it with.",
     ),
   ];
-  openSheet({ title: "Winner", look: "handpay", body, closeLabel: "See My Bets" });
+  openSheet({ title: "Winner", look: "handpay", body, closeLabel: "See My Bets", isUnasked: true });
 }
 
 /**

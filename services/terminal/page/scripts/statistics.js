@@ -14,7 +14,7 @@ const TOTALS = [...new Set(THROWS.map(sum))];
 /** @param {() => View} view */
 export function openStatistics(view) {
   const body = () => report(view().table);
-  openSheet({ title: "Dice statistics", look: "statistics", body, followsDice: true });
+  openSheet({ title: "Dice statistics", look: "statistics", body, followsTable: true });
 }
 
 /** @param {Table} table */

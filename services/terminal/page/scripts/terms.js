@@ -1,7 +1,7 @@
-// A spot's terms in words, all from the rule file in force.
+// The terms of a bet, from the rule file in force and the player's own limit.
 
-/** @import { Game, Offer } from "./types.js" */
-import { dollars, odds } from "./money.js";
+/** @import { Game, Offer, Player } from "./types.js" */
+import { dollars, odds, sum } from "./money.js";
 import { list } from "./names.js";
 
 /** @param {Offer} offer */
@@ -49,4 +49,13 @@ function fieldPrices({ field }) {
  */
 export function oddsLimit({ points }) {
   return `${[...new Set(points.map(({ multiple }) => multiple))].join("-")}×`;
+}
+
+/**
+ * Under a loss limit. Every bet that is up counts against it, as if it had lost.
+ * @param {Player} player
+ */
+export function leftToBet({ patron, stacks }) {
+  const atRisk = sum(stacks.map(({ stake, commission }) => stake + commission));
+  return Math.max(0, (patron?.lossLimit ?? 0) - (patron?.lost ?? 0) - atRisk);
 }

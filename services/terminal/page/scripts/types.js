@@ -22,6 +22,7 @@
  * @typedef {object} Game
  * @property {string} name
  * @property {number} unit
+ * @property {number} creditLimit
  * @property {number[]} naturals
  * @property {number[]} bar
  * @property {{ number: number, multiple: number, odds: Pair }[]} points
@@ -68,6 +69,7 @@
  * @property {string} spot
  * @property {number} stake
  * @property {number} commission Paid when placing.
+ * @property {"auto" | "on" | "off"} mode
  * @property {boolean} working
  * @property {boolean} locked
  */
@@ -115,9 +117,9 @@
  */
 
 /**
- * @typedef {{ fate: "won", spot: string, stake: number, commission: number, win: Win }
+ * @typedef {{ inHandpay?: boolean } & ({ fate: "won", spot: string, stake: number, commission: number, win: Win }
  *   | { fate: "lost" | "returned", spot: string, stake: number, commission: number }
- *   | { fate: "travelled", spot: string, to: string }} Result
+ *   | { fate: "travelled", spot: string, to: string })} Result
  */
 
 /**
@@ -127,12 +129,13 @@
  * @property {Pair} dice
  * @property {number | null} point
  * @property {Result[]} results
+ * @property {{ number: number, amount: number } | null} handpay
  */
 
 /** @typedef {{ index: number, round: number, left: boolean }} Bookmark */
 /** @typedef {{ table: Table, handpays: Handpay[], hasPeripherals: boolean }} Scene */
 /** @typedef {Scene & { player: Player }} View */
-/** @typedef {Scene & { bookmark: Bookmark, rolls: Roll[], notices: Notice[], player: Player | null }} Push */
+/** @typedef {Scene & { edition: string, bookmark: Bookmark, rolls: Roll[], notices: Notice[], player: Player | null }} Push */
 
 /** @typedef {{ kind: string } & Record<string, unknown>} Call One of those in `calls.rs`. */
 
@@ -140,12 +143,17 @@
  * @typedef {object} Reply
  * @property {string | null} refusal One sentence for the player.
  * @property {number} [index] The entry that records the command.
+ * @property {string | null} [code] The table's own name for the refusal, or `unsent`.
+ * @property {Call} [call] What was sent, if anything was.
  * @property {string[]} [skipped]
+ * @property {string[]} [whySkipped] A code for each.
  * @property {number} [amount] What a voucher was worth.
  * @property {number | null} [balance] What an account holds.
  * @property {string | null} [story] What came of a claim ticket's bets.
  * @property {boolean} [spent] Whether a voucher is worth nothing from now on.
  */
+
+/** @typedef {(reply: Reply) => string | null} Explain Gives a reply's refusal in full. */
 
 /**
  * @typedef {object} Validation

@@ -85,3 +85,31 @@ fn arithmetic(win: Win) -> Value {
 pub(super) fn odds(odds: Odds) -> [u16; 2] {
     [odds.wins(), odds.per()]
 }
+
+#[test]
+fn a_handpay_is_traced_to_its_wins() {
+    let cents = |amount: &str| amount.parse::<Cents>().expect("an amount");
+    let won = |(spot, winnings)| Event::Won {
+        session: boxman_engine::Session(1),
+        spot,
+        stake: cents("100"),
+        commission: Cents::ZERO,
+        win: Win {
+            odds: "1:1".parse().expect("odds"),
+            share: Fraction::ONE,
+            commission: Fraction::ZERO,
+            rounding: Fraction::ZERO,
+            winnings: cents(winnings),
+            stays_up: false,
+        },
+    };
+    let events = [(Spot::Pass, "100"), (Spot::Small, "3400"), (Spot::All, "17500")].map(won);
+    for (handpay, spots) in [
+        ("0", &[][..]),
+        ("17600", &[Spot::All]),
+        ("21100", &[Spot::All, Spot::Small]),
+        ("21300", &[Spot::All, Spot::Small, Spot::Pass]),
+    ] {
+        assert_eq!(paid_by_hand(&events, cents(handpay)), spots, "{handpay}");
+    }
+}
