@@ -74,7 +74,8 @@ impl Player {
         let rolls = || people.look(cabinet, |it| it.rolls);
         let mut player = Self::sit(&people, cabinet, Seat::FIRST).await;
         let before = rolls();
-        while rolls() == before {
+        // Bets that others left behind can roll the table before any bill has been stacked.
+        while rolls() == before || player.credit() == Some(0) {
             let amount = Cents::dollars(10);
             if !player.act(Action::BuyIn { amount: amount + amount }).await {
                 player.insert_bill().await;
