@@ -23,16 +23,7 @@ impl Table {
         })?;
         match *event {
             Sat { session, seat, occupant } => self.add_player(session, seat, occupant),
-            Left { session, .. } => {
-                let player = self.player(session)?;
-                (player.seated, player.pressed, player.calling) = (false, false, false);
-                (player.repeat, player.undo) = Default::default();
-                // The cage has had the count so far, and hears later what the rest came to.
-                let riding = player.on_layout();
-                if let Some(patron) = player.patron.as_mut().filter(|it| it.breakdown.is_some()) {
-                    patron.count_afresh(riding);
-                }
-            }
+            Left { session, .. } => self.player(session)?.depart(),
             SessionEnded { session } => {
                 self.players.remove(&session);
                 self.answers.end(session);

@@ -104,6 +104,16 @@ impl Player {
         self.patron.is_some_and(|patron| patron.is_excluded)
     }
 
+    pub(super) fn depart(&mut self) {
+        (self.seated, self.pressed, self.calling) = (false, false, false);
+        (self.repeat, self.undo) = Default::default();
+        // The cage has had the count of losses so far, and hears later what the rest came to.
+        let riding = self.on_layout();
+        if let Some(patron) = self.patron.as_mut().filter(|it| it.breakdown.is_some()) {
+            patron.count_afresh(riding);
+        }
+    }
+
     /// An empty spot holds a stack of nothing.
     pub(super) fn stack(&self, spot: Spot) -> Stack {
         self.stacks.get(&spot).copied().unwrap_or_default()

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use boxman_engine::{Version, table::Action};
+use boxman_proto::v1;
 
 use super::{Browser, hire, managers};
 use crate::{
     cluster::rig::until,
-    support::{Casino, TABLE, act, sit},
+    support::{Casino, TABLE, act, bet, sit},
 };
 
 /// Gives its page's path.
@@ -39,6 +40,31 @@ async fn each_form_has_its_own_number_and_one_that_is_changed_and_sent_again_say
     assert!(manager.does("/accounts/open", &other).await.contains("under another name"));
     let statement = manager.get(&format!("{path}/statement/csv")).await.body;
     assert_eq!(statement.matches(",Deposit,").count(), 1);
+    casino.close(floor).await;
+}
+
+#[tokio::test]
+async fn an_accounts_page_follows_what_its_seated_player_loses() {
+    let casino = Casino::new();
+    let floor = casino.open().await;
+    let [manager, _] = managers(&floor).await;
+    let (path, mut player) =
+        (open_account(&manager, "1", "Al").await, sit(&floor, TABLE, 1, 100).await);
+    let sign_in = v1::DrawRequest {
+        table: TABLE.into(),
+        session: player.player.session,
+        seat: 1,
+        account: path.rsplit('/').next().unwrap().parse().unwrap(),
+        pin: "4711".into(),
+        amount: 0,
+        attempt: 1,
+    };
+    floor.accounting.clone().draw(sign_in).await.unwrap();
+    act(&mut player, bet("any-7", 35)).await;
+    act(&mut player, bet("pass", 10)).await;
+    casino.roll(&floor, 2, 2).await;
+    let page = manager.refresh(&path).await.text();
+    assert!(page.contains("Lost today, net $35.00 Bets still up $10.00"), "{page}");
     casino.close(floor).await;
 }
 
