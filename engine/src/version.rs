@@ -48,6 +48,16 @@ impl Version {
     pub(crate) fn keeps_latest_counts(self) -> bool {
         self >= Self::SECOND
     }
+
+    /// Approving new rules for a table lapses the other open proposals of rules for it.
+    pub(crate) fn lapses_rival_rules(self) -> bool {
+        self >= Self::SECOND
+    }
+
+    /// A closing table hands back at once what need not be played out, and not after the last roll.
+    pub fn hands_back_at_close(self) -> bool {
+        self >= Self::SECOND
+    }
 }
 
 impl Default for Version {

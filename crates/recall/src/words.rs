@@ -2,7 +2,7 @@
 
 use boxman_engine::{
     Cents, Fraction, Win,
-    table::{Action, Event, Mode, Purpose, Switch},
+    table::{Action, Event, Mode, Purpose, Refusal, Switch},
 };
 
 use crate::{Fate, Payout};
@@ -30,6 +30,10 @@ pub fn asked(action: Action) -> String {
     }
 }
 
+fn cause(refusal: Refusal) -> &'static str {
+    refusal.sentence().trim_end_matches('.')
+}
+
 fn on_or_off(on: bool) -> &'static str {
     if on { "on" } else { "off" }
 }
@@ -47,7 +51,7 @@ pub fn effect(event: &Event) -> Option<String> {
         Event::Taken { spot, amount, commission, .. } => {
             format!("{} comes off {spot}{}", amount.pretty(), with(commission))
         }
-        Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({reason})"),
+        Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({})", cause(reason)),
         Event::Identified { patron, .. } => format!("Signed in to account {}", patron.account),
         Event::Left { riding: true, .. } => "locked bets stay on the layout".into(),
         _ => return payout(event).map(|payout| format!("{} {}", payout.spot, payout.story)),
@@ -72,7 +76,7 @@ pub(crate) fn movement(event: &Event) -> Option<(String, Cents)> {
             (format!("Handpay {} {how}", handpay.number), handpay.amount)
         }
         Event::TransferRejected { number, amount, reason, .. } => {
-            (format!("Transfer {number} in, rejected ({reason})"), amount)
+            (format!("Transfer {number} in, rejected ({})", cause(reason)), amount)
         }
         Event::TransferredOut { purpose, amount, patron, .. } => {
             let to = patron.map_or("Voucher out".into(), |it| format!("To account {}", it.account));

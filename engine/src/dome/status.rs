@@ -74,6 +74,19 @@ impl Reading {
     }
 }
 
+impl std::fmt::Display for NoRoll {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Cocked => "a die was cocked",
+            Self::Stacked => "the dice were stacked",
+            Self::Disturbed => "the dice were disturbed",
+            Self::Unread => "a die could not be read",
+            Self::ReadersDisagree => "the two readers disagreed",
+            Self::Strangers => "the dice were not this dome's",
+        })
+    }
+}
+
 /// The first die is the one with the lower serial, wherever it fell, so statistics follow the die.
 pub(super) fn roll(mut readings: [Reading; 2], serials: [u64; 2]) -> Result<Dice, NoRoll> {
     readings.sort_by_key(|reading| reading.serial);

@@ -64,6 +64,19 @@ impl Change {
         }
     }
 
+    /// Whether both hold the whole of one thing, so that the later would quietly undo the earlier.
+    pub fn is_rival_of(&self, other: &Self) -> bool {
+        use TableOrder::ChangeRules;
+        match (self, other) {
+            (Self::Settings { .. }, Self::Settings { .. }) => true,
+            (
+                Self::Table { table, order: ChangeRules { .. } },
+                Self::Table { table: other, order: ChangeRules { .. } },
+            ) => table == other,
+            _ => false,
+        }
+    }
+
     fn check(&self) -> Result<(), String> {
         match self {
             Self::Settings { settings } => settings.check(),
@@ -154,11 +167,8 @@ impl Floor {
                 role,
                 Invitation::new(link, Some(code), now),
             ),
-            // Each holds every setting, so a later approval would quietly undo this one.
-            Change::Settings { .. } => self.lapse(|other| {
-                other.number != proposal && matches!(other.change, Change::Settings { .. })
-            }),
-            Change::Table { .. } | Change::Cage { .. } => Vec::new(),
+            Change::Table { .. } if !self.version.lapses_rival_rules() => Vec::new(),
+            _ => self.lapse(|other| other.number != proposal && other.change.is_rival_of(&change)),
         };
         let approval =
             Approval { number: self.approvals.saturating_add(1), asked_by, approved_by: by };

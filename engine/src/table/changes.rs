@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Event, Refusal, Rejection, Table, round::pay_departed};
+use super::{Event, Refusal, Rejection, Stack, Table, round::pay_departed};
 use crate::{
-    Cents, Spot,
+    Cents, Session, Spot,
     orders::{Approval, TableOrder},
     rules::Rules,
 };
@@ -42,12 +42,29 @@ impl Table {
     }
 
     pub(super) fn is_change_due(&self) -> bool {
+        self.close.is_none() && (self.is_change_ready() || self.early_refunds().next().is_some())
+    }
+
+    fn is_change_ready(&self) -> bool {
         let mut spots = self.players.values().flat_map(|player| player.stacks.keys());
-        let is_ready = match self.is_draining() {
+        match self.is_draining() {
             true => self.voiding || !spots.any(|&spot| self.is_under_way(spot)),
             false => self.next_rules.is_some(),
-        };
-        is_ready && self.close.is_none()
+        }
+    }
+
+    /// What a closing table hands back while it plays out the rest. Odds stay with their flat bet.
+    fn early_refunds(&self) -> impl Iterator<Item = Event> {
+        let is_due = self.status == Status::Closing && self.version.hands_back_at_close();
+        self.seated().take_while(move |_| is_due).flat_map(|(session, player)| {
+            let is_free =
+                |&(&spot, _): &(&Spot, _)| !self.is_under_way(spot.flat().unwrap_or(spot));
+            player
+                .stacks
+                .iter()
+                .filter(is_free)
+                .map(move |(&spot, stack)| refund(session, spot, stack))
+        })
     }
 
     pub(super) fn set_status(&self, status: Status) -> Result<Vec<Event>, Rejection> {
@@ -88,6 +105,9 @@ impl Table {
 
     pub(super) fn complete_change(&self) -> Result<Vec<Event>, Refusal> {
         Refusal::NothingToDo.when(!self.is_change_due())?;
+        if !self.is_change_ready() {
+            return Ok(self.early_refunds().collect());
+        }
         let mut events = Vec::new();
         if self.is_draining() {
             self.refund_all(&mut events);
@@ -103,12 +123,7 @@ impl Table {
     fn refund_all(&self, events: &mut Vec<Event>) {
         let mut last_transfer = self.transfers_out;
         for (&session, player) in &self.players {
-            events.extend(player.stacks.iter().map(|(&spot, stack)| Event::Refunded {
-                session,
-                spot,
-                stake: stack.stake,
-                commission: stack.commission,
-            }));
+            events.extend(player.stacks.iter().map(|(&spot, stack)| refund(session, spot, stack)));
             if !player.seated {
                 let amount: Cents = player.credit + player.on_layout();
                 events.extend(pay_departed(
@@ -121,4 +136,8 @@ impl Table {
             }
         }
     }
+}
+
+fn refund(session: Session, spot: Spot, stack: &Stack) -> Event {
+    Event::Refunded { session, spot, stake: stack.stake, commission: stack.commission }
 }

@@ -91,7 +91,10 @@ impl Table {
             Returned { session, spot, stake, commission, .. }
             | Refunded { session, spot, stake, commission } => {
                 self.lift(session, spot)?;
-                self.player(session)?.credit += stake + commission;
+                let player = self.player(session)?;
+                player.credit += stake + commission;
+                // Undo must not take down a bet that has gone back already.
+                player.undo.clear();
             }
             Travelled { session, from, to } => {
                 let stack = self.lift(session, from)?;

@@ -226,6 +226,16 @@ impl Projections {
         self.0.scan(&format!("books/seat/{table}/{seat}/"), ""..=&time_key(by), Order::Falling)
     }
 
+    pub fn sessions_after(
+        &self,
+        table: &str,
+        seat: u32,
+        time: i64,
+    ) -> impl Iterator<Item = v1::SessionRecord> {
+        let from = time_key(time.saturating_add(1));
+        self.0.scan(&format!("books/seat/{table}/{seat}/"), from.as_str()..="", Order::Rising)
+    }
+
     pub fn sessions_of(&self, account: Account) -> impl Iterator<Item = v1::SessionRecord> {
         self.0.scan(&format!("books/account/{account}/"), ""..="", Order::Falling)
     }

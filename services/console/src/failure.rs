@@ -40,7 +40,14 @@ struct Page<'a> {
 
 impl Failure {
     pub fn new(status: StatusCode, message: impl AsRef<str>) -> Self {
-        Self { status, message: message.as_ref().sentence(), sequel: None }
+        let message = match message.as_ref().split_once(": ") {
+            // A field's name, such as `new_password` or `line.min`.
+            Some((field, why)) if !field.contains(' ') => {
+                format!("{}: {why}", field.replace(['_', '.'], " "))
+            }
+            _ => message.as_ref().to_owned(),
+        };
+        Self { status, message: message.sentence(), sequel: None }
     }
 
     pub fn then(self, sequel: Sequel) -> Self {

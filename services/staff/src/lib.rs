@@ -4,8 +4,10 @@
 
 mod courier;
 mod desk;
+mod installer;
 mod logins;
 mod passwords;
+mod proposals;
 mod secrets;
 mod service;
 mod upgrade;

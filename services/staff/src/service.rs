@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use boxman_engine::{
     LogName, Machine, Moment,
-    floor::{Change, Command, Device, Enrolment, Event, Floor, Permission, Rejection, Role},
+    floor::{Change, Command, Device, Enrolment, Event, Floor, Permission, Rejection},
     orders::TableOrder,
     rules::Rules,
     settings::check_line,
@@ -16,13 +16,13 @@ use boxman_proto::{
 use tonic::{Request, Response, Status};
 
 use crate::{
-    INSTALLER, Result, StaffService, Token, actor,
+    Result, StaffService, Token, actor,
     logins::{Held, read_address},
-    status,
+    proposals, status,
     vault::name_key,
 };
 
-type Reply<T> = Result<Response<T>>;
+pub(crate) type Reply<T> = Result<Response<T>>;
 
 const LONGEST_NAME: usize = 100;
 
@@ -74,7 +74,7 @@ fn proposed(events: &[Event]) -> Option<u64> {
     })
 }
 
-fn enrolled(events: Vec<Event>) -> Result<Enrolment> {
+pub(crate) fn enrolled(events: Vec<Event>) -> Result<Enrolment> {
     match events.into_iter().next() {
         Some(Event::Enrolled { enrolment }) => Ok(enrolment),
         _ => Err(Status::internal("the floor enrolled nothing")),
@@ -101,11 +101,6 @@ impl StaffService {
         self.logins.as_member(session, |floor, by| floor.decide(&command(by, floor.now()))).await
     }
 
-    async fn install(&self, command: impl FnOnce(Moment) -> Command) -> Result<Vec<Event>> {
-        let execute = |floor: &mut Held<'_>| floor.execute(INSTALLER, &command(floor.now()));
-        self.logins.floor.write(execute).await?.map_err(status)
-    }
-
     async fn proposal(&self, number: Option<u64>) -> Result<v1::Proposal> {
         let find = |floor: &Floor, _| floor.proposals.get(&number?).map(Wire::to_wire);
         self.logins
@@ -113,12 +108,6 @@ impl StaffService {
             .read(find)
             .await?
             .ok_or_else(|| Status::not_found("the proposal is no longer listed"))
-    }
-
-    async fn recover(&self, request: v1::RecoverRequest, role: Role) -> Reply<v1::InviteResponse> {
-        let (login, link) = (read("login", request.login)?, Token::random()?);
-        self.install(|now| Command::Install { login, role, link: link.hash(), now }).await?;
-        Ok(Response::new(v1::InviteResponse { link: link.0, proposal: None }))
     }
 }
 
@@ -186,7 +175,7 @@ impl v1::staff_server::Staff for StaffService {
     }
 
     async fn invite(&self, request: Request<v1::InviteRequest>) -> Reply<v1::InviteResponse> {
-        let v1::InviteRequest { session, login, role, name } = request.into_inner();
+        let v1::InviteRequest { session, login, role, name, is_new } = request.into_inner();
         let (login, link): (LogName, _) = (
             login
                 .trim()
@@ -200,10 +189,16 @@ impl v1::staff_server::Staff for StaffService {
             (|by, now| Command::Propose { by, change: change.clone(), now }, read_name(&name)?);
         self.rehearse(&session, propose).await?;
         let vault = self.logins.vault.open().await;
-        if !self.logins.floor.read(|floor, _| floor.logins.contains_key(&login)).await? {
-            vault.set(&name_key(&login), name).await?;
+        let is_another =
+            !name.is_empty() && self.logins.vault.get(&name_key(&login)).as_deref() != Some(name);
+        match self.logins.floor.read(|floor, _| proposals::taken(floor, &login)).await? {
+            Some(why) if is_new || is_another => return Err(Status::already_exists(why)),
+            Some(_) => {}
+            None => vault.set(&name_key(&login), name).await?,
         }
-        let proposal = proposed(&self.act(&session, propose).await?);
+        let invite =
+            |floor: &mut Held<'_>, by| proposals::invite(floor, by, &login, change.clone());
+        let proposal = proposed(&self.logins.as_member(&session, invite).await?);
         Ok(Response::new(v1::InviteResponse { link: link.0, proposal }))
     }
 
@@ -235,27 +230,37 @@ impl v1::staff_server::Staff for StaffService {
         let list = |floor: &mut Held<'_>, by| {
             let others = [Permission::Approve, Permission::ManageStaff, Permission::ViewReports];
             allow_any(floor, &by, Permission::Propose, &others)?;
-            Ok(floor.proposals.values().rev().map(Wire::to_wire).collect())
+            Ok((floor.proposals.values().rev().map(Wire::to_wire).collect(), floor.approvals))
         };
-        let proposals = self.logins.as_member(&request.into_inner().session, list).await?;
-        Ok(Response::new(v1::ListProposalsResponse { proposals, names: self.logins.vault.names() }))
+        let (proposals, approvals) =
+            self.logins.as_member(&request.into_inner().session, list).await?;
+        Ok(Response::new(v1::ListProposalsResponse {
+            proposals,
+            approvals,
+            names: self.logins.vault.names(),
+        }))
     }
 
     async fn propose(&self, request: Request<v1::ProposeRequest>) -> Reply<v1::Proposal> {
-        let v1::ProposeRequest { session, change } = request.into_inner();
+        let v1::ProposeRequest { session, change, based_on } = request.into_inner();
         // Checking a rule file is work that only someone who may propose can ask for.
         self.logins.as_member(&session, |floor, by| floor.allow(&by, Permission::Propose)).await?;
         let change = tokio::task::spawn_blocking(|| read_change(change)).await;
         let change = change.map_err(|_| Status::unavailable("the floor is stopping"))??;
-        let events = self.act(&session, |by, now| Command::Propose { by, change, now }).await?;
+        let propose = |floor: &mut Held<'_>, by| {
+            based_on.iter().try_for_each(|&basis| proposals::check_basis(floor, &change, basis))?;
+            floor.execute(&actor(&by), &Command::Propose { by, change, now: floor.now() })
+        };
+        let events = self.logins.as_member(&session, propose).await?;
         self.proposal(proposed(&events)).await.map(Response::new)
     }
 
     async fn approve(&self, request: Request<v1::ProposalRequest>) -> Reply<v1::ApproveResponse> {
         let (v1::ProposalRequest { session, proposal }, code) =
             (request.into_inner(), Token::code()?);
-        let approve = |by, now| Command::Approve { by, proposal, code: code.hash(), now };
-        let events = self.act(&session, approve).await?;
+        let approve =
+            |floor: &mut Held<'_>, by| proposals::approve(floor, by, proposal, code.hash());
+        let events = self.logins.as_member(&session, approve).await?;
         let code =
             events.iter().any(|event| matches!(event, Event::Admitted { .. })).then_some(code.0);
         Ok(Response::new(v1::ApproveResponse {
@@ -302,32 +307,5 @@ impl v1::staff_server::Staff for StaffService {
         recorded.map(|_| Response::new(bundle)).ok_or_else(|| {
             Status::failed_precondition(format!("someone else has just enrolled {device}"))
         })
-    }
-}
-
-#[tonic::async_trait]
-impl v1::installer_server::Installer for StaffService {
-    async fn recover_administrator(
-        &self,
-        request: Request<v1::RecoverRequest>,
-    ) -> Reply<v1::InviteResponse> {
-        self.recover(request.into_inner(), Role::Administrator).await
-    }
-
-    async fn recover_manager(
-        &self,
-        request: Request<v1::RecoverRequest>,
-    ) -> Reply<v1::InviteResponse> {
-        self.recover(request.into_inner(), Role::Manager).await
-    }
-
-    async fn upgrade(&self, request: Request<v1::UpgradeRequest>) -> Reply<v1::StaffDone> {
-        self.logins.upgrade(request.into_inner()).await.map(|()| Response::new(v1::StaffDone {}))
-    }
-
-    async fn record_enrolment(&self, request: Request<v1::SeatDevice>) -> Reply<v1::Enrolment> {
-        let device = read("device", request.into_inner())?;
-        let events = self.install(|now| Command::Enrol { by: None, device, now }).await?;
-        Ok(Response::new(enrolled(events)?.to_wire()))
     }
 }

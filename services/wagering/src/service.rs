@@ -187,11 +187,11 @@ impl v1::wagering_server::Wagering for WageringService {
     }
 
     async fn get_rules(&self, request: Request<v1::GetRulesRequest>) -> Reply<v1::RuleFile> {
-        let toml = self
-            .table(&request.get_ref().table)?
-            .read(|table, _| table.rules.source().to_owned())
-            .await?;
-        Ok(Response::new(v1::RuleFile { toml }))
+        let file = |table: &Table, _| v1::RuleFile {
+            toml: table.rules.to_wire(),
+            waiting: table.next_rules.to_wire(),
+        };
+        Ok(Response::new(self.table(&request.get_ref().table)?.read(file).await?))
     }
 
     async fn get_receipt(&self, request: Request<v1::GetReceiptRequest>) -> Reply<v1::Receipt> {

@@ -6,6 +6,7 @@ mod faults;
 mod guards;
 mod installed;
 mod live;
+mod pit;
 mod reports;
 mod routes;
 mod work;

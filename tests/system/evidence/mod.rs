@@ -87,12 +87,12 @@ pub fn refuses(ran: Ran, why: &str) {
 }
 
 /// Starts at noon on 2030-01-01, and can be put on by whole days.
-struct Almanac(AtomicI64);
+pub struct Almanac(AtomicI64);
 
 impl Almanac {
     const DAY: i64 = 86_400_000_000;
 
-    fn of(casino: &mut Casino) -> Arc<Self> {
+    pub fn of(casino: &mut Casino) -> Arc<Self> {
         let noon =
             i64::from("2030-01-01".parse::<Day>().unwrap().get()) * Self::DAY + Self::DAY / 2;
         let almanac = Arc::new(Self(AtomicI64::new(noon - SystemClock.now().0)));
@@ -100,7 +100,7 @@ impl Almanac {
         almanac
     }
 
-    fn next_day(&self) {
+    pub fn next_day(&self) {
         self.0.fetch_add(Self::DAY, Ordering::Relaxed);
     }
 }

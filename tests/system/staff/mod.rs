@@ -55,13 +55,14 @@ impl Person {
         name: &str,
     ) -> Result<v1::InviteResponse, Status> {
         let [session, login, name] = [&self.session, login, name].map(String::from);
-        let request = v1::InviteRequest { session, login, role: role.to_wire(), name };
+        let request =
+            v1::InviteRequest { session, login, role: role.to_wire(), name, is_new: false };
         self.staff.clone().invite(request).await.map(Response::into_inner)
     }
 
     pub async fn propose(&self, kind: v1::proposed_change::Kind) -> Result<u64, Status> {
         let change = Some(v1::ProposedChange { kind: Some(kind) });
-        let request = v1::ProposeRequest { session: self.session.clone(), change };
+        let request = v1::ProposeRequest { session: self.session.clone(), change, based_on: None };
         Ok(self.staff.clone().propose(request).await?.into_inner().number)
     }
 

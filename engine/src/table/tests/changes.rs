@@ -43,8 +43,32 @@ fn a_paused_table_lets_money_out_and_nothing_else() {
 }
 
 #[test]
-fn a_closing_table_plays_out_the_bets_under_way_and_hands_back_the_rest() {
+fn a_closing_table_hands_back_at_once_all_but_the_bets_under_way_and_their_odds() {
     let mut bench = mid_hand();
+    bench.act(1, bet("dont-pass-odds", 12));
+    bench.act(1, bet("field", 10));
+    set(&mut bench, Status::Closing);
+    assert_eq!(
+        (bench.table.waiting(), bench.close()),
+        (Waiting::ToChange, Err(Refusal::ChangingRules.into()))
+    );
+    bench.run(Command::CompleteChange).unwrap();
+    let left = Vec::from_iter(bench.player(1).stacks.keys().copied());
+    assert_eq!(
+        (left, bench.player(1).credit),
+        (vec![Spot::DontPass, Spot::DontPassOdds], cents("978"))
+    );
+    assert_eq!((bench.table.status, bench.table.waiting()), (Status::Closing, Waiting::Unattended));
+    assert_eq!(bench.act(1, Action::Undo), Some(Refusal::NothingToDo));
+    bench.roll(3, 4);
+    bench.run(Command::CompleteChange).unwrap();
+    assert_eq!((bench.table.status, bench.player(1).credit), (Status::Closed, cents("1016")));
+}
+
+#[test]
+fn under_version_1_a_closing_table_hands_back_the_rest_only_after_the_bets_under_way() {
+    let mut bench = mid_hand();
+    bench.table.adopt(Version::FIRST, false);
     set(&mut bench, Status::Closing);
     assert_eq!(bench.act(1, bet("field", 10)), Some(Refusal::Closed));
     assert_eq!(bench.act(1, bet("dont-pass-odds", 12)), None);

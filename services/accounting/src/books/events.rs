@@ -89,7 +89,7 @@ fn of_table(event: &table::Event) -> Option<row::Event> {
 fn of_dome(event: &dome::Event) -> Option<row::Event> {
     use dome::Event::*;
     match event {
-        NoRolled { flight, why } => notable(format!("No-roll in round {}: {why:?}", flight.round)),
+        NoRolled { flight, why } => notable(format!("No-roll in round {}: {why}", flight.round)),
         Lost { flight } => exception(format!("A throw of round {} was lost", flight.round)),
         Discarded { flight } => {
             exception(format!("A late reading of round {} was discarded", flight.round))

@@ -43,13 +43,18 @@ pub(super) fn sessions(
 ) -> Vec<v1::SessionRecord> {
     let open = books.tables.values().flat_map(|book| book.sessions.values());
     let open = open.filter_map(|open| open.record.as_ref()).filter(|open| match by {
-        By::Seat(at) => (&open.table, open.seat) == (&at.table, at.seat) && open.started <= at.time,
+        By::Seat(at) => (&open.table, open.seat) == (&at.table, at.seat),
         By::Account(account) => open.account == Some(*account),
         By::One(one) => (&open.table, open.session) == (&one.table, one.session),
     });
     let mut found: Vec<_> = open.cloned().collect();
     match by {
         By::Seat(at) => {
+            let wanted = (at.later as usize).min(MOST_FOUND / 2);
+            let mut later = Vec::from_iter(found.extract_if(.., |open| open.started > at.time));
+            later.extend(projections.sessions_after(&at.table, at.seat, at.time).take(wanted));
+            later.sort_by_key(|record| (record.started, record.session));
+            found.extend(later.into_iter().take(wanted));
             found.extend(projections.sessions_at(&at.table, at.seat, at.time).take(MOST_FOUND))
         }
         By::Account(account) => {

@@ -166,8 +166,11 @@ fn alerts(
         raise(Need::Tilt, tilt.as_ref().map(|why| format!("seat {seat}: {why}")));
         raise(Need::Call, calling.then(|| format!("seat {seat} is calling an attendant")));
     }
-    for v1::Handpay { seat, amount, .. } in &heard.value.handpays {
-        raise(Need::Handpay, Some(format!("seat {seat} is waiting for {}", amount.money())));
+    for v1::Handpay { number, seat, amount, .. } in &heard.value.handpays {
+        raise(
+            Need::Handpay,
+            Some(format!("seat {seat} is waiting for {}, No. {number}", amount.money())),
+        );
     }
     raise(Need::Stale, heard.silence(calendar).map(|since| format!("no answer {since}")));
     if let Some(Health { tilt: None, warning, link }) = dome {

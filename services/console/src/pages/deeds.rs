@@ -12,7 +12,7 @@ use boxman_proto::{
     },
 };
 
-use super::table::dome_of;
+use super::table::{closing_words, dome_of};
 use crate::{
     failure::{Failure, Reply},
     visit::Visit,
@@ -34,10 +34,11 @@ fn reason(visit: &Visit) -> Reply<String> {
 }
 
 pub async fn set_status(visit: Visit) -> Reply {
+    let closing = closing_words(&*visit.registry.latest().await?);
     let choices = [
         ("open", (TableStatus::Open, "The table is open.")),
         ("pause", (TableStatus::Paused, "The table is paused. Players can still cash out.")),
-        ("close", (TableStatus::Closing, "The table closes once the bets under way are decided.")),
+        ("close", (TableStatus::Closing, closing)),
     ];
     let (status, notice) = visit.fields.choice("status", &choices)?;
     attend(&visit, Deed::SetStatus(command::SetStatus { status: status.into() })).await?;
@@ -48,7 +49,15 @@ pub async fn call_roll(visit: Visit) -> Reply {
     let ((table, mut wagering), round) = (visit.table().await?, visit.fields.number("round")?);
     let called = wagering.call_roll(v1::CallRollRequest { table, round, actor: visit.actor() });
     match read::<Option<Refusal>, _>("refusal", called.await?.into_inner().refusal)? {
-        Some(refusal) => Err(Failure::unusable(refusal.to_string())),
+        Some(refusal) => Err(Failure::unusable(match refusal {
+            Refusal::NoAction => {
+                "Nobody has a working bet, so there is nothing to roll for.".into()
+            }
+            Refusal::WrongRound => format!("Round {round} is over, and no other was rolled."),
+            Refusal::BetsClosed => format!("The dice of round {round} have been called already."),
+            Refusal::ChangingRules => "The table is in the middle of a change. Try again.".into(),
+            other => other.sentence().to_owned(),
+        })),
         None => done(&visit, format!("Round {round} has ended.")),
     }
 }
@@ -75,11 +84,18 @@ pub async fn pay_handpay(visit: Visit) -> Reply {
         let Event::HandpayPaid { handpay, .. } = event else { return None };
         let (amount, seat) = (handpay.amount.pretty(), handpay.seat);
         Some(match to_credit {
-            true => format!("{amount} is in the credit of seat {seat}."),
-            false => format!("Pay {amount} in cash to the player from seat {seat}."),
+            true => format!("Handpay {number}: {amount} is in the credit of seat {seat}."),
+            false => {
+                format!("Handpay {number}: pay {amount} in cash to the player from seat {seat}.")
+            }
         })
     });
-    done(&visit, paid.unwrap_or_else(|| format!("Handpay {number} was settled already.")))
+    done(
+        &visit,
+        paid.unwrap_or_else(|| {
+            format!("Handpay {number} was settled already. Do not pay it again.")
+        }),
+    )
 }
 
 pub async fn answer_call(visit: Visit) -> Reply {

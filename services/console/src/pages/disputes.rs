@@ -16,6 +16,9 @@ use crate::{
     visit::Visit,
 };
 
+/// People remember a time a little early as often as a little late.
+const LATER: u32 = 3;
+
 #[derive(Template)]
 #[template(path = "disputes.html")]
 struct Page<'a> {
@@ -35,6 +38,27 @@ struct Found {
     at: Option<i64>,
 }
 
+impl Found {
+    /// How a session stands to the moment in dispute, and a tone.
+    fn distance(&self, session: &v1::SessionRecord) -> Option<(String, &'static str)> {
+        let at = self.at?;
+        let span = |micros: i64| match micros / 60_000_000 {
+            minutes @ ..120 => (minutes + 1).of("minute"),
+            minutes @ ..2880 => (minutes / 60).of("hour"),
+            minutes => (minutes / 1440).of("day"),
+        };
+        // A typed time stands for its whole minute, and `at` is the end of that.
+        let since_end = (at - 59_999_999).saturating_sub(session.latest);
+        Some(match session.last_index {
+            _ if session.started > at => {
+                (format!("Began {} later", span(session.started - at)), "off")
+            }
+            Some(_) if since_end > 0 => (format!("Ended {} before", span(since_end)), "off"),
+            _ => ("At that time".into(), "info"),
+        })
+    }
+}
+
 pub(super) async fn sessions(visit: &Visit, by: By) -> Reply<Vec<v1::SessionRecord>> {
     let request = v1::FindSessionsRequest { by: Some(by) };
     Ok(visit.reports().find_sessions(request).await?.into_inner().sessions)
@@ -50,7 +74,8 @@ async fn at_seat(visit: &Visit) -> Reply<Found> {
     let zone = &visit.registry.latest().await?.gaming_day.time_zone.clone();
     let at = visit.fields.moment("time", zone)?;
     let heading = format!("Sessions at {}, seat {seat}", table.title());
-    let by = By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0) });
+    let by =
+        By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0), later: LATER });
     Ok(Found { heading, sessions: sessions(visit, by).await?, at, ..Found::default() })
 }
 

@@ -11,6 +11,7 @@ pub mod deeds;
 pub mod disputes;
 pub mod drawer;
 pub mod logins;
+mod progress;
 pub mod proposals;
 pub mod reports;
 pub mod rules;

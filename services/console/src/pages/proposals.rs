@@ -13,13 +13,17 @@ use boxman_proto::{
     v1::{self, proposed_change, table_order},
 };
 
+use futures_util::future::join_all;
+
 use super::{
     corrections,
+    progress::Progress,
     rules::{self, Comparison},
     settings,
 };
 use crate::{
     failure::{Failure, Reply},
+    fields::Fields,
     frame::Frame,
     show::{Figure, Words},
     visit::Visit,
@@ -29,7 +33,7 @@ use crate::{
 #[template(path = "proposals.html")]
 struct List {
     frame: Frame,
-    groups: [(&'static str, Vec<Proposal>); 2],
+    groups: [(&'static str, Vec<(Proposal, Progress)>); 2],
 }
 
 #[derive(Template)]
@@ -37,6 +41,7 @@ struct List {
 struct One {
     frame: Frame,
     proposal: Proposal,
+    progress: Progress,
     names: BTreeMap<String, String>,
     effect: Effect,
 }
@@ -57,16 +62,6 @@ pub(super) struct Effect {
     /// Why it could not be carried out.
     pub obstacle: Option<String>,
     pub rules: Option<Comparison>,
-}
-
-fn tone(standing: &Standing) -> &'static str {
-    match standing {
-        Standing::Open => "warn",
-        Standing::Approved => "info",
-        Standing::Done => "good",
-        Standing::Declined => "bad",
-        Standing::Rejected | Standing::Withdrawn | Standing::Lapsed => "off",
-    }
 }
 
 impl One {
@@ -97,18 +92,24 @@ async fn listed(visit: &Visit) -> Reply<v1::ListProposalsResponse> {
 
 pub async fn list(visit: Visit) -> Reply {
     let all: Vec<Proposal> = read("proposals", listed(&visit).await?.proposals)?;
-    let (finished, waiting) = all.into_iter().partition(|it| it.standing.is_finished());
+    let progress = join_all(all.iter().map(|it| Progress::of(&visit, it, &all))).await;
+    let is_over = |(it, progress): &(Proposal, Progress)| {
+        it.standing.is_finished() && progress.waits_for.is_none()
+    };
+    let (finished, waiting) = all.into_iter().zip(progress).partition(is_over);
     let groups = [("Waiting", waiting), ("Finished lately", finished)];
     visit.show(&List { frame: Frame::new(&visit, "Proposals").await?, groups })
 }
 
 pub async fn page(visit: Visit) -> Reply {
     let number: u64 = visit.fields.number("proposal")?;
-    let v1::ListProposalsResponse { proposals, names } = listed(&visit).await?;
-    let proposal = proposals.into_iter().find(|proposal| proposal.number == number);
+    let v1::ListProposalsResponse { proposals, names, .. } = listed(&visit).await?;
+    let all: Vec<Proposal> = read("proposals", proposals)?;
+    let proposal = all.iter().find(|proposal| proposal.number == number).cloned();
     let gone = "There is no such proposal among the latest. The events report has all of them.";
-    let proposal: Proposal = read("proposal", proposal.ok_or_else(|| Failure::missing(gone))?)?;
-    let effect = match proposal.standing {
+    let proposal = proposal.ok_or_else(|| Failure::missing(gone))?;
+    let progress = Progress::of(&visit, &proposal, &all).await;
+    let mut effect = match proposal.standing {
         // The proposal still has to open, so that it can be rejected.
         Standing::Open => {
             effect(&visit, &proposal.change, &names).await.unwrap_or_else(|failure| {
@@ -119,10 +120,21 @@ pub async fn page(visit: Visit) -> Reply {
         }
         _ => Effect::default(),
     };
+    let is_rival = |other: &&Proposal| {
+        [other.standing, proposal.standing] == [Standing::Open; 2]
+            && other.number != number
+            && other.change.is_rival_of(&proposal.change)
+    };
+    effect.remarks.extend(all.iter().filter(is_rival).map(|rival| {
+        format!(
+            "Proposal {} changes the same thing. Approving either drops the other.",
+            rival.number
+        )
+    }));
     let mut frame = Frame::new(&visit, format!("Proposal {number}")).await?;
     // It may have failed between its approval and this page, which must not then say both.
     frame.notice.take_if(|_| proposal.declined.is_some());
-    visit.show(&One { frame, proposal, names, effect })
+    visit.show(&One { frame, proposal, progress, names, effect })
 }
 
 async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>) -> Reply<Effect> {
@@ -152,14 +164,23 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
             ));
         }
         Change::Table { table, order: TableOrder::ChangeRules { rules, voids } } => {
-            let (old, new) = (rules::in_force(visit, table.as_str()).await?, rules.clone());
-            let compared = tokio::task::spawn_blocking(move || rules::compare(&old, &new)).await?;
-            remark(String::from(match (compared.changes_pays, voids) {
+            let (basis, new) = (rules::Basis::of(visit, table.as_str()).await?, rules.clone());
+            let changes_pays = !new.pays_as(&basis.in_force);
+            if basis.is_waiting() {
+                remark("It is compared with rules that are approved and not in force yet.".into());
+            }
+            let compared =
+                tokio::task::spawn_blocking(move || rules::compare(&basis.latest, &new)).await?;
+            remark(String::from(match (changes_pays, voids) {
                 (false, _) => {
                     "No pay changes, so it comes in between two rolls. Bets that are up stay."
                 }
-                (true, false) => "Pays change, so it waits until the bets under way are decided.",
-                (true, true) => "Pays change at once, and every bet that is up is refunded.",
+                (true, false) => {
+                    "Pays change, so it waits until the bets under way are decided. Other bets stay in play meanwhile, and those left are then handed back."
+                }
+                (true, true) => {
+                    "Pays change between two rolls, and every bet that is up is refunded."
+                }
             }));
             effect.rules = Some(compared);
         }
@@ -180,7 +201,8 @@ pub(super) async fn propose(visit: &Visit, kind: proposed_change::Kind) -> Reply
     let (number, notice) = match twin {
         Some(twin) => (twin.number, "You had proposed this already, and it is still waiting."),
         None => {
-            let request = v1::ProposeRequest { session: visit.session(), change };
+            let based_on = visit.fields.given("based_on", Fields::number)?;
+            let request = v1::ProposeRequest { session: visit.session(), change, based_on };
             let number = visit.staff().propose(request).await?.into_inner().number;
             (number, "Proposed. Nothing changes until a second person, a manager, approves it.")
         }

@@ -3,7 +3,13 @@
 use std::collections::BTreeMap;
 
 use askama::Template;
-use boxman_engine::{Cents, Spot, floor::Permission, par, rules::Rules};
+use boxman_engine::{
+    Cents, Spot,
+    floor::{Change, Permission, Standing},
+    orders::TableOrder,
+    par,
+    rules::Rules,
+};
 use boxman_proto::v1::{self, table_order};
 use similar::{ChangeTag, TextDiff};
 use toml_edit::{DocumentMut, Item, Value};
@@ -22,6 +28,8 @@ struct Page {
     frame: Frame,
     table: String,
     game: String,
+    based_on: u64,
+    is_waiting: bool,
     /// What the editor starts with.
     source: String,
     /// Each section that has them, with its minimum and maximum.
@@ -41,7 +49,6 @@ type Line = (&'static str, &'static str, [String; 3]);
 
 /// How proposed rules differ from those in force.
 pub(super) struct Comparison {
-    pub changes_pays: bool,
     pub hunks: Vec<Vec<Line>>,
     /// Each bet whose edge or limits change, before and after.
     pub bets: Vec<(String, [Option<Terms>; 2])>,
@@ -92,13 +99,43 @@ pub(super) fn compare(old: &Rules, new: &Rules) -> Comparison {
         let sides = both.each_ref().map(|terms| terms.get(&spot).cloned());
         (sides[0] != sides[1]).then(|| (spot_name(spot), sides))
     });
-    Comparison { changes_pays: !new.pays_as(old), hunks: hunks.collect(), bets: bets.collect() }
+    Comparison { hunks: hunks.collect(), bets: bets.collect() }
 }
 
-pub(super) async fn in_force(visit: &Visit, table: &str) -> Reply<Rules> {
-    let request = v1::GetRulesRequest { table: table.to_owned() };
-    let file = visit.tables.table(table).await?.get_rules(request).await?.into_inner();
-    Rules::recorded(&file.toml).map_err(|error| Failure::unusable(format!("rules: line {error}")))
+/// What a change to a table's rules starts from.
+pub(super) struct Basis {
+    pub in_force: Rules,
+    /// As they will be once all that is approved has come in.
+    pub latest: Rules,
+    /// How many approvals the floor had made.
+    approvals: u64,
+}
+
+impl Basis {
+    /// An order passes from the floor to its table, so asking in that order cannot miss one.
+    pub async fn of(visit: &Visit, table: &str) -> Reply<Self> {
+        let floor = visit.registry.current().await?.1;
+        let request = v1::GetRulesRequest { table: table.to_owned() };
+        let file = visit.tables.table(table).await?.get_rules(request).await?.into_inner();
+        let on_the_way = floor.proposals.values().filter(|it| it.standing == Standing::Approved);
+        let mut on_the_way = on_the_way.filter_map(|proposal| match &proposal.change {
+            Change::Table { table: own, order: TableOrder::ChangeRules { rules, .. } }
+                if own.as_str() == table =>
+            {
+                Some(rules.source())
+            }
+            _ => None,
+        });
+        let latest = on_the_way.next_back().or(file.waiting.as_deref()).unwrap_or(&file.toml);
+        let read = |text| {
+            Rules::recorded(text).map_err(|error| Failure::unusable(format!("rules: line {error}")))
+        };
+        Ok(Self { in_force: read(&file.toml)?, latest: read(latest)?, approvals: floor.approvals })
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.latest.source() != self.in_force.source()
+    }
 }
 
 fn document(rules: &Rules) -> Reply<DocumentMut> {
@@ -113,7 +150,8 @@ fn limit(section: &Item, key: &str) -> Option<Cents> {
 
 pub async fn page(visit: Visit) -> Reply {
     let table = visit.fields.table();
-    let rules = in_force(&visit, &table).await?;
+    let basis = Basis::of(&visit, &table).await?;
+    let (is_waiting, Basis { in_force, latest: rules, approvals }) = (basis.is_waiting(), basis);
     let plain = |amount: Cents| amount.to_string().trim_end_matches(".00").to_owned();
     let limits = Vec::from_iter(document(&rules)?.iter().filter_map(|(name, section)| {
         Some((name.to_owned(), plain(limit(section, "min")?), plain(limit(section, "max")?)))
@@ -121,9 +159,11 @@ pub async fn page(visit: Visit) -> Reply {
     let start = Rules::built_in(&visit.fields.text("from"));
     visit.show(&Page {
         frame: Frame::new(&visit, format!("Rules of {}", table.title())).await?,
-        game: rules.name().to_owned(),
+        game: in_force.name().to_owned(),
+        based_on: approvals,
+        is_waiting,
         source: start.as_ref().unwrap_or(&rules).source().to_owned(),
-        terms: tokio::task::spawn_blocking(move || terms(&rules)).await?,
+        terms: tokio::task::spawn_blocking(move || terms(&in_force)).await?,
         table,
         limits,
     })
@@ -131,21 +171,23 @@ pub async fn page(visit: Visit) -> Reply {
 
 async fn propose_file(visit: &Visit, old: &Rules, rules: String) -> Reply {
     if rules.trim() == old.source().trim() {
-        return Err(Failure::unusable("These are the rules that the table has now."));
+        return Err(Failure::unusable(
+            "These are the rules that the table has now, or is about to have.",
+        ));
     }
     let order = table_order::ChangeRules { rules, voids: visit.fields.has("voids") };
     proposals::order_table(visit, table_order::Kind::ChangeRules(order)).await
 }
 
 pub async fn propose(visit: Visit) -> Reply {
-    let old = in_force(&visit, &visit.fields.table()).await?;
+    let old = Basis::of(&visit, &visit.fields.table()).await?.latest;
     // A browser sends a text area's lines with CR LF.
     propose_file(&visit, &old, visit.fields.raw("rules").replace("\r\n", "\n")).await
 }
 
 /// Rewrites only the amounts that differ, so that the approver sees no other line change.
 pub async fn propose_limits(visit: Visit) -> Reply {
-    let old = in_force(&visit, &visit.fields.table()).await?;
+    let old = Basis::of(&visit, &visit.fields.table()).await?.latest;
     let mut file = document(&old)?;
     for (name, section) in file.iter_mut() {
         for key in ["min", "max"] {

@@ -21,6 +21,7 @@ use crate::{
 struct Page {
     frame: Frame,
     settings: Settings,
+    based_on: u64,
 }
 
 /// A setting's field, its label, and its value as it is typed.
@@ -114,15 +115,35 @@ fn read(fields: &Fields) -> Reply<Settings> {
 }
 
 pub async fn page(visit: Visit) -> Reply {
-    let settings = visit.registry.current().await?.1.settings.clone();
-    visit.show(&Page { frame: Frame::new(&visit, "Settings").await?, settings })
+    let floor = visit.registry.current().await?.1;
+    let (settings, based_on) = (floor.settings.clone(), floor.approvals);
+    visit.show(&Page { frame: Frame::new(&visit, "Settings").await?, settings, based_on })
 }
 
 pub async fn propose(visit: Visit) -> Reply {
+    propose_typed(&visit).await.map_err(by_label)
+}
+
+/// A refusal starts with its field's name, and the page shows only labels.
+fn by_label(mut failure: Failure) -> Failure {
+    let lines = groups(&Settings::default()).into_iter().flat_map(|(_, lines)| lines);
+    let thresholds = ["lockup", "threshold"].map(|name| (name, "Handpay thresholds"));
+    let mut labels = lines.map(|(name, label, _)| (name, label)).chain(thresholds);
+    if let Some((field, why)) = failure.message.split_once(": ")
+        && let Some((_, label)) = labels.find(|(name, _)| {
+            field.eq_ignore_ascii_case(name) || field.eq_ignore_ascii_case(&name.replace('_', " "))
+        })
+    {
+        failure.message = format!("{label}: {why}");
+    }
+    failure
+}
+
+async fn propose_typed(visit: &Visit) -> Reply {
     let settings = read(&visit.fields)?;
     if settings == visit.registry.current().await?.1.settings {
         return Err(Failure::unusable("These are the settings that the floor has now."));
     }
     let change = proposed_change::Settings { settings: settings.to_wire() };
-    proposals::propose(&visit, proposed_change::Kind::Settings(change)).await
+    proposals::propose(visit, proposed_change::Kind::Settings(change)).await
 }

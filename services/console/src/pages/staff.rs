@@ -1,7 +1,7 @@
 //! The staff's logins: listing, inviting, unlocking and disabling.
 
 use askama::Template;
-use boxman_engine::floor::{Permission, Role};
+use boxman_engine::floor::{Change, Permission, Proposal, Role};
 use boxman_proto::{
     Wire,
     v1::{self, staff_member::Standing},
@@ -27,6 +27,8 @@ struct List {
 struct One {
     frame: Frame,
     member: v1::StaffMember,
+    /// An invitation that is waiting for a manager.
+    proposal: Option<u64>,
 }
 
 #[derive(Template)]
@@ -67,7 +69,15 @@ pub async fn member(visit: Visit) -> Reply {
     let login = visit.fields.text("login");
     let member = members(&visit).await?.into_iter().find(|member| member.login == login);
     let member = member.ok_or_else(|| Failure::missing("There is no such login."))?;
-    visit.show(&One { frame: Frame::new(&visit, login).await?, member })
+    let floor = visit.registry.current().await?.1;
+    let is_own = |it: &&Proposal| matches!(&it.change, Change::Admit { login: own, .. } if own.as_str() == login);
+    let proposal = floor
+        .proposals
+        .values()
+        .filter(|it| !it.standing.is_finished())
+        .find(is_own)
+        .map(|it| it.number);
+    visit.show(&One { frame: Frame::new(&visit, login).await?, member, proposal })
 }
 
 pub async fn invite(visit: Visit) -> Reply {
@@ -75,7 +85,8 @@ pub async fn invite(visit: Visit) -> Reply {
     let role = role.ok_or_else(|| Failure::unusable("role: choose one"))?.to_wire();
     let (login, name) = (visit.fields.text("login").to_lowercase(), visit.fields.text("name"));
     let frame = Frame::new(&visit, format!("Invitation for {login}")).await?;
-    let request = v1::InviteRequest { session: visit.session(), login, role, name };
+    let request =
+        v1::InviteRequest { session: visit.session(), login, role, is_new: !name.is_empty(), name };
     let v1::InviteResponse { link, proposal } = visit.staff().invite(request).await?.into_inner();
     visit.show(&Invited { frame, address: format!("{}{WELCOME}{link}", visit.origin()), proposal })
 }

@@ -6,7 +6,7 @@ use askama::Template;
 use boxman_engine::{
     Cents, Spot,
     dome::{Dome, Gauge, Subject},
-    floor::{Enrolment, Permission},
+    floor::{Enrolment, Floor, Permission},
     table::{Bill, BillStage, Station, Totals},
 };
 use boxman_proto::{
@@ -58,6 +58,21 @@ impl Place {
 
 fn staked(player: &v1::PlayerView) -> i64 {
     player.stacks.iter().map(|stack| stack.stake + stack.commission).sum()
+}
+
+/// What cashing out would give just now.
+fn cashable(player: &v1::PlayerView) -> i64 {
+    let free = player.stacks.iter().filter(|stack| !stack.locked);
+    player.credit + free.map(|stack| stack.stake + stack.commission).sum::<i64>()
+}
+
+/// What closing a table does to the bets that are up.
+pub(super) fn closing_words(floor: &Floor) -> &'static str {
+    if floor.version.hands_back_at_close() {
+        "Bets that earlier rolls have put under way are played out, with their odds. Every other bet is handed back as soon as no dice are in the air."
+    } else {
+        "The table rolls until the bets that earlier rolls have put under way are decided. Every other bet stays in play until then, unless its player takes it down."
+    }
 }
 
 fn bets(player: &v1::PlayerView) -> Vec<(String, String, bool)> {
