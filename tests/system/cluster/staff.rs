@@ -171,10 +171,8 @@ async fn logins_and_orders_survive_a_failover_and_no_other_role_can_read_a_name(
     let first = first_person(&rig, &floor, "manager-1").await;
     let second = first_person(&rig, &floor, "manager-2").await;
     ["wagering-a", "wagering-b"].iter().for_each(|host| rig.kill(host));
-    for most in [6000, 7000] {
-        first.propose(new_rules("table-1", raised(most))).await.unwrap();
-    }
-    for proposal in [2, 1] {
+    for most in [7000, 6000] {
+        let proposal = first.propose(new_rules("table-1", raised(most))).await.unwrap();
         second.approve(proposal).await.unwrap();
     }
 

@@ -107,7 +107,8 @@ async fn the_dispute_desk_shows_a_late_bet_and_the_point_that_a_player_sat_down_
     let places = story.map(|part| page.find(part).unwrap_or_else(|| panic!("no {part} in {page}")));
     assert!(places.is_sorted(), "{page}");
     let earlier = manager.get("/disputes?table=Table+1&seat=2&time=2001-01-01T00:00").await;
-    assert!(earlier.text().contains("There is no such session."));
+    assert!(earlier.text().contains("days later"));
+    assert!(manager.get("/disputes?table=1&seat=8").await.text().contains("no such session"));
     casino.close(floor).await;
 }
 

@@ -63,9 +63,12 @@ async fn orders_left_by_a_crash_are_sent_until_answered_and_one_silent_table_hol
     let casino = Casino::new();
     let floor = casino.open().await;
     let [_, manager, _] = first_people(&floor).await;
-    for table in ["table-2", "table-1", "table-1"] {
+    for table in ["table-2", "table-1"] {
         manager.propose(new_rules(table, raised(6000))).await.unwrap();
     }
+    let order = boxman_proto::Wire::to_wire(&boxman_engine::orders::TableOrder::VoidAndClose);
+    let close = v1::proposed_change::Table { table: "table-1".into(), order };
+    manager.propose(v1::proposed_change::Kind::Table(close)).await.unwrap();
     floor.stop().await.unwrap();
     let ledger = Ledger::open(casino.ledger.clone()).await.unwrap();
     for proposal in [1, 3, 2] {

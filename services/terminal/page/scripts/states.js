@@ -15,7 +15,7 @@ import { closeSheet, openSheet } from "./sheet.js";
  * @property {string | null} noRoll Why the player cannot roll, if they cannot.
  */
 
-const PLAYING_OUT = "No new bets but odds. Those under way play out, and the rest then come back.";
+const PLAYING_OUT = "No new bets but odds. Those under way play out, and the rest come back.";
 const STATES = {
   paused: {
     title: "Table paused",
