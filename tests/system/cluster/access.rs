@@ -43,6 +43,8 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Staff", "ListProposals Propose Approve Reject", "console"),
     ("Installer", "RecoverAdministrator RecordEnrolment", "admin"),
     ("Installer", "RecoverManager", "floor"),
+    ("Installer", "Upgrade", "floor admin"),
+    ("Keeper", "GetVersions", "floor admin observer"),
     ("Orders", "Obey", "floor"),
     ("Keeper", "Create", "floor"),
     ("Keeper", "GetKeys", "floor wagering console"),

@@ -224,7 +224,7 @@ async fn nonsense_in_an_export_gets_a_finding_or_an_error_that_names_it() {
         ("echo '[1, 2' > manifest.json", 2, "not an export's manifest"),
         ("truncate -s 10G manifest.json", 2, "no export has more than"),
         (
-            "sed -i 's/\"format\": 1/\"format\": 2, \"new\": 1/' manifest.json",
+            "sed -i 's/\"format\": 2/\"format\": 3, \"new\": 1/' manifest.json",
             2,
             "use a newer Boxman",
         ),

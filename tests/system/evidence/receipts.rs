@@ -95,7 +95,7 @@ async fn a_receipt_shows_the_bet_the_close_the_result_and_the_payout_and_cannot_
         let ran = verify(&spoiled);
         assert!(ran.code == 1 && ran.out.contains(words), "{words}: {}", ran.out);
     }
-    refuses(verify(&Receipt { boxman_receipt: 2, ..sound }), "use a newer Boxman");
+    refuses(verify(&Receipt { boxman_receipt: 3, ..sound }), "use a newer Boxman");
     refuses(boxman(&[&"verify-receipt", &keys]), "this is not a receipt");
 }
 
