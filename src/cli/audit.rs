@@ -1,8 +1,8 @@
 //! `boxman audit`
 
 use std::{
-    fs::{self, File},
-    io::{self, BufRead, BufReader, Write},
+    fs,
+    io::{self, Write},
     path::{Path, PathBuf},
 };
 
@@ -12,11 +12,10 @@ use boxman_engine::{Cents, rules::Rules};
 use boxman_evidence::{Difference, Page, SessionDifference, WhatIf};
 use boxman_ledger::{Clock, SystemClock};
 use indicatif::{ProgressBar, ProgressStyle};
-use sha2::{Digest, Sha256};
 
 use super::{
     Out, Verdict,
-    evidence::{off_runtime, open, read_checkpoints, read_keys},
+    evidence::{off_runtime, open_by, read_checkpoints, read_keys},
     note,
 };
 use crate::install::input::load_rules;
@@ -63,7 +62,8 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
             "--html: an audit writes nothing into what it audits; choose another place"
         );
     }
-    let audit = open(&args.path).await?.trusting(trusted).since(held);
+    let audit =
+        open_by(&args.path, boxman_evidence::open_whole).await?.trusting(trusted).since(held);
     off_runtime(move || args.report(&audit, rules)).await
 }
 
@@ -99,14 +99,7 @@ impl Args {
 }
 
 fn own_hash() -> io::Result<String> {
-    let (mut file, mut hash) =
-        (BufReader::new(File::open(std::env::current_exe()?)?), Sha256::new());
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        hash.update(chunk);
-        let length = chunk.len();
-        file.consume(length);
-    }
-    Ok(hex::encode(hash.finalize()))
+    boxman_evidence::hash_file(&std::env::current_exe()?)
 }
 
 pub(super) fn audit(path: &Path, signatures: Signatures) -> Result<Report> {

@@ -86,6 +86,16 @@ impl Audit {
         Self { sources, origin, scope, is_running, outside, attached, strays }
     }
 
+    /// Faults in the files around the journals. Each is a finding.
+    #[must_use]
+    pub fn with_faults(mut self, faults: &[String]) -> Self {
+        let finding = |fault: &String| {
+            Finding::new(Check::Journal, &LogName::floor(), None, printable(fault).to_string())
+        };
+        self.strays.extend(faults.iter().map(finding));
+        self
+    }
+
     /// Every log must be signed by one of these keys, or by one that it was handed over to.
     #[must_use]
     pub fn trusting(mut self, keys: Option<Attestation>) -> Self {

@@ -28,7 +28,8 @@ pub fn copy_journals(audit: &Audit, out: &Path) -> Result<()> {
 }
 
 pub fn seal_copy(audit: &Audit, out: &Path) -> Result<()> {
-    Ok(Folder::existing(out)?.finish_backup(&cut(audit))?)
+    Folder::existing(out)?.finish_backup(&cut(audit))?;
+    crate::manifest::write(out)
 }
 
 /// Where the audit stops in each journal.

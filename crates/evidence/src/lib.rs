@@ -6,6 +6,7 @@
 mod backup;
 mod export;
 mod html;
+mod manifest;
 mod open;
 mod survey;
 mod tables;
@@ -17,7 +18,8 @@ pub use backup::{copy_journals, cut, seal_copy};
 use boxman_ledger::{Access, LedgerError};
 pub use export::{Written, export};
 pub use html::Page;
-pub use open::{open, open_cluster};
+pub use manifest::{hash_file, is_finished};
+pub use open::{open, open_cluster, open_whole};
 pub use survey::attest;
 pub use tables::follow_table;
 pub use what_if::{Difference, SessionDifference, WhatIf, what_if};

@@ -46,6 +46,19 @@ pub fn open(path: &Path) -> Result<Audit> {
     Ok(Audit::new(sources, Origin::Folder, folder.is_in_use()))
 }
 
+/// As [`open`], and a backup is also held against its manifest.
+pub fn open_whole(path: &Path) -> Result<Audit> {
+    let audit = open(path)?;
+    if audit.origin == Origin::Export {
+        return Ok(audit);
+    }
+    let folder = Folder::existing(path)?;
+    if folder.is_backup() {
+        return Ok(audit.with_faults(&crate::manifest::faults(&folder)?));
+    }
+    Ok(audit)
+}
+
 /// A running cluster. It must be read off the runtime's own threads.
 pub async fn open_cluster(cluster: &Cluster) -> Result<Audit> {
     let partitions = all_partitions();

@@ -45,6 +45,8 @@ pub fn all_partitions() -> Vec<LogName> {
 const MOVED: &str = "moved";
 /// Present in a backup from its start. It is complete once it has its cut.
 const BACKUP: &str = "backup";
+/// In that file, so that a backup that has lost its manifest cannot pass for one of release 1's.
+const HAS_MANIFEST: &str = "It is whole only with its manifest.";
 
 #[derive(Debug, Clone)]
 pub struct Folder(pub(crate) PathBuf);
@@ -120,8 +122,9 @@ impl Folder {
 
     /// Lays out a backup in an empty folder.
     pub fn start_backup(path: &Path) -> Result<Self> {
-        let words = b"This is a backup. `boxman restore` makes a floor of it.\n";
-        disk::replace(&path.join(BACKUP), words, Access::Anyone)?;
+        let words =
+            format!("This is a backup. `boxman restore` makes a floor of it.\n{HAS_MANIFEST}\n");
+        disk::replace(&path.join(BACKUP), words.as_bytes(), Access::Anyone)?;
         Ok(Self::claim_with(path, &[("journal", Access::Anyone), ("private", Access::OwnerOnly)])?
             .0)
     }
@@ -134,7 +137,11 @@ impl Folder {
         self.0.join(BACKUP).exists()
     }
 
-    /// False for a backup that broke off.
+    pub fn promises_manifest(&self) -> bool {
+        std::fs::read_to_string(self.0.join(BACKUP)).is_ok_and(|it| it.contains(HAS_MANIFEST))
+    }
+
+    /// False for a backup that broke off before its cut.
     pub fn is_complete(&self) -> bool {
         !self.is_backup() || self.cut_file().exists()
     }

@@ -59,17 +59,22 @@ impl Keys {
     /// spoil every voucher.
     pub fn create(&self) -> Result<()> {
         disk::create_folder(&self.0, Access::OwnerOnly)?;
-        let secrets =
-            [SecretName::Vouchers, SecretName::Sessions].map(|name| self.secret_file(name));
-        for path in KINDS
-            .map(|kind| self.key_file(kind))
-            .iter()
-            .chain(&secrets)
-            .filter(|path| !path.exists())
-        {
-            write(path, random()?, &[])?;
+        for path in self.files().filter(|path| !path.exists()) {
+            write(&path, random()?, &[])?;
         }
         Ok(())
+    }
+
+    /// The names of a whole floor's keys and secrets that cannot be read here.
+    pub fn lacking(&self) -> Vec<String> {
+        let unread = self.files().filter(|path| read(path).is_err());
+        unread.filter_map(|path| Some(path.file_name()?.display().to_string())).collect()
+    }
+
+    fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let secrets =
+            [SecretName::Vouchers, SecretName::Sessions].map(|name| self.secret_file(name));
+        KINDS.map(|kind| self.key_file(kind)).into_iter().chain(secrets)
     }
 
     pub fn key(&self, kind: Kind) -> Result<Key> {

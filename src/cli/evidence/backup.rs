@@ -8,7 +8,8 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use boxman_audit::Signatures;
 use boxman_ledger::{
-    Access, Cut, Folder, Private, all_partitions, create_folder, jetstream::Cluster, write_file,
+    Access, Cut, Folder, Keys, Private, all_partitions, create_folder, jetstream::Cluster,
+    write_file,
 };
 use tempfile::TempDir;
 
@@ -100,7 +101,7 @@ pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
     let (values, has_keys) = (home.copy_private(&copy).await?, home.copy_keys(&copy)?);
     boxman_evidence::seal_copy(&source, &out)?;
 
-    let report = audit::complete(boxman_evidence::open(&out)?, Signatures::Enough).await?;
+    let report = audit::complete(boxman_evidence::open_whole(&out)?, Signatures::Enough).await?;
     if !report.ok {
         audit::print(&report)?;
         note("The copy is complete, but it does not pass its audit.");
@@ -121,15 +122,24 @@ pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
 pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> {
     let folder = Folder::existing(&backup)?;
     ensure!(!folder.is_in_use(), "{} is in use; stop it first", backup.display());
-    ensure!(folder.is_complete(), "{} is a backup that broke off; use another", backup.display());
+    ensure!(
+        boxman_evidence::is_finished(&folder),
+        "{} is a backup that broke off; use another",
+        backup.display()
+    );
     let (from, home) = (Home::Folder(backup.clone()), Home::of(&to)?);
     // A data folder is salvaged as far as it can be, but a backup has no excuse for damage.
     if folder.is_backup()
-        && crate::cli::cluster::passed(boxman_evidence::open(&backup)?).await?.is_none()
+        && crate::cli::cluster::passed(boxman_evidence::open_whole(&backup)?).await?.is_none()
     {
         note("Nothing was restored.");
         return Ok(Verdict::Finding);
     }
+    ensure!(
+        folder.is_backup() || backup.join("private").is_dir(),
+        "{} has no private/, so nobody could log in to record the gap; copy in the latest backup's",
+        backup.display()
+    );
     let source = off_runtime(move || Ok(boxman_evidence::open(&backup)?.levelled()?)).await?;
     let cut = boxman_evidence::cut(&source);
     let expected = audit::complete(source, Signatures::Enough).await?;
@@ -147,13 +157,17 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
                 "{} holds a floor already; restore only into an empty folder",
                 path.display()
             );
-            let (target, _claim) = Folder::claim(path)?;
-            let has_keys = from.copy_keys(&home)? || path.join("keys").read_dir()?.next().is_some();
+            let (keys, in_backup) = (Keys(path.join("keys")), folder.keys().lacking());
+            let mut lacking = keys.lacking();
+            lacking.retain(|name| in_backup.contains(name) || keys.0.join(name).exists());
             ensure!(
-                has_keys,
-                "this backup has no keys; first copy every role's into {}/keys",
-                path.display()
+                lacking.is_empty(),
+                "the floor would have no keys in {}; first copy them into {}",
+                lacking.join(", "),
+                keys.0.display()
             );
+            let (target, _claim) = Folder::claim(path)?;
+            from.copy_keys(&home)?;
             from.copy_private(&home).await?;
             off_runtime(move || Ok(folder.copy_to(&cut, &target)?)).await?;
             None

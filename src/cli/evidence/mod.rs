@@ -58,15 +58,22 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
 
 /// Opens a data folder, an export, or the floor that a boxman.toml describes.
 pub(super) async fn open(path: &Path) -> Result<Audit> {
+    open_by(path, boxman_evidence::open).await
+}
+
+pub(super) async fn open_by(
+    path: &Path,
+    open_folder: fn(&Path) -> Result<Audit, boxman_evidence::Error>,
+) -> Result<Audit> {
     if !path.is_file() {
-        return Ok(boxman_evidence::open(path)?);
+        return Ok(open_folder(path)?);
     }
     ensure!(!path.ends_with(MANIFEST), "give the export's folder, and not its {MANIFEST}");
     let config = Config::load(path)?;
     let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
     Ok(match config.nats {
         Some(_) => boxman_evidence::open_cluster(&config.cluster(role).await?).await?,
-        None => boxman_evidence::open(&config.data())?,
+        None => open_folder(&config.data())?,
     })
 }
 

@@ -147,6 +147,51 @@ async fn a_backup_that_is_damaged_or_unfinished_restores_nothing() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn audit_and_restore_name_what_a_backup_lacks_and_nothing_is_written() {
+    let (casino, desk) = (Casino::new(), Desk::new());
+    let floor = casino.open().await;
+    first_people(&floor).await;
+    casino.close(floor).await;
+    let (whole, target) = (desk.fresh(), desk.fresh());
+    succeeds(boxman(&[&"backup", &casino.folder.path(), &whole]));
+    let without = |source: &Path, part: &str| {
+        let broken = desk.fresh();
+        copy(source, &broken);
+        fs::rename(broken.join(part), desk.fresh()).unwrap();
+        broken
+    };
+    let is_named = |broken: &Path, words: &str| {
+        let ran = [boxman(&[&"audit", &broken]), boxman(&[&"restore", &broken, &target])];
+        for Ran { code, out, errors, .. } in ran {
+            assert!(code != 0 && (out.clone() + &errors).contains(words), "{words}: {out}{errors}");
+        }
+        assert!(!target.exists());
+    };
+    is_named(&without(&whole, "private"), "lacks private/floor/");
+    is_named(&without(&whole, "keys"), "lacks keys/dice.key");
+    is_named(&without(&whole, "cut"), "broke off");
+    is_named(&without(&whole, "SHA256SUMS"), "broke off");
+    let changed = without(&whole, "keys/vouchers.secret");
+    fs::write(changed.join("keys/vouchers.secret"), "00".repeat(32)).unwrap();
+    is_named(&changed, "keys/vouchers.secret has changed");
+
+    // Release 1 wrote no manifest.
+    let old = without(&whole, "SHA256SUMS");
+    fs::write(old.join("backup"), "This is a backup. `boxman restore` makes a floor of it.\n")
+        .unwrap();
+    is_named(&without(&old, "private"), "lacks private/");
+    is_named(&without(&old, "keys/sessions.secret"), "lacks keys/sessions.secret");
+    is_named(&without(&old, "cut"), "broke off");
+    refuses(boxman(&[&"restore", &without(&old, "keys"), &target]), "vouchers.secret");
+    refuses(
+        boxman(&[&"restore", &without(casino.folder.path(), "private"), &target]),
+        "no private/",
+    );
+    assert!(!target.exists());
+    succeeds(boxman(&[&"restore", &old, &target]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     let (mut rig, desk) = (Rig::running().await, Desk::new());
     let console = rig.config("terminal").peers(Role::Console).await.unwrap().role(Role::Floor);
