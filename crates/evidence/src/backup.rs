@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use boxman_audit::{Audit, Extent, Origin, Source, each_at_once};
+use boxman_audit::{Audit, Extent, Origin, Report, Source, each_at_once};
 use boxman_ledger::{Access, Cut, End, Folder, LedgerError, checkpoint, journal};
 
 use crate::{Result, unusable};
@@ -30,6 +30,21 @@ pub fn copy_journals(audit: &Audit, out: &Path) -> Result<()> {
 pub fn seal_copy(audit: &Audit, out: &Path) -> Result<()> {
     Folder::existing(out)?.finish_backup(&cut(audit))?;
     crate::manifest::write(out)
+}
+
+/// Keeps, for a restored folder's audit, each checkpoint that the restored entries reach.
+pub fn keep_checkpoints(from: &Folder, restored: &Report, to: &Folder) -> Result<()> {
+    for partition in from.partitions()? {
+        // A folder is also salvaged when its checkpoints are what is damaged.
+        let Ok(mut kept) = checkpoint::load(&from.checkpoints(&partition)) else { continue };
+        kept.retain(|name, signed| {
+            restored.details.iter().any(|log| log.name == *name && log.entries >= signed.size)
+        });
+        let file = to.restored_checkpoints(&partition);
+        file.parent().map(|it| boxman_ledger::create_folder(it, Access::Anyone)).transpose()?;
+        checkpoint::save(&file, &kept)?;
+    }
+    Ok(())
 }
 
 /// Where the audit stops in each journal.

@@ -14,7 +14,7 @@ mod what_if;
 
 use std::path::Path;
 
-pub use backup::{copy_journals, cut, seal_copy};
+pub use backup::{copy_journals, cut, keep_checkpoints, seal_copy};
 use boxman_ledger::{Access, LedgerError};
 pub use export::{Written, export};
 pub use html::Page;

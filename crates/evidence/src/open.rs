@@ -26,6 +26,10 @@ use crate::{Result, unusable};
 
 /// An export, or a data folder whose floor may be running.
 pub fn open(path: &Path) -> Result<Audit> {
+    open_with(path, false)
+}
+
+fn open_with(path: &Path, with_restored: bool) -> Result<Audit> {
     let files: Arc<dyn Files> = Arc::new(ExportFolder(path.to_owned()));
     if files.has(MANIFEST) {
         return Ok(export::open(&files)?);
@@ -37,7 +41,8 @@ pub fn open(path: &Path) -> Result<Audit> {
     }
     let folder = Folder::existing(path)?;
     let partitions = folder.partitions()?;
-    let journal = |name: &LogName| OnDisk(folder.clone(), name.clone());
+    let journal =
+        |name: &LogName| OnDisk { folder: folder.clone(), partition: name.clone(), with_restored };
     let checkpoints: Vec<_> = partitions.iter().map(|name| journal(name).checkpoints()).collect();
     let ends = folder.cut(&partitions).into_iter().zip(checkpoints);
     let sources = ends.map(|((name, end), checkpoints)| {
@@ -46,9 +51,10 @@ pub fn open(path: &Path) -> Result<Audit> {
     Ok(Audit::new(sources, Origin::Folder, folder.is_in_use()))
 }
 
-/// As [`open`], and a backup is also held against its manifest.
+/// As [`open`], and a backup is also held against its manifest, and a restored log that has
+/// signed nothing since against the checkpoint that came with it.
 pub fn open_whole(path: &Path) -> Result<Audit> {
-    let audit = open(path)?;
+    let audit = open_with(path, true)?;
     if audit.origin == Origin::Export {
         return Ok(audit);
     }
@@ -84,17 +90,27 @@ fn unread(error: LedgerError) -> Unread {
     }
 }
 
-struct OnDisk(Folder, LogName);
+struct OnDisk {
+    folder: Folder,
+    partition: LogName,
+    with_restored: bool,
+}
 
 impl Journal for OnDisk {
     fn commits(&self) -> Reading<'_, Bytes> {
-        let mut reader = Reader::open(&self.0.journal(&self.1), 0);
+        let mut reader = Reader::open(&self.folder.journal(&self.partition), 0);
         let next = move || reader.as_mut().map_err(|error| error.clone())?.expect_commit();
         Box::new(std::iter::repeat_with(next).map(|commit| commit.map_err(unread)))
     }
 
     fn checkpoints(&self) -> Result<Checkpoints, Unread> {
-        checkpoint::load(&self.0.checkpoints(&self.1)).map_err(unread)
+        let mut all = Checkpoints::new();
+        if self.with_restored {
+            all = checkpoint::load(&self.folder.restored_checkpoints(&self.partition))
+                .map_err(unread)?;
+        }
+        all.extend(checkpoint::load(&self.folder.checkpoints(&self.partition)).map_err(unread)?);
+        Ok(all)
     }
 }
 

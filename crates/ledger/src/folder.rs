@@ -195,6 +195,11 @@ impl Folder {
         self.0.join("checkpoints").join(partition.as_str())
     }
 
+    /// The checkpoints that came with a restore. Only an audit reads them, so they open no log.
+    pub fn restored_checkpoints(&self, partition: &LogName) -> PathBuf {
+        self.0.join("restored").join(partition.as_str())
+    }
+
     pub(crate) fn cache(&self) -> PathBuf {
         self.0.join("cache")
     }

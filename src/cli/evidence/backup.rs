@@ -169,6 +169,7 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
             let (target, _claim) = Folder::claim(path)?;
             from.copy_keys(&home)?;
             from.copy_private(&home).await?;
+            boxman_evidence::keep_checkpoints(&folder, &expected, &target)?;
             off_runtime(move || Ok(folder.copy_to(&cut, &target)?)).await?;
             None
         }

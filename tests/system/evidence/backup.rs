@@ -54,6 +54,7 @@ async fn a_restored_floor_stays_shut_until_two_people_record_the_gap_and_every_a
     refuses(boxman(&[&"restore", &backup, &lost.folder.path()]), "holds a floor already");
     refuses(record_gap(lost.folder.path(), "manager-2", PASSWORD, &[]), "no gap to record");
     succeeds(boxman(&[&"restore", &backup, &data]));
+    assert_eq!(audit(data, &[])["findings"], json!([]));
     for (second, password, why) in [
         ("manager-2", "a guess", "password is wrong"),
         ("manager-1", PASSWORD, "a second person"),
