@@ -105,7 +105,8 @@ server_name: "{name}"
 listen: "{listen}"
 
 jetstream {{
-  store_dir: "data"
+  # Not data/, which holds the signing keys of this host's other roles.
+  store_dir: "nats-data"
   # Without this, a power cut loses messages that were acknowledged.
   sync_interval: always
 }}

@@ -227,7 +227,7 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
         rig.kill(host);
     }
     for node in NATS {
-        fs::remove_dir_all(rig.path(node).join("data")).unwrap();
+        fs::remove_dir_all(rig.path(node).join("nats-data")).unwrap();
     }
     fs::remove_dir_all(rig.path("archive/data/archive")).unwrap();
     rig.start_nats().await;

@@ -18,7 +18,7 @@ use crate::{
 
 fn wipe(rig: &mut Rig, node: &str) {
     rig.kill(node);
-    fs::remove_dir_all(rig.path(node).join("data")).unwrap();
+    fs::remove_dir_all(rig.path(node).join("nats-data")).unwrap();
 }
 
 async fn every_replica_is_current(rig: &Rig) {
