@@ -30,6 +30,11 @@ groups:
         expr: increase(boxman_alarms_total[10m]) > 0
         labels: {severity: page}
         annotations: {summary: "A log or partition on {{ $labels.instance }} has stopped"}
+      - alert: BoxmanReplicaBehind
+        expr: max by (stream) (boxman_stream_replicas_current) < max by (stream) (boxman_stream_replicas_wanted)
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "{{ $labels.stream }} has only {{ $value }} current replicas; boxman check names the node"}
       - alert: BoxmanSlowCommits
         expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
         for: 10m

@@ -2,9 +2,9 @@
 
 use std::{io::Write, time::Duration};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use boxman_engine::LogName;
-use boxman_ledger::all_partitions;
+use boxman_ledger::{all_partitions, jetstream::Replicas};
 use time::OffsetDateTime;
 
 use super::{Bundle, Out, Verdict};
@@ -12,6 +12,9 @@ use crate::install::{Config, Role};
 
 const RENEW_WITHIN_DAYS: i64 = 30;
 const MOST_CLOCK_DIFFERENCE: Duration = Duration::from_secs(2);
+/// On a busy floor a good replica is often a commit behind, so one look is not enough.
+const REPLICA_LOOKS: usize = 10;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
 
 pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
     let config = bundle.load()?;
@@ -27,6 +30,9 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
                 cluster(&config, role, nats.replicas).await,
             ));
         }
+    }
+    if let (Some(nats), Some(&role)) = (&config.nats, config.roles.first()) {
+        results.push(("replicas".to_owned(), current_replicas(&config, role, nats.replicas).await));
     }
     for (what, result) in &results {
         match result {
@@ -64,4 +70,26 @@ async fn cluster(config: &Config, role: Role, replicas: usize) -> Result<String>
         cluster.client().server_info().version,
         difference.as_millis() + 1
     ))
+}
+
+async fn current_replicas(config: &Config, role: Role, wanted: usize) -> Result<String> {
+    let cluster = config.cluster(role).await?;
+    let mut short = cluster.replicas().await;
+    for _ in 0..REPLICA_LOOKS {
+        let mut now = cluster.replicas().await;
+        now.retain(|it| it.current < wanted && short.iter().any(|was| was.stream == it.stream));
+        short = now;
+        if short.is_empty() {
+            return Ok(format!(
+                "every stream and the lease bucket have {wanted} of {wanted} current"
+            ));
+        }
+        tokio::time::sleep(BETWEEN_LOOKS).await;
+    }
+    let lines = short.iter().map(|Replicas { stream, current, behind }| {
+        let behind: String =
+            behind.iter().map(|node| format!("; {node} is down or behind")).collect();
+        format!("\n          {stream} has {current} of {wanted} current{behind}")
+    });
+    bail!("stop no other NATS node until these have caught up:{}", lines.collect::<String>())
 }

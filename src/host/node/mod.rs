@@ -90,6 +90,10 @@ impl Node {
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
         let _quorum_watch =
             AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
+        let _replica_watch = member.node.config.nats.as_ref().map(|nats| {
+            let watch = status::watch_replicas(member.cluster.clone(), nats.replicas);
+            AbortOnDropHandle::new(tokio::spawn(watch))
+        });
         if matches!(role, Role::Terminal | Role::Console) {
             return member
                 .node

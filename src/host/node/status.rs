@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use axum::{Router, http::StatusCode, routing::get};
+use boxman_ledger::jetstream::Cluster;
 use boxman_proto::{Directory, v1};
 use futures_util::future::join_all;
 use metrics_exporter_prometheus::PrometheusBuilder;
@@ -24,6 +25,7 @@ use crate::{
 
 const PROBE_PERIOD: Duration = Duration::from_secs(1);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+const REPLICAS_PERIOD: Duration = Duration::from_secs(10);
 const COMMIT_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.0, 10.0];
 
 /// Why each part of this host is not ready. It is ready when there is no reason.
@@ -146,5 +148,17 @@ impl Status {
                 never = tidying => never,
             }
         })
+    }
+}
+
+/// Keeps the metrics of the streams' replicas. A lost replica stops nothing, so readiness ignores it.
+pub async fn watch_replicas(cluster: Cluster, wanted: usize) {
+    loop {
+        for replicas in cluster.replicas().await {
+            let labels = [("stream", replicas.stream)];
+            metrics::gauge!("boxman_stream_replicas_current", &labels).set(replicas.current as f64);
+            metrics::gauge!("boxman_stream_replicas_wanted", &labels).set(wanted as f64);
+        }
+        sleep(REPLICAS_PERIOD).await;
     }
 }

@@ -223,7 +223,18 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     play.abort();
     assert!(play.await.unwrap_err().is_cancelled() && report["rolls"].as_u64() > Some(0));
 
-    for host in SERVICES.iter().chain(&NATS) {
+    let check = || boxman(&[&"check", &"--config", &observer]);
+    assert!(succeeds(check()).contains("have 3 of 3 current"));
+    rig.kill("nats-3");
+    until("the dead replica to show", async || {
+        let (checked, metrics) = (check(), rig.get("terminal", "/metrics")?);
+        let is_named = checked.out.contains("KV_boxman-leases has 2 of 3 current; nats-3 is down");
+        let is_counted = metrics.contains("replicas_current{stream=\"KV_boxman-leases\"} 2");
+        (checked.code == 1 && is_named && is_counted).then_some(())
+    })
+    .await;
+
+    for host in SERVICES.iter().chain(&NATS[..2]) {
         rig.kill(host);
     }
     for node in NATS {

@@ -6,6 +6,7 @@
 mod journal;
 mod lease;
 mod private;
+mod replicas;
 mod streams;
 
 use std::{fmt::Display, ops::Range, sync::Arc, time::Duration};
@@ -20,6 +21,7 @@ use boxman_retry::Retry;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
+pub use replicas::Replicas;
 pub use streams::{COMMITTED, private_requests, publishes_of, read_requests};
 
 use crate::{

@@ -70,6 +70,12 @@ fn private_owners(partitions: &[LogName]) -> impl Iterator<Item = &LogName> {
     partitions.iter().filter(|partition| Private::owners().contains(partition))
 }
 
+/// Every stream but the lease bucket's.
+pub(super) fn names(partitions: &[LogName]) -> Vec<String> {
+    let private_stores = private_owners(partitions).map(private);
+    partitions.iter().map(journal).chain([NOTES.into()]).chain(private_stores).collect()
+}
+
 /// The subjects that a reader of the journals subscribes to.
 pub const COMMITTED: &str = "boxman.committed.>";
 
@@ -129,9 +135,7 @@ impl Cluster {
     /// Fails with all that has to be fixed, if the server or a stream could lose history.
     pub async fn check(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
         let mut problems = Vec::new();
-        let mut names: Vec<_> = partitions.iter().map(journal).chain([NOTES.into()]).collect();
-        names.extend(private_owners(partitions).map(private));
-        for name in names {
+        for name in names(partitions) {
             let info = self.info(&name).await.map_err(|error| {
                 LedgerError::Unavailable(format!(
                     "{error}; if the streams were never made, run `boxman cluster create`"
