@@ -14,7 +14,7 @@ use futures_util::{
 };
 use tokio::time::timeout;
 
-use super::{Cluster, patiently, streams, unavailable};
+use super::{Cluster, PATIENCE, patiently, streams, unavailable};
 use crate::{LedgerError, Result, journal::Journal, leaf_hash};
 
 /// Marks a message that stands for a commit too large to send: its value is the number of parts,
@@ -130,9 +130,18 @@ impl StreamJournal {
     async fn fetch(self, sequence: u64) -> Result<Bytes> {
         let stream = streams::journal(&self.partition);
         let message = patiently(|| self.cluster.get(&stream, sequence + 1)).await?;
-        let message = message
-            .ok_or_else(|| self.lost(sequence, "JetStream does not have it; the archive should"))?;
-        self.unpack(sequence, Some(&message.headers), message.payload).await
+        match message {
+            Some(message) => self.unpack(sequence, Some(&message.headers), message.payload).await,
+            None => self.archived(sequence).await,
+        }
+    }
+
+    /// For a commit that the server cannot read, or that was trimmed a moment ago.
+    async fn archived(&self, sequence: u64) -> Result<Bytes> {
+        let lost = || self.lost(sequence, "JetStream cannot read it, and no archive gave it");
+        let archive = self.cluster.archive.as_ref().ok_or_else(lost)?;
+        let mut commits = archive(&self.partition, sequence..sequence + 1);
+        timeout(PATIENCE, commits.next()).await.ok().flatten().ok_or_else(lost)?
     }
 
     fn lost(&self, sequence: u64, why: &str) -> LedgerError {

@@ -8,12 +8,15 @@ mod lease;
 mod private;
 mod replicas;
 mod streams;
+#[cfg(test)]
+mod tests;
 
-use std::{fmt::Display, ops::Range, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, fmt::Display, ops::Range, sync::Arc, time::Duration};
 
 use async_nats::jetstream::{
     self,
     message::{PublishMessage, StreamMessage},
+    response::Response,
     stream::{Info, RawMessageErrorKind},
 };
 use boxman_engine::LogName;
@@ -144,7 +147,36 @@ impl Cluster {
         found(stream.get_raw_message(sequence).await)
     }
 
+    /// The server also says "no message found" of one that it cannot read, so its index is asked too.
     async fn last(&self, stream: &str, subject: &str) -> Result<Option<StreamMessage>> {
+        let last = self.last_readable(stream, subject).await?;
+        if last.is_some() || !self.has_subject(stream, subject).await? {
+            return Ok(last);
+        }
+        // It may have been written between the two questions.
+        let last = self.last_readable(stream, subject).await?;
+        last.map(Some)
+            .ok_or_else(|| unavailable(format!("{stream} has {subject}, and cannot read it")))
+    }
+
+    async fn has_subject(&self, stream: &str, subject: &str) -> Result<bool> {
+        #[derive(serde::Deserialize)]
+        struct Filtered {
+            state: State,
+        }
+        #[derive(serde::Deserialize)]
+        struct State {
+            subjects: Option<BTreeMap<String, u64>>,
+        }
+        let filter = BTreeMap::from([("subjects_filter", subject)]);
+        let answer = self.context.request(format!("STREAM.INFO.{stream}"), &filter).await;
+        match answer.map_err(unavailable)? {
+            Response::Ok(Filtered { state }) => Ok(state.subjects.is_some_and(|it| !it.is_empty())),
+            Response::Err { error } => Err(unavailable(error)),
+        }
+    }
+
+    async fn last_readable(&self, stream: &str, subject: &str) -> Result<Option<StreamMessage>> {
         let stream = self.context.get_stream_no_info(stream).await.map_err(unavailable)?;
         found(stream.raw_message_builder().last_by_subject(subject).send().await)
     }

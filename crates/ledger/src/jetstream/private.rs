@@ -50,12 +50,24 @@ impl PrivateStore for Stream {
     }
 
     async fn all(&self) -> Result<BTreeMap<String, Bytes>> {
-        let (mut values, mut from) = (BTreeMap::new(), 1);
+        let stream = streams::private(&self.owner);
+        let before = patiently(|| self.cluster.info(&stream)).await?.state;
+        let (mut values, mut from, mut read) = (BTreeMap::new(), 1, 0);
         while let Some(message) = patiently(|| self.next("*", from)).await? {
             from = message.sequence + 1;
+            read += 1;
             let name = message.subject.rsplit('.').next().unwrap_or_default().to_owned();
             values.remove(&name);
             values.extend(value(message).map(|value| (name, value)));
+        }
+        // A message that the server cannot read looks like the end, or is passed over.
+        let after = patiently(|| self.cluster.info(&stream)).await?.state;
+        let written_since = after.last_sequence.saturating_sub(before.last_sequence);
+        let held = after.messages.saturating_sub(written_since);
+        if read < held {
+            return Err(unavailable(format!(
+                "{stream} has {held} messages, and can read only {read}"
+            )));
         }
         Ok(values)
     }

@@ -2,6 +2,7 @@
 
 use std::{
     io::{BufRead, BufReader},
+    path::Path,
     process::{Child, Command, Stdio},
     sync::Arc,
 };
@@ -48,6 +49,33 @@ pub(crate) struct Server {
 }
 
 impl Server {
+    fn start(folder: &Path) -> (Child, u16) {
+        let found = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/nats-server"))
+            .stderr(Stdio::inherit())
+            .output();
+        let program = String::from_utf8(found.unwrap().stdout).unwrap();
+        let mut command = Command::new(program.trim());
+        command
+            .args(["--jetstream", "--addr", "127.0.0.1", "--port", "-1", "--store_dir"])
+            .arg(folder);
+        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(process.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines
+            .filter_map(|line| line.split_once("connections on 127.0.0.1:")?.1.parse().ok())
+            .next()
+            .unwrap();
+        (process, port)
+    }
+
+    /// Stops it cleanly, so that it trusts its index when it is back.
+    pub fn restart_after(&mut self, change: impl FnOnce(&Path)) {
+        let stop = format!("kill -INT {}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &stop]).status().unwrap().success());
+        self.process.wait().unwrap();
+        change(self.folder.path());
+        (self.process, self.port) = Self::start(self.folder.path());
+    }
+
     pub async fn cluster(&self) -> Cluster {
         Cluster::new(
             async_nats::connect(format!("127.0.0.1:{}", self.port)).await.unwrap(),
@@ -58,21 +86,8 @@ impl Server {
 
 impl Storage for Server {
     async fn new() -> Self {
-        let found = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/nats-server"))
-            .stderr(Stdio::inherit())
-            .output();
-        let (program, folder) =
-            (String::from_utf8(found.unwrap().stdout).unwrap(), TempDir::new().unwrap());
-        let mut command = Command::new(program.trim());
-        command
-            .args(["--jetstream", "--addr", "127.0.0.1", "--port", "-1", "--store_dir"])
-            .arg(folder.path());
-        let mut process = command.stderr(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(process.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = lines
-            .filter_map(|line| line.split_once("connections on 127.0.0.1:")?.1.parse().ok())
-            .next()
-            .unwrap();
+        let folder = TempDir::new().unwrap();
+        let (process, port) = Self::start(folder.path());
         let server = Self { process, port, folder };
         server.cluster().await.create_streams(&[LogName::floor()], 1).await.unwrap();
         server
