@@ -35,6 +35,10 @@ groups:
         for: 2m
         labels: {severity: page}
         annotations: {summary: "{{ $labels.stream }} has only {{ $value }} current replicas; boxman check names the node"}
+      - alert: BoxmanNatsOutdated
+        expr: max by (server) (boxman_nats_outdated) > 0
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.server }} runs a nats-server before 2.12, which can lose commits after a node is wiped"}
       - alert: BoxmanSlowCommits
         expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
         for: 10m

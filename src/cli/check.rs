@@ -8,7 +8,7 @@ use boxman_ledger::{all_partitions, jetstream::Replicas};
 use time::OffsetDateTime;
 
 use super::{Bundle, Out, Verdict};
-use crate::install::{Config, Role};
+use crate::install::{Config, NatsVersion, OUTDATED_NATS, Role};
 
 const RENEW_WITHIN_DAYS: i64 = 30;
 const MOST_CLOCK_DIFFERENCE: Duration = Duration::from_secs(2);
@@ -31,8 +31,20 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
             ));
         }
     }
+    let mut warnings = Vec::new();
     if let (Some(nats), Some(&role)) = (&config.nats, config.roles.first()) {
         results.push(("replicas".to_owned(), current_replicas(&config, role, nats.replicas).await));
+        for (server, found) in config.nats_versions(role).await {
+            let what = format!("NATS node {server}");
+            match found {
+                Ok(NatsVersion { version, is_outdated: true }) => {
+                    warnings.push(format!("{what}: nats-server {version}: {OUTDATED_NATS}"));
+                }
+                found => {
+                    results.push((what, found.map(|it| format!("nats-server {}", it.version))))
+                }
+            }
+        }
     }
     for (what, result) in &results {
         match result {
@@ -40,6 +52,7 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
             Err(error) => writeln!(Out, "FAILED  {what}: {error:#}")?,
         }
     }
+    warnings.iter().try_for_each(|warning| writeln!(Out, "WARNING {warning}"))?;
     if config.nats.is_some() {
         writeln!(
             Out,

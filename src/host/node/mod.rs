@@ -90,6 +90,8 @@ impl Node {
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
         let _quorum_watch =
             AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
+        let versions = status::watch_nats_versions(member.node.config.clone(), role);
+        let _version_watch = AbortOnDropHandle::new(tokio::spawn(versions));
         let _replica_watch = member.node.config.nats.as_ref().map(|nats| {
             let watch = status::watch_replicas(member.cluster.clone(), nats.replicas);
             AbortOnDropHandle::new(tokio::spawn(watch))

@@ -20,12 +20,13 @@ use crate::{
         Out,
         net::{Endpoint, Services},
     },
-    install::{Certificate, Config},
+    install::{Certificate, Config, NatsVersion, OUTDATED_NATS, Role},
 };
 
 const PROBE_PERIOD: Duration = Duration::from_secs(1);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 const REPLICAS_PERIOD: Duration = Duration::from_secs(10);
+const VERSIONS_PERIOD: Duration = Duration::from_secs(600);
 const COMMIT_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.0, 10.0];
 
 /// Why each part of this host is not ready. It is ready when there is no reason.
@@ -160,5 +161,19 @@ pub async fn watch_replicas(cluster: Cluster, wanted: usize) {
             metrics::gauge!("boxman_stream_replicas_wanted", &labels).set(wanted as f64);
         }
         sleep(REPLICAS_PERIOD).await;
+    }
+}
+
+/// Warns of each NATS node that is too old to be safe. One that is down keeps its last reading.
+pub async fn watch_nats_versions(config: Config, role: Role) {
+    loop {
+        for (server, found) in config.nats_versions(role).await {
+            let Ok(NatsVersion { version, is_outdated }) = found else { continue };
+            if is_outdated {
+                tracing::warn!(server, version, "{OUTDATED_NATS}");
+            }
+            metrics::gauge!("boxman_nats_outdated", "server" => server).set(u8::from(is_outdated));
+        }
+        sleep(VERSIONS_PERIOD).await;
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::*;
 use crate::{
-    cluster::rig::{NATS, Rig, SERVICES, until},
+    cluster::rig::{NATS, NATS_SERVER, Rig, SERVICES, until},
     staff::{PASSWORD, Person, first_people},
     support::process::boxman_reading,
 };
@@ -224,7 +224,17 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     assert!(play.await.unwrap_err().is_cancelled() && report["rolls"].as_u64() > Some(0));
 
     let check = || boxman(&[&"check", &"--config", &observer]);
-    assert!(succeeds(check()).contains("have 3 of 3 current"));
+    let checked = succeeds(check());
+    assert!(checked.contains("have 3 of 3 current"), "{checked}");
+    let version = std::process::Command::new(&*NATS_SERVER).arg("--version").output().unwrap();
+    let version = String::from_utf8(version.stdout).unwrap();
+    let is_old = version.contains("v2.10.") || version.contains("v2.11.");
+    let line = if is_old { "WARNING NATS node" } else { "ok      NATS node" };
+    assert_eq!(checked.matches(line).count(), 3, "{checked}");
+    assert_eq!(rig.log("terminal").contains("move to 2.12"), is_old);
+    let metrics = rig.get("terminal", "/metrics").unwrap();
+    let nodes = metrics.lines().filter(|line| line.starts_with("boxman_nats_outdated"));
+    assert_eq!(Vec::from_iter(nodes.map(|line| line.ends_with(" 1"))), [is_old; 3]);
     rig.kill("nats-3");
     until("the dead replica to show", async || {
         let (checked, metrics) = (check(), rig.get("terminal", "/metrics")?);
