@@ -2,6 +2,7 @@
 
 mod accounts;
 mod claims;
+mod courier;
 mod days;
 mod holders;
 mod statements;
