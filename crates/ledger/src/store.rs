@@ -27,6 +27,9 @@ use crate::{
 
 use crate::{Backend, Options, Share, ledger::Alarms};
 
+/// Every takeover of any partition reads the floor's log from its latest state entry.
+const FLOOR_STATE_INTERVAL: u64 = 2048;
+
 /// The part of a ledger that exists before the floor's own log has been read.
 pub(crate) struct Store {
     pub options: Options,
@@ -262,12 +265,14 @@ impl Store {
         if Private::owners().contains(&name) {
             self.private(&name).0.claim(epoch).await?;
         }
+        let most_between_states =
+            if name == LogName::floor() { FLOOR_STATE_INTERVAL } else { STATE_INTERVAL };
         let site = Arc::new(Site {
             writer: Arc::clone(&writer),
             cache: self.cache.clone(),
             clock,
             calendar: calendar.clone(),
-            state_interval: self.options.state_interval.min(STATE_INTERVAL),
+            state_interval: self.options.state_interval.min(most_between_states),
             alarms: self.alarms.clone(),
             floor_version: self.floor_version.clone(),
         });

@@ -4,7 +4,7 @@ use std::{convert::Infallible, time::Duration};
 
 use anyhow::{Context, Result};
 use boxman_dice::DiceService;
-use boxman_engine::{LogName, Seat, dome::Dome, table::Table};
+use boxman_engine::{LogName, Seat, dome::Dome, floor::Floor, table::Table};
 use boxman_ledger::{Archive, Backend, Ledger, Options, Share, all_partitions};
 use boxman_proto::v1::archive_server::ArchiveServer;
 use boxman_staff::StaffService;
@@ -37,7 +37,7 @@ fn options(member: &Member, post: &LogName) -> Options {
 
 /// Whether this host would have to read all of a post's history, which another has served.
 pub(super) async fn is_cold(member: &Member, post: &LogName) -> bool {
-    matches!(member.role, Role::Wagering | Role::Dice | Role::Accounting)
+    matches!(member.role, Role::Floor | Role::Wagering | Role::Dice | Role::Accounting)
         && !options(member, post).folder.join("cache").exists()
         && member.cluster.lease(post).await.is_ok_and(|lease| lease.revision > 0)
 }
@@ -50,13 +50,15 @@ pub(super) async fn keep_warm(member: &Member, post: &LogName, presence: &Presen
     }
     loop {
         let warmed = match member.role {
+            Role::Floor => Ledger::warm::<Floor>(options(member, post), post).await,
             Role::Wagering => Ledger::warm::<Table>(options(member, post), post).await,
             Role::Dice => Ledger::warm::<Dome>(options(member, post), post).await,
             Role::Accounting => boxman_accounting::warm(options(member, post)).await,
             _ => Ok(()),
         };
-        if let Err(error) = warmed {
-            tracing::warn!(%post, "this standby cannot keep up: {error}");
+        match warmed {
+            Ok(()) => tracing::debug!(%post, "this standby has caught up"),
+            Err(error) => tracing::warn!(%post, "this standby cannot keep up: {error}"),
         }
         presence.warmed(post);
         sleep(WARM_PERIOD).await;

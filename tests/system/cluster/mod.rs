@@ -1,6 +1,7 @@
 //! Live floors of real processes, on three real NATS nodes.
 
 mod access;
+mod age;
 mod failover;
 mod install;
 pub mod rig;

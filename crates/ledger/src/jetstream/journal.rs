@@ -38,6 +38,10 @@ impl Journal for StreamJournal {
         Ok(self.cluster.extent(&self.partition).await?.end)
     }
 
+    async fn first_at_hand(&self) -> Result<u64> {
+        Ok(self.cluster.extent(&self.partition).await?.start)
+    }
+
     async fn append(&self, sequence: u64, commit: Bytes) -> Result<()> {
         let number = sequence.checked_add(1).ok_or(LedgerError::Fenced(sequence))?;
         let (parts, payload) = self.pack(commit).await?;

@@ -26,6 +26,11 @@ pub trait Journal: Send + Sync + 'static {
     /// How many commits are durable.
     async fn end(&self) -> Result<u64>;
 
+    /// The first commit that can be read without asking an archive.
+    async fn first_at_hand(&self) -> Result<u64> {
+        Ok(0)
+    }
+
     /// Stores `commit` as number `sequence`, which must be the end; otherwise nothing is stored and
     /// the error is [`Fenced`](crate::LedgerError::Fenced).
     ///

@@ -1,6 +1,12 @@
 //! The floor's log as every other role sees it: read-only, and kept up to date.
+//!
+//! It starts from the latest state entry, so a floor's age makes no difference to it.
 
-use std::{sync::Arc, time::Duration};
+mod start;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use boxman_engine::{
     LogName, Machine,
@@ -12,15 +18,17 @@ use boxman_proto::{
     v1::{self, entry::Body},
 };
 use bytes::Bytes;
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use tokio::{sync::watch, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
+use self::start::Start;
 use crate::{
     Charter, FloorVersion, LedgerError, Newer, Result, Stored, decode_decision, journal::Journal,
 };
 
+/// With a reading that gets nowhere. One that is getting on is waited for, however long it takes.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A cheap handle. The following stops when the last one is dropped.
@@ -55,7 +63,8 @@ impl Registry {
         let (sender, seen) = watch::channel(Seen::default());
         let source = Arc::clone(&journal);
         let follower = tokio::spawn(async move {
-            while let Err(error) = follow(&*source, &sender, &version).await {
+            let mut start = Start::default();
+            while let Err(error) = follow(&*source, &mut start, &sender, &version).await {
                 if let LedgerError::Newer(newer) = error {
                     return sender.send_modify(|seen| seen.newer = Some(newer));
                 }
@@ -71,13 +80,17 @@ impl Registry {
         let (end, mut seen) = (self.journal.end().await?, self.seen.clone());
         let has_caught_up =
             |seen: &Seen| seen.newer.is_some() || (seen.commits >= end && seen.floor.is_some());
-        let caught_up = timeout(PATIENCE, seen.wait_for(has_caught_up)).await;
-        let floor = caught_up.ok().and_then(|seen| Some(seen.ok()?.floor()));
-        floor.transpose()?.flatten().ok_or_else(|| {
+        let unavailable = || {
             LedgerError::Unavailable(
                 "the floor's log is empty or cannot be read; is the floor role running?".into(),
             )
-        })
+        };
+        while !has_caught_up(&seen.borrow_and_update()) {
+            if !matches!(timeout(PATIENCE, seen.changed()).await, Ok(Ok(()))) {
+                return Err(unavailable());
+            }
+        }
+        self.seen.borrow().floor()?.ok_or_else(unavailable)
     }
 
     /// The floor as last seen, which needs no quorum.
@@ -105,12 +118,18 @@ impl Registry {
 
 async fn follow(
     journal: &dyn Journal,
+    start: &mut Start,
     seen: &watch::Sender<Seen>,
     version: &FloorVersion,
 ) -> Result<()> {
     let (mut sequence, mut floor) = { (seen.borrow().commits, seen.borrow().floor.clone()) };
+    let mut found = VecDeque::new();
+    if floor.is_none() {
+        (sequence, found) = start.find(journal, || seen.send_modify(|_| ())).await?;
+    }
+    let later = journal.follow(sequence + found.len() as u64);
     // Each publication costs a copy of the floor, so commits that come together are published together.
-    let mut batches = journal.follow(sequence).try_ready_chunks(256);
+    let mut batches = stream::iter(found).map(Ok).chain(later).try_ready_chunks(256);
     while let Some(batch) = batches.try_next().await.map_err(|failure| failure.1)? {
         for commit in batch {
             let unusable = |Malformed(why)| LedgerError::Unusable {
@@ -145,6 +164,8 @@ fn apply(floor: &mut Option<(Charter, Arc<Floor>)>, stored: &Stored) -> Result<(
                 .apply(&command, &events, stored.position())
                 .map_err(|breach| Malformed(breach.0))?;
         }
+        // It is in the first commit that is read, and the state entry after it takes it in.
+        (Some(Body::Decision(_)), None) if stored.entry.index > 0 => {}
         _ => return Err(Malformed("this kind of entry cannot stand here".into())),
     }
     Ok(())
