@@ -78,7 +78,10 @@ async function playAHand(floor, manager) {
   await manager.check();
   await steady.roll();
   await manager.see("#seat-2-2", "$116.00");
-  assert.equal(await manager.act("Pay in cash"), "Handpay 1: pay $200.00 in cash to the player from seat 1.");
+  assert.equal(
+    await manager.act("Pay in cash"),
+    "Handpay 1: pay $200.00 in cash to the player from seat 1.",
+  );
   await lucky.see("#message", "was paid in cash");
   await rollTogether(4, lucky, steady);
 
