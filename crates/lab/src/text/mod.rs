@@ -37,12 +37,22 @@ pub fn read_log(
     format: Option<Format>,
     columns: &[String],
 ) -> Result<Sample, Unreadable> {
-    let Some(values) = json::parse(text) else { return read_lines(text, format, columns) };
+    let Some(values) = json::parse(text) else {
+        return read_lines(text, format, columns).map_err(|error| coloured(text).unwrap_or(error));
+    };
     // Bare lists of numbers are read like any other bracketed lists.
     json::read(&values, format, columns).unwrap_or_else(|| {
         read_lines(text, format, &[])
             .map_err(|error| if text.contains('{') { json::no_rolls() } else { error })
     })
+}
+
+/// A terminal's colour codes hold brackets and digits, and so give errors that mislead.
+fn coloured(text: &str) -> Option<Unreadable> {
+    let line = text.lines().position(|line| line.contains("\x1b["))? + 1;
+    Some(Unreadable(format!(
+        "line {line} has a terminal's colour codes; save the log without colour"
+    )))
 }
 
 fn read_lines(

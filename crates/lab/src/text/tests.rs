@@ -179,6 +179,14 @@ fn an_impossible_value_is_reported_with_its_line() {
 }
 
 #[test]
+fn colour_codes_are_named_as_the_cause() {
+    check(
+        "line 2 has a terminal's colour codes; save the log without colour",
+        &["die1,die2\n\x1b[32m3\x1b[0m,4\n\x1b[32m1\x1b[0m,1\n"],
+    );
+}
+
+#[test]
 fn what_is_passed_over_is_named() {
     let notes =
         read_log("Night\nn,a,b\n1,3,4\nNew shooter\n2,1,1\n3,6,2", None, &[]).unwrap().notes;
