@@ -25,6 +25,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Wagering", "Attend ReadEntries", "console"),
     ("Wagering", "Survey", "console admin observer"),
     ("Cashier", "Serve FindVoucher FindAccounts ListDrops CloseDay", "console"),
+    ("Cashier", "ListVouchers CheckOrder GetShift", "console"),
     ("Reports", "GetReport GetCharts FindSessions GetActivity", "console admin observer"),
     ("Keeper", "GetCheckpoints", "console admin observer"),
     ("Wagering", "CallRoll VoidRound ClearTilt", "console admin"),
