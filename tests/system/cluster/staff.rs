@@ -198,7 +198,7 @@ async fn logins_and_orders_survive_a_failover_and_no_other_role_can_read_a_name(
     };
     let copies = || {
         NATS.map(|node| {
-            occurrences(&rig.path(node).join("data/jetstream/streams"), "A Private Name")
+            occurrences(&rig.path(node).join("nats-data/jetstream/streams"), "A Private Name")
         })
     };
     until("three replicas", async || (copies() == [1; 3]).then_some(())).await;
