@@ -21,7 +21,9 @@ function flaws() {
     const { left, top, width, height } = key.getBoundingClientRect();
     const onTop = document.elementFromPoint(left + width / 2, top + height / 2);
     const name = key.ariaLabel ?? key.textContent;
-    if (!(key.closest(".spot") ?? key).contains(onTop)) found.push(`${name} is covered`);
+    if (!(key.closest(".spot") ?? key).contains(onTop)) {
+      found.push(`${name} is under ${onTop?.outerHTML.slice(0, 80)}`);
+    }
     const spills = key.scrollWidth > width + 2 || key.scrollHeight > height + 2;
     if (spills && !key.querySelector(".chips")) found.push(`${name} spills`);
   }
@@ -61,6 +63,8 @@ for (const [game, table] of [
           [],
         );
 
+        // A change of size would bring other spots under the finger, and a shield over them.
+        await player.ready();
         for (const [width, height] of SIZES) {
           await page.setViewportSize({ width, height });
           assert.deepEqual(await page.evaluate(flaws), [], `${width}x${height}`);
