@@ -89,9 +89,12 @@ test("a seat tilts alone, and a table pauses, plays out its hand and closes", ()
 
     await floor.staff.setStatus(1, "closing");
     await player.see("#banner", "Table closing");
+    // The place bet comes back at once, and only the line bet is played out.
+    await player.see("#message", "$10.00 of bets refunded.");
+    await player.see("#credit", "$90.00");
     await player.checkScreen("closing");
     while ((await player.read("#puck")) === "ON") await player.roll();
-    await player.see("#message", "You win $10.00. $10.00 of bets refunded.");
+    await player.see("#message", "You win $10.00.");
     await player.see("#banner", "Table closed");
     assert.deepEqual([await player.read("#credit"), await player.stacks()], ["$110.00", []]);
     await player.checkScreen("closed");
