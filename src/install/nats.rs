@@ -4,7 +4,9 @@
 //! user could have the server's own answer stored in another role's journal. Each role therefore has
 //! an account to itself, and the streams are in one that has no user.
 
-use boxman_ledger::jetstream::{COMMITTED, private_requests, publishes_of, read_requests};
+use boxman_ledger::jetstream::{
+    COMMITTED, is_answered_in_parts, private_requests, publishes_of, read_requests,
+};
 
 use super::{Caller, Role};
 
@@ -55,7 +57,8 @@ fn streams_account() -> String {
     let services = subjects.into_iter().map(|subject| {
         let callers = roles().filter(|&role| requests(role).contains(&subject));
         let callers: Vec<_> = callers.map(|role| role.to_string()).collect();
-        format!("{{ service: {subject:?}, accounts: {callers:?} }}")
+        let parts = if is_answered_in_parts(&subject) { ", response_type: stream" } else { "" };
+        format!("{{ service: {subject:?}, accounts: {callers:?}{parts} }}")
     });
     let exports = list(4, services.chain([format!("{{ stream: {COMMITTED:?} }}")]));
     format!("  streams {{\n    jetstream: enabled\n    exports: {exports}\n  }}\n")

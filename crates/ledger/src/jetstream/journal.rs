@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use async_nats::{
-    HeaderMap, Subscriber, header::NATS_SEQUENCE, jetstream::message::PublishMessage,
-};
+use async_nats::{HeaderMap, Subscriber, jetstream::message::PublishMessage};
 use async_trait::async_trait;
 use boxman_engine::LogName;
 use bytes::Bytes;
@@ -14,7 +12,7 @@ use futures_util::{
 };
 use tokio::time::timeout;
 
-use super::{Cluster, PATIENCE, patiently, streams, unavailable};
+use super::{Cluster, PATIENCE, held, patiently, range::sequence_of, streams, unavailable};
 use crate::{LedgerError, Result, journal::Journal, leaf_hash};
 
 /// Marks a message that stands for a commit too large to send: its value is the number of parts,
@@ -22,7 +20,6 @@ use crate::{LedgerError, Result, journal::Journal, leaf_hash};
 const PARTS: &str = "Boxman-Parts";
 /// Room for headers within the server's largest message.
 const HEADER_BYTES: usize = 1024;
-const READS_IN_FLIGHT: usize = 32;
 /// How long a follower trusts silence before it asks the leader.
 const POLL: Duration = Duration::from_secs(1);
 
@@ -102,7 +99,7 @@ impl StreamJournal {
         Ok((Some(commit.len().div_ceil(most)), hash.into()))
     }
 
-    async fn unpack(
+    pub(super) async fn unpack(
         &self,
         sequence: u64,
         headers: Option<&HeaderMap>,
@@ -131,7 +128,7 @@ impl StreamJournal {
         streams::note(&self.partition, &format!("part.{hash}.{number}"))
     }
 
-    async fn fetch(self, sequence: u64) -> Result<Bytes> {
+    pub(super) async fn fetch(self, sequence: u64) -> Result<Bytes> {
         let stream = streams::journal(&self.partition);
         let message = patiently(|| self.cluster.get(&stream, sequence + 1)).await?;
         match message {
@@ -167,7 +164,9 @@ impl Cursor {
             if let Some(commit) = self.announced().await? {
                 return Ok(stream::iter([Ok(commit)]).boxed());
             }
-            let (from, held) = (self.next, cluster.extent(partition).await?);
+            let stream = streams::journal(partition);
+            let info = patiently(|| cluster.info(&stream)).await?;
+            let (from, held) = (self.next, held(&info));
             if from < held.start {
                 let archive = cluster.archive.as_ref().ok_or_else(|| {
                     self.journal.lost(from, "it has been trimmed, and there is no archive to ask")
@@ -176,11 +175,7 @@ impl Cursor {
                 return Ok(archive(partition, from..held.start));
             } else if from < held.end {
                 self.next = held.end;
-                let journal = self.journal.clone();
-                return Ok(stream::iter(from..held.end)
-                    .map(move |sequence| journal.clone().fetch(sequence))
-                    .buffered(READS_IN_FLIGHT)
-                    .boxed());
+                return Ok(self.journal.range(from..held.end, &info));
             }
         }
     }
@@ -195,11 +190,7 @@ impl Cursor {
         };
         while let Ok(message) = timeout(POLL, tail.next()).await {
             let message = message.ok_or(LedgerError::Closed)?;
-            let number = message
-                .headers
-                .as_ref()
-                .and_then(|headers| headers.get(NATS_SEQUENCE)?.as_str().parse::<u64>().ok());
-            match number {
+            match sequence_of(&message) {
                 Some(number) if number <= self.next => {}
                 Some(number) if number == self.next + 1 => {
                     self.next = number;

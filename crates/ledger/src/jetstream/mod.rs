@@ -1,11 +1,12 @@
 //! NATS JetStream as the journal, with the leases and checkpoints that a cluster keeps beside it.
 //!
-//! Every read goes to a stream's leader, and nothing uses a consumer, so a failover leaves no state
-//! to repair and a role needs very few permissions.
+//! Only a stream's leader is asked where it ends, and nothing uses a consumer, so a failover leaves no
+//! state to repair and a role needs very few permissions.
 
 mod journal;
 mod lease;
 mod private;
+mod range;
 mod replicas;
 mod streams;
 #[cfg(test)]
@@ -24,8 +25,10 @@ use boxman_retry::Retry;
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
+use parking_lot::Mutex;
 pub use replicas::Replicas;
-pub use streams::{COMMITTED, private_requests, publishes_of, read_requests};
+pub use streams::{COMMITTED, is_answered_in_parts, private_requests, publishes_of, read_requests};
+use tokio::time::Instant;
 
 use crate::{
     LedgerError, Result,
@@ -46,7 +49,9 @@ pub type ReadArchive =
 #[derive(Clone)]
 pub struct Cluster {
     context: Arc<jetstream::Context>,
+    api: Arc<str>,
     archive: Option<Arc<ReadArchive>>,
+    batches_rest_until: Arc<Mutex<Instant>>,
 }
 
 impl Cluster {
@@ -57,7 +62,8 @@ impl Cluster {
             .ack_timeout(REQUEST_TIMEOUT)
             .api_prefix(api)
             .build(client);
-        Self { context: Arc::new(context), archive: None }
+        let batches_rest_until = Arc::new(Mutex::new(Instant::now()));
+        Self { context: Arc::new(context), api: api.into(), archive: None, batches_rest_until }
     }
 
     #[must_use]
@@ -76,8 +82,7 @@ impl Cluster {
     /// The commits that JetStream itself holds.
     pub async fn extent(&self, partition: &LogName) -> Result<Range<u64>> {
         let stream = streams::journal(partition);
-        let state = patiently(|| self.info(&stream)).await?.state;
-        Ok(state.first_sequence.saturating_sub(1)..state.last_sequence)
+        Ok(held(&patiently(|| self.info(&stream)).await?))
     }
 
     /// Drops the commits before `until`. Only the administrator's NATS user can.
@@ -180,6 +185,11 @@ impl Cluster {
         let stream = self.context.get_stream_no_info(stream).await.map_err(unavailable)?;
         found(stream.raw_message_builder().last_by_subject(subject).send().await)
     }
+}
+
+/// The commits that a journal's stream holds.
+fn held(info: &Info) -> Range<u64> {
+    info.state.first_sequence.saturating_sub(1)..info.state.last_sequence
 }
 
 fn found(

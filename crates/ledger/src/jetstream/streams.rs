@@ -45,6 +45,15 @@ pub(super) fn lease(name: &LogName) -> String {
     format!("$KV.{BUCKET}.{name}")
 }
 
+pub(super) fn batch_request(api: &str, partition: &LogName) -> String {
+    format!("{api}.DIRECT.GET.{}", journal(partition))
+}
+
+/// Whether a request has many answers, which an account has to be told.
+pub fn is_answered_in_parts(subject: &str) -> bool {
+    subject.starts_with("$JS.API.DIRECT.GET.")
+}
+
 /// The subjects that a partition's owner publishes on.
 pub fn publishes_of(partition: &LogName) -> [String; 3] {
     [journal_subject(partition), note(partition, ">"), lease(partition)]
@@ -63,7 +72,8 @@ pub fn read_requests() -> Vec<String> {
     let streams = all_partitions().iter().map(journal).collect::<Vec<_>>();
     let streams = streams.iter().map(String::as_str).chain([NOTES, LEASES]);
     let reads = streams.map(|stream| format!("$JS.API.STREAM.MSG.GET.{stream}"));
-    ["$JS.API.STREAM.INFO.*".to_owned()].into_iter().chain(reads).collect()
+    let batches = all_partitions().into_iter().map(|it| batch_request("$JS.API", &it));
+    ["$JS.API.STREAM.INFO.*".to_owned()].into_iter().chain(reads).chain(batches).collect()
 }
 
 fn private_owners(partitions: &[LogName]) -> impl Iterator<Item = &LogName> {
@@ -96,6 +106,7 @@ impl Cluster {
                 destination: committed_subject(partition),
                 headers_only: false,
             }),
+            allow_direct: true,
             ..durable.clone()
         });
         let notes = Config {

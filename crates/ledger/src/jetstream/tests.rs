@@ -1,6 +1,6 @@
-//! A server whose disk has spoiled a message, which it then reports as not found.
+//! Reading from a real server: in batches, and when its disk has spoiled a message.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::atomic::Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
@@ -55,4 +55,66 @@ async fn a_private_value_that_the_server_cannot_read_is_an_error_and_not_an_abse
     };
     assert!(last("b").await.unwrap_err().to_string().contains("cannot read it"));
     assert!(last("d").await.unwrap().is_none());
+}
+
+/// Commit `n` is `n` as text, but for one that has to be stored in parts and one that can be spoiled.
+fn numbered(sequence: u64) -> Bytes {
+    match sequence {
+        700 => vec![7; 3 << 20].into(),
+        900 => "spoiled".into(),
+        _ => sequence.to_string().into(),
+    }
+}
+
+/// Reads 1,500 commits back, and gives how many messages the client sent for that.
+async fn requests_to_read(cluster: &Cluster) -> u64 {
+    let sent = || cluster.client().statistics().out_messages.load(Ordering::Relaxed);
+    let before = sent();
+    let read = cluster.journal(&LogName::floor()).follow(0).take(1500).try_collect::<Vec<_>>();
+    assert!(read.await.unwrap().into_iter().eq((0..1500).map(numbered)));
+    sent() - before
+}
+
+#[tokio::test]
+async fn a_range_is_read_in_batches_and_singly_where_they_are_not_to_be_had() {
+    let server = Server::new().await;
+    let (journal, cluster) = (server.open().await, server.cluster().await);
+    for sequence in 0..1500 {
+        journal.append(sequence, numbered(sequence)).await.unwrap();
+    }
+    let requests = requests_to_read(&cluster).await;
+    assert_eq!(requests < 20, cluster.client().is_server_compatible(2, 11, 0), "{requests}");
+
+    // As with a nats.conf that does not permit them: the request is heard, and never answered.
+    let unanswered = Cluster { api: "nobody".into(), ..server.cluster().await };
+    let mut heard = unanswered.client().subscribe("nobody.>").await.unwrap();
+    for _ in 0..2 {
+        assert!(requests_to_read(&unanswered).await >= 1500);
+    }
+    heard.drain().await.unwrap();
+    assert_eq!(heard.count().await, 1);
+
+    // As release 1 made its streams.
+    let stream = cluster.context.get_stream("boxman-floor").await.unwrap();
+    let mut config = stream.cached_info().config.clone();
+    config.allow_direct = false;
+    cluster.context.update_stream(config).await.unwrap();
+    assert!(requests_to_read(&server.cluster().await).await >= 1500);
+}
+
+#[tokio::test]
+async fn a_batch_never_passes_over_a_commit_that_the_server_cannot_read() {
+    let mut server = Server::new().await;
+    let journal = server.open().await;
+    for sequence in 850..950 {
+        journal.append(sequence - 850, numbered(sequence)).await.unwrap();
+    }
+    server.restart_after(|store| spoil(store, "boxman-floor"));
+
+    let archive = |_: &LogName, range: Range<u64>| {
+        stream::iter(range).map(|it| Ok(numbered(it + 850))).boxed()
+    };
+    let cluster = server.cluster().await.with_archive(Arc::new(archive));
+    let read = cluster.journal(&LogName::floor()).follow(0).take(100).try_collect::<Vec<_>>();
+    assert_eq!(read.await.unwrap(), Vec::from_iter((850..950).map(numbered)));
 }
