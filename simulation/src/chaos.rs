@@ -23,6 +23,7 @@ pub(crate) async fn run(world: Arc<World>) {
         Rival,
         Shutdown,
         Warming,
+        FailedCache,
         StepForward,
         StepBack,
         LeapForward,
@@ -76,6 +77,7 @@ fn strike(fault: Seen, victim: Machine) {
             machines(&world, world.posts()).iter().for_each(die);
             world.skipped.fetch_add(error(DAY..3 * DAY), Relaxed);
         }
+        FailedCache => process.post.caches[process.host].fail_next_write(),
         Warming => warm(&world, &process.post),
         StepForward => process.clock_error.store(error(0..1200 * SECOND), Relaxed),
         StepBack => process.clock_error.store(-error(0..1200 * SECOND), Relaxed),

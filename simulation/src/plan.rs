@@ -18,7 +18,7 @@ pub(crate) const DAY: i64 = 24 * HOUR;
 pub(crate) const TURN: i64 = 6 * HOUR;
 
 /// The most that each fault's chance can be, at each opportunity.
-const FAULTS: [(Seen, f32); 27] = [
+const FAULTS: [(Seen, f32); 28] = [
     // For each call.
     (LostRequest, 0.03),
     (LateRequest, 0.06),
@@ -46,6 +46,7 @@ const FAULTS: [(Seen, f32); 27] = [
     (Rival, 0.08),
     (Shutdown, 0.015),
     (Warming, 0.03),
+    (FailedCache, 0.03),
     (StepForward, 0.03),
     (StepBack, 0.03),
     (LeapForward, 0.03),

@@ -11,9 +11,9 @@ use boxman_engine::{
     rules::Rules,
     table::Table,
 };
-use boxman_ledger::{Backend, Ledger, LedgerError, Options, Registry, Share, SteadyClock};
+use boxman_ledger::{Backend, Ledger, LedgerError, Options, Registry, Share, Standby, SteadyClock};
 use boxman_proto::{
-    Directory,
+    Directory, Logged,
     v1::{
         self, accounting_server::AccountingServer, cashier_server::CashierServer,
         dice_server::DiceServer, keeper_server::KeeperServer, orders_server::OrdersServer,
@@ -62,14 +62,28 @@ pub(crate) async fn serve(machine: &Machine) -> Result {
     ledger.close().await
 }
 
+/// Twice, since only the second time does a standby go on from what it has in memory.
 pub(crate) async fn warm(machine: &Machine) -> Result {
     let (options, post) = (options(machine), &machine.process.post);
+    let pause = || machine.world.pause(1..300);
     match post.kind {
-        Kind::Table => Ledger::warm::<Table>(options, &post.name).await,
-        Kind::Dome => Ledger::warm::<Dome>(options, &post.name).await,
-        Kind::Accounting => boxman_accounting::warm(options).await,
+        Kind::Table => follow::<Table>(options, &post.name, pause()).await,
+        Kind::Dome => follow::<Dome>(options, &post.name, pause()).await,
+        Kind::Accounting => {
+            let mut standby = boxman_accounting::Standby::open(options).await?;
+            standby.catch_up().await?;
+            pause().await;
+            standby.catch_up().await
+        }
         Kind::Floor => Ok(()),
     }
+}
+
+async fn follow<M: Logged>(options: Options, post: &LogName, pause: impl Future) -> Result {
+    let mut standby = Standby::<M>::open(options, post.clone()).await?;
+    standby.catch_up().await?;
+    pause.await;
+    standby.catch_up().await
 }
 
 async fn serve_role(machine: &Machine, ledger: &Ledger) -> Result {

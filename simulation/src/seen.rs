@@ -45,6 +45,7 @@ seen! {
     Shutdown "the whole floor loses power for days"
     Warming "a standby warms its cache"
     LostCache "a cache is lost"
+    FailedCache "a cache fails under a process that serves"
     OldCache "a cache loses its latest writes"
     StepForward "a clock steps forward by minutes"
     StepBack "a clock steps back by minutes"

@@ -230,9 +230,10 @@ async fn a_standby_books_everything_up_to_a_cash_out_that_has_no_voucher_yet() {
         }
         fs::remove_dir_all(casino.folder.path().join("cache")).unwrap();
 
-        boxman_accounting::warm(casino.ledger.clone()).await.unwrap();
+        let standby = boxman_accounting::Standby::open(casino.ledger.clone());
+        standby.await.unwrap().catch_up().await.unwrap();
         let ledger = Ledger::open(casino.ledger.clone()).await.unwrap();
-        let head: BooksHead = ledger.cache().get("books/head").unwrap();
+        let head: BooksHead = ledger.cache().current().get("books/head").unwrap();
         let journal = ledger.journal(&"wagering-1".parse().unwrap()).await.unwrap();
         let booked = head.bookmarks.get("wagering-1").map(|bookmark| bookmark.commits);
         assert_eq!(booked == journal.end().await.ok(), is_answered);

@@ -240,7 +240,7 @@ impl Job<'_> {
 
 impl Window {
     fn push(&mut self, stored: &Stored, is_settled: bool) {
-        // No commit, and so no entry, is over 64 MiB.
+        // No commit, and so no entry, is over 2 GiB.
         self.unwritten.extend(u32::try_from(stored.bytes.len()).unwrap_or(u32::MAX).to_be_bytes());
         self.unwritten.extend(&stored.bytes);
         self.entries += 1;

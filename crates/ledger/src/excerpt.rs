@@ -12,8 +12,8 @@ use crate::{Frontier, Head, LedgerError, Log, Order, Result, Stored};
 
 /// A log's head is noted in the cache each time that it has grown by this many entries.
 pub(crate) const SAVED_HEAD_INTERVAL: u64 = 256;
-/// Release 1 files them under this, and shares the cache of a floor that can still go back to it.
-const FOLDER: &str = "foothold";
+/// As release 1 names them, whose own are taken over.
+pub(crate) const SAVED_HEADS: &str = "foothold/";
 
 /// A head that a log once had, and a commit before which none of its later entries lies.
 #[derive(Clone, PartialEq, Message)]
@@ -32,15 +32,15 @@ pub(crate) fn saved_head(log: &LogName, head: &Head, commit: u64) -> (String, Ve
     let (size, frontier) = (head.size(), head.tree.peaks().to_wire());
     let saved_head =
         SavedHead { size, frontier, last: Bytes::copy_from_slice(head.previous()), commit };
-    (format!("{FOLDER}/{log}/{size:020}"), saved_head.encode_to_vec())
+    (format!("{SAVED_HEADS}{log}/{size:020}"), saved_head.encode_to_vec())
 }
 
 impl<M: Logged> Log<M> {
     /// The entries in `wanted`, which must be durable, and the tree of those before them.
     pub async fn excerpt(&self, wanted: Range<u64>) -> Result<(Frontier, Vec<Stored>)> {
         let (prefix, latest) =
-            (format!("{FOLDER}/{}/", self.name()), format!("{:020}", wanted.start));
-        let noted = self.0.site.cache.scan(&prefix, ""..=&latest, Order::Falling).next();
+            (format!("{SAVED_HEADS}{}/", self.name()), format!("{:020}", wanted.start));
+        let noted = self.0.site.cache.current().scan(&prefix, ""..=&latest, Order::Falling).next();
         let start = noted.and_then(|SavedHead { size, frontier, last, commit }| {
             let tree = Frontier::new(size, read("frontier", frontier).ok()?)?;
             Some((Head { tree, last: Some(read("last", last).ok()?) }, commit))
@@ -74,7 +74,7 @@ impl<M: Logged> Log<M> {
                 } else if head.size() == wanted.start {
                     before = head.tree.clone();
                     if wanted.start - first > SAVED_HEAD_INTERVAL {
-                        self.0.site.cache.put([saved_head(self.name(), &head, sequence)]);
+                        self.0.site.cache.current().put([saved_head(self.name(), &head, sequence)]);
                     }
                 }
                 head.push(stored.hash);

@@ -12,13 +12,14 @@ use futures_util::{
 };
 use prost::Message;
 
-use crate::{LedgerError, Log, Result};
+use crate::{LedgerError, Log, Result, recovery::readable_entries};
 
 /// Every so many entries, a log notes which commit to look in.
 pub(crate) const LANDMARK_INTERVAL: u64 = 1024;
+pub(crate) const LANDMARKS: &str = "landmark/";
 
 pub(crate) fn landmark_key(log: &LogName, index: u64) -> String {
-    format!("landmark/{log}/{index}")
+    format!("{LANDMARKS}{log}/{index}")
 }
 
 type Entries = BoxStream<'static, Result<v1::Entry>>;
@@ -72,13 +73,9 @@ impl<M: Logged> Log<M> {
     }
 
     async fn read_journal(&self, wanted: Range<u64>) -> Result<Entries> {
-        let (site, landmark) = (&self.0.site, wanted.start - wanted.start % LANDMARK_INTERVAL);
-        let noted = self.0.tip.lock().now.landmarks.get(&landmark).copied();
-        let start =
-            noted.or_else(|| site.cache.get(&landmark_key(self.name(), landmark))).unwrap_or(0);
-
+        let start = self.commit_before(wanted.start).await?;
         let log = self.clone();
-        let own = site.writer.journal.read(start).await?.and_then(move |(_, commit)| {
+        let own = self.0.site.writer.journal.read(start).await?.and_then(move |(_, commit)| {
             let entries = log.decode::<v1::Commit>(commit).map(|commit| commit.entries);
             let own = |entry: &Result<v1::Entry>| {
                 entry.as_ref().map_or(true, |entry| {
@@ -99,6 +96,30 @@ impl<M: Logged> Log<M> {
                 .ok_or_else(|| log.unreadable(format!("entry {index} is not where the cache says")))
         });
         Ok(checked.boxed())
+    }
+
+    /// A commit to look for an entry from. A cache that was replaced has lost its landmarks, and the
+    /// first search that misses one puts back all those on its way.
+    async fn commit_before(&self, index: u64) -> Result<u64> {
+        let (site, landmark) = (&self.0.site, index - index % LANDMARK_INTERVAL);
+        let (cache, key) = (site.cache.current(), |index| landmark_key(self.name(), index));
+        let noted = self.0.tip.lock().now.landmarks.get(&landmark).copied();
+        if let Some(commit) = noted.or_else(|| cache.get(&key(landmark))) {
+            return Ok(commit);
+        }
+        let mut commits = site.writer.journal.read(0).await?;
+        while let Some((sequence, commit)) = commits.try_next().await? {
+            for entry in readable_entries(commit).filter(|entry| entry.log == self.name().as_str())
+            {
+                if entry.index.is_multiple_of(LANDMARK_INTERVAL) {
+                    cache.put([(key(entry.index), sequence.encode_to_vec())]);
+                }
+                if entry.index == landmark {
+                    return Ok(sequence);
+                }
+            }
+        }
+        Err(self.unreadable(format!("entry {landmark} is not in its journal")))
     }
 
     fn decode<T: Message + Default>(&self, bytes: Bytes) -> Result<T> {

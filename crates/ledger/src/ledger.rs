@@ -15,8 +15,8 @@ use boxman_proto::Logged;
 use tokio::sync::watch;
 
 use crate::{
-    Cache, Clock, FloorVersion, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry,
-    Result, STATE_INTERVAL, SteadyClock, SystemClock, clock::Calendar, disk, jetstream::Cluster,
+    CacheHome, Clock, FloorVersion, Folder, Keys, LedgerError, Log, Logs, Mode, Private, Registry,
+    Result, STATE_INTERVAL, Standby, SteadyClock, SystemClock, clock::Calendar, jetstream::Cluster,
     journal::Journal, partitions_of, simulated::Host,
 };
 
@@ -98,7 +98,7 @@ impl Alarms {
 }
 
 pub struct Ledger {
-    store: Store,
+    store: Arc<Store>,
     /// Present if this ledger writes the floor's own log.
     floor: Option<Log<Floor>>,
     /// The same, as a keeper.
@@ -110,7 +110,7 @@ pub struct Ledger {
 impl Ledger {
     /// Opens a data folder. If the floor's log is in its share and is empty, it founds the floor.
     pub async fn open(options: Options) -> Result<Self> {
-        let store = Store::open(options).await?;
+        let store = Arc::new(Store::open(options).await?);
         let floor_logs =
             if store.has(&LogName::floor()) { Some(store.take_over_floor().await?) } else { None };
         let floor = floor_logs.as_ref().and_then(|logs| logs.get(LogName::floor().as_str()));
@@ -129,18 +129,9 @@ impl Ledger {
         })
     }
 
-    /// For a standby: brings a partition's snapshots up to date, and writes nothing else.
-    pub async fn warm<M: Logged>(options: Options, partition: &LogName) -> Result<()> {
-        let store = Store::open(options).await?;
-        store.recover::<M>(partition.clone()).await?.snapshot(&store.cache);
-        Ok(())
-    }
-
-    /// The same, for a standby that also needs to see a log as it stands.
-    pub async fn peek<M: Logged>(&self, partition: &LogName, log: &LogName) -> Result<Option<M>> {
-        let mut recovered = self.store.recover::<M>(partition.clone()).await?;
-        recovered.snapshot(&self.store.cache);
-        Ok(recovered.logs.remove(log).map(|log| log.machine))
+    /// For a standby that needs the rest of the ledger too.
+    pub fn standby<M: Logged>(&self, partition: LogName) -> Standby<M> {
+        Standby::on(Arc::clone(&self.store), partition)
     }
 
     /// Recovers the logs of one kind in its share and becomes their writer. Call it once for each kind.
@@ -240,7 +231,7 @@ impl Ledger {
         &self.store.folder
     }
 
-    pub fn cache(&self) -> &Cache {
+    pub fn cache(&self) -> &CacheHome {
         &self.store.cache
     }
 
@@ -256,15 +247,6 @@ impl Ledger {
         let mut result = Ok(());
         for partition in running {
             result = result.and(partition.task.await.unwrap_or(Err(LedgerError::Closed)));
-        }
-        // A partition's next owner is waiting, and has a cache of its own.
-        if let (Share::Whole, Ok(())) = (&self.store.options.share, &result) {
-            let cache = self.store.cache.clone();
-            result = disk::blocking(move || {
-                cache.close_and_index();
-                Ok(())
-            })
-            .await;
         }
         result
     }

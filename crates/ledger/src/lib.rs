@@ -26,6 +26,8 @@ mod partition;
 mod private;
 mod recovery;
 mod registry;
+mod snapshot;
+mod standby;
 mod steady;
 mod store;
 #[cfg(test)]
@@ -39,7 +41,7 @@ pub use boxman_tlog::{
     Attestation, AttestationError, Charter, FloorId, Frontier, Head, Key, Mode, Newer,
     STATE_INTERVAL, Stored, decode_decision, decode_events, key_after, leaf_hash, proof, verify,
 };
-pub use cache::{Cache, Order};
+pub use cache::{Cache, CacheHome, Order};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};
 pub use disk::{Access, create_folder, replace as write_file};
@@ -51,6 +53,7 @@ pub use log::Log;
 pub use logs::{Logs, register};
 pub use private::Private;
 pub use registry::Registry;
+pub use standby::Standby;
 pub use steady::SteadyClock;
 pub use transaction::Transaction;
 pub use upgrade::FloorVersion;

@@ -16,7 +16,7 @@ use crate::{
     Charter, Head, LedgerError, Result, Transaction,
     follow::landmark_key,
     partition::Site,
-    recovery::log_key,
+    snapshot::log_key,
     writer::{QueuePlace, Undurable},
 };
 
@@ -198,12 +198,8 @@ impl<M: Logged> Restored<M> {
 
     fn snapshot(&self) -> LogSnapshot {
         let Self { charter, opening, head, machine, last_state, upgrades, .. } = self;
-        let state = Some(charter.state(head, machine));
-        let (state, later_state) =
-            if charter.version == Version::FIRST { (state, None) } else { (None, state) };
         LogSnapshot {
-            state,
-            later_state,
+            state: Some(charter.state(head, machine)),
             upgrades: upgrades.clone(),
             size: head.size(),
             opening_hash: opening.to_wire(),

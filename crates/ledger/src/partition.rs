@@ -9,15 +9,15 @@ use prost::Message;
 use tokio::{sync::Mutex, time::sleep};
 
 use crate::{
-    Cache, Charter, Clock, FloorVersion, Key, Log, Result,
+    Cache, CacheHome, Charter, Clock, FloorVersion, Key, Log, Result,
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
     excerpt::{SAVED_HEAD_INTERVAL, saved_head},
     jetstream::Cluster,
     ledger::Alarms,
-    recovery::partition_key,
     simulated::Host,
+    snapshot::{Pace, partition_key},
     writer::Writer,
 };
 
@@ -27,7 +27,7 @@ const CHECKPOINTS_PER_SNAPSHOT: u64 = 15;
 /// What all of a partition's logs share.
 pub(crate) struct Site {
     pub writer: Arc<Writer>,
-    pub cache: Cache,
+    pub cache: CacheHome,
     pub clock: Arc<dyn Clock>,
     pub calendar: Calendar,
     pub state_interval: u64,
@@ -51,15 +51,29 @@ pub(crate) struct Partition<M> {
 /// What has been written about the logs so far.
 pub(crate) struct Saved {
     pub checkpoints: Checkpoints,
-    /// Each log's size in its snapshot.
-    pub snapshots: BTreeMap<String, u64>,
+    pub snapshots: Snapshots,
     /// While a gap is being recorded. A new checkpoint would open the log whether or not it was.
     pub is_withheld: bool,
+}
+
+/// What one cache has been given.
+pub(crate) struct Snapshots {
+    cache: Cache,
+    /// Each log's size in its snapshot.
+    sizes: BTreeMap<String, u64>,
+    pace: Pace,
+}
+
+impl Snapshots {
+    pub fn none_in(cache: Cache) -> Self {
+        Self { cache, sizes: BTreeMap::new(), pace: Pace::default() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Save {
     Checkpoints,
+    SnapshotsIfDue,
     SnapshotsToo,
 }
 
@@ -84,8 +98,9 @@ impl<M: Logged> Partition<M> {
                 // It fails only if the log has halted or the writer is busy or gone, all known elsewhere.
                 let _ = log.write(|log| log.keep_house()).await;
             }
+            self.site.cache.renew().await;
             self.save(if turn % CHECKPOINTS_PER_SNAPSHOT == 0 {
-                Save::SnapshotsToo
+                Save::SnapshotsIfDue
             } else {
                 Save::Checkpoints
             })
@@ -111,10 +126,17 @@ impl<M: Logged> Partition<M> {
         if saved.is_withheld {
             return Ok(());
         }
-        let resume_from = self.site.writer.commits();
+        if !saved.snapshots.cache.is_sound() {
+            saved.snapshots = Snapshots::none_in(self.site.cache.current());
+        }
+        let (resume_from, journal_bytes) = (self.site.writer.commits(), self.site.writer.bytes());
         let (mut trees, mut batch, mut sizes) = (Vec::new(), Vec::new(), BTreeMap::new());
         let mut saved_heads = Vec::new();
-        let mut can_snapshot = what == Save::SnapshotsToo;
+        let mut can_snapshot = match what {
+            Save::Checkpoints => false,
+            Save::SnapshotsIfDue => saved.snapshots.pace.is_due(journal_bytes),
+            Save::SnapshotsToo => true,
+        } && saved.snapshots.cache.is_sound();
         for log in self.all() {
             let (name, mut tip) = (log.name(), log.0.tip.lock());
             let size = tip.now.head.size();
@@ -127,7 +149,7 @@ impl<M: Logged> Partition<M> {
             }
             // A halted log's machine is half way through an entry that was never recorded.
             can_snapshot &= tip.halted.is_none();
-            if can_snapshot && saved.snapshots.get(name.as_str()) != Some(&size) {
+            if can_snapshot && saved.snapshots.sizes.get(name.as_str()) != Some(&size) {
                 batch.extend(tip.now.cache_entries(name));
             }
             sizes.insert(name.to_string(), size);
@@ -141,10 +163,11 @@ impl<M: Logged> Partition<M> {
             let covered = Some(self.site.writer.bookmark());
             let snapshot = PartitionSnapshot { resume_from, covered, sizes: sizes.clone() };
             batch.push((partition_key(&self.name), snapshot.encode_to_vec()));
-            saved.snapshots = sizes;
+            saved.snapshots.sizes = sizes;
+            saved.snapshots.pace.note(journal_bytes, &batch);
         }
         let (mut checkpoints, key) = (saved.checkpoints.clone(), self.key.clone());
-        let (file, cache) = (self.checkpoint_file.clone(), self.site.cache.clone());
+        let (file, cache) = (self.checkpoint_file.clone(), saved.snapshots.cache.clone());
         let host = self.host.clone();
         let checkpoints = disk::blocking(move || {
             for (log, floor, tree) in trees {
@@ -157,6 +180,8 @@ impl<M: Logged> Partition<M> {
             cache.put(saved_heads);
             if can_snapshot {
                 cache.put(batch);
+            }
+            if what != Save::Checkpoints {
                 cache.flush();
             }
             Ok(checkpoints)

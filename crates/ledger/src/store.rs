@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock};
 use tokio::task::JoinHandle;
 
 use crate::{
-    Cache, Charter, FloorId, FloorVersion, Folder, Key, Keys, LedgerError, Log, Logs, Mode,
+    CacheHome, Charter, FloorId, FloorVersion, Folder, Key, Keys, LedgerError, Log, Logs, Mode,
     Private, Registry, Result, STATE_INTERVAL,
     checkpoint::{self, Checkpoint},
     clock::Calendar,
@@ -19,7 +19,7 @@ use crate::{
     jetstream::Cluster,
     journal::{FileJournal, Journal},
     keys,
-    partition::{Partition, Save, Saved, Site},
+    partition::{Partition, Save, Saved, Site, Snapshots},
     recovery::{Recovered, recover},
     simulated::{Host, scheduled},
     writer::Writer,
@@ -34,7 +34,7 @@ const FLOOR_STATE_INTERVAL: u64 = 2048;
 pub(crate) struct Store {
     pub options: Options,
     pub folder: Folder,
-    pub cache: Cache,
+    pub cache: CacheHome,
     pub alarms: Alarms,
     pub floor_version: FloorVersion,
     journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
@@ -57,12 +57,12 @@ pub(crate) fn new_charter<M: Logged>(
     Charter { version, floor, mode, kind: M::KIND, key: key.public() }
 }
 
-fn claim(path: &Path, share: &Share) -> Result<(Folder, Option<File>, Cache)> {
+fn claim(path: &Path, share: &Share) -> Result<(Folder, Option<File>, CacheHome)> {
     let (folder, claim) = match share {
         Share::Whole => Folder::claim(path)?,
         Share::Partition { .. } => Folder::claim_partition(path)?,
     };
-    let cache = Cache::open(&folder.cache());
+    let cache = CacheHome::open(&folder.cache());
     Ok((folder, Some(claim), cache))
 }
 
@@ -70,7 +70,7 @@ impl Store {
     pub async fn open(options: Options) -> Result<Self> {
         let (path, share) = (options.folder.clone(), options.share.clone());
         let (folder, _claim, cache) = match &options.backend {
-            Backend::Simulated(host) => (Folder(path), None, Cache::over(host.cache())),
+            Backend::Simulated(host) => (Folder(path), None, CacheHome::over(host.cache())),
             _ => disk::blocking(move || claim(&path, &share)).await?,
         };
         // An alert can see a counter rise only if it has been served at zero.
@@ -212,7 +212,7 @@ impl Store {
             }
         }
         let journal = self.journal(&partition).await?;
-        recover(partition, journal, &self.cache, checkpoints, gaps.last()).await
+        recover(partition, journal, &self.cache.current(), checkpoints, gaps.last()).await
     }
 
     pub fn check_mode(&self, found: Charter) -> Result<()> {
@@ -286,7 +286,7 @@ impl Store {
             host: self.host().cloned(),
             saved: Saved {
                 checkpoints,
-                snapshots: BTreeMap::new(),
+                snapshots: Snapshots::none_in(self.cache.current()),
                 is_withheld: self.options.gap.is_some(),
             }
             .into(),

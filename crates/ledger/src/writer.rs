@@ -66,6 +66,8 @@ struct Progress {
     /// The number and bytes of the last durable commit.
     sequence: u64,
     commit: Bytes,
+    /// Of all the commits of this epoch.
+    bytes: u64,
 }
 
 impl Writer {
@@ -92,6 +94,7 @@ impl Writer {
                 durable: QueuePlace::default(),
                 sequence,
                 commit,
+                bytes: 0,
             }),
             ended: watch::Sender::new(None),
         }))
@@ -119,8 +122,9 @@ impl Writer {
             seconds.record(started.elapsed());
             written.increment(count);
             self.progress.send_modify(|progress| {
-                *progress =
-                    Progress { durable: QueuePlace(progress.durable.0 + count), sequence, commit };
+                let durable = QueuePlace(progress.durable.0 + count);
+                let bytes = progress.bytes + commit.len() as u64;
+                *progress = Progress { durable, sequence, commit, bytes };
             });
         }
         Ok(())
@@ -230,6 +234,11 @@ impl Writer {
     /// How many commits are durable. An entry queued from now on will be in none of them.
     pub fn commits(&self) -> u64 {
         self.progress.borrow().sequence + 1
+    }
+
+    /// How much this writer has made durable.
+    pub fn bytes(&self) -> u64 {
+        self.progress.borrow().bytes
     }
 
     pub fn bookmark(&self) -> Bookmark {

@@ -18,5 +18,5 @@ pub use tree::{Frontier, leaf_hash};
 /// A log records its whole state at least this often, in entries.
 pub const STATE_INTERVAL: u64 = 100_000;
 
-/// The largest commit that any backend has to take.
-pub const MOST_COMMIT_BYTES: usize = 64 << 20;
+/// The largest commit that any backend has to take, which is the most that Protocol Buffers allow.
+pub const MOST_COMMIT_BYTES: usize = (2 << 30) - 1;

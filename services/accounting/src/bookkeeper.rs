@@ -7,14 +7,16 @@ use boxman_engine::{
     cage::{Cage, Rejection},
     floor::Kind,
 };
-use boxman_ledger::{Ledger, LedgerError, Log, Registry, Secret};
+use boxman_ledger::{CacheHome, Ledger, LedgerError, Log, Registry, Secret};
 use futures_util::{TryStreamExt, future::try_join_all};
+use parking_lot::Mutex;
 use tokio::{sync::watch, time::sleep};
 
 use crate::{
     answers::answers,
     books::{Books, Entry},
     projections::Projections,
+    rebuild::Rebuild,
     source::{Source, cached},
 };
 
@@ -26,8 +28,9 @@ pub(crate) struct Bookkeeper {
     pub cage: Log<Cage>,
     pub secret: Secret,
     pub books: watch::Sender<Books>,
-    pub projections: Projections,
     pub registry: Registry,
+    cache: CacheHome,
+    projections: Mutex<Projections>,
     sources: Vec<Source>,
 }
 
@@ -35,18 +38,22 @@ impl Bookkeeper {
     /// Books all that the ledger holds, and checks that accounting and the tables have the same past.
     pub async fn open(ledger: &Ledger, cage: Log<Cage>, secret: Secret) -> Result<Self> {
         let sources = Source::all(ledger).await?;
-        let (projections, registry) =
-            (Projections(ledger.cache().clone()), ledger.registry().clone());
-        let this =
-            Self { cage, secret, books: watch::Sender::default(), projections, registry, sources };
-        if let Some(books) = cached(&this.projections, &this.sources).await
+        let (cache, registry) = (ledger.cache().clone(), ledger.registry().clone());
+        let (books, projections) = (watch::Sender::default(), Projections(cache.current()).into());
+        let this = Self { cage, secret, books, registry, cache, projections, sources };
+        if let Some(books) = cached(&this.projections(), &this.sources).await
             && this.start_from(books).await.is_ok()
         {
             return Ok(this);
         }
-        this.projections.clear();
+        this.projections().clear();
         this.start_from(Books::default()).await?;
         Ok(this)
+    }
+
+    /// Keep it for the whole of a look-up, since only the one that was read can vouch for that.
+    pub fn projections(&self) -> Projections {
+        self.projections.lock().clone()
     }
 
     async fn start_from(&self, books: Books) -> Result<()> {
@@ -66,8 +73,6 @@ impl Bookkeeper {
             }
         }
         let _save_at_end = SaveAtEnd(self);
-        let following =
-            try_join_all(self.sources.iter().map(|source| self.book_until(source, u64::MAX)));
         let saving = async {
             let mut changes = self.books.subscribe();
             loop {
@@ -78,14 +83,37 @@ impl Bookkeeper {
         };
         tokio::select! {
             biased;
-            result = following => result.map(drop),
+            result = self.follow() => result,
             result = saving => result,
+        }
+    }
+
+    /// If the cache fails, a second set of books is made beside these, and takes their place.
+    async fn follow(&self) -> Result<()> {
+        let Self { sources, books, secret, .. } = self;
+        loop {
+            let following = sources.iter().map(|source| self.book_until(source, u64::MAX));
+            let rebuilding = async {
+                let mut rebuild = Rebuild::after_failure(&self.cache, self.projections()).await;
+                rebuild.draw_near(sources, books, secret).await;
+                rebuild
+            };
+            let mut rebuild = tokio::select! {
+                biased;
+                result = try_join_all(following) => return result.map(drop),
+                rebuild = rebuilding => rebuild,
+            };
+            // These books stand still until the others are level, so nobody sees them go back.
+            rebuild.catch_up(sources, books, secret).await?;
+            let (rebuilt, projections) = rebuild.finish();
+            *self.projections.lock() = projections;
+            books.send_replace(rebuilt);
         }
     }
 
     fn save(&self) {
         self.books.send_if_modified(|books| {
-            books.save(&self.projections);
+            books.save(&self.projections());
             false
         });
     }
@@ -117,7 +145,7 @@ impl Bookkeeper {
             self.answer_transfers(&run.entries).await?;
             let mut booked = Ok(());
             self.books.send_modify(|books| {
-                booked = source.book(run, books, &self.secret, &self.projections)
+                booked = source.book(run, books, &self.secret, &self.projections())
             });
             booked?;
         }

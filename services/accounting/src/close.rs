@@ -14,6 +14,7 @@ use tonic::{Code, Status};
 use crate::{
     AccountingService,
     books::{balances, standing},
+    projections::Projections,
     service::refused,
 };
 
@@ -91,7 +92,8 @@ impl AccountingService {
         self.turn_tables(last.next()).await?;
         self.keeper.money_caught_up().await?;
         for day in open_from.until(last.next()) {
-            let close = self.keeper.projections.vouch(self.gather(day).await)??;
+            let projections = self.keeper.projections();
+            let close = projections.vouch(self.gather(&projections, day).await)??;
             match self.keeper.cage.execute(actor, &Command::CloseDay { close }).await? {
                 Ok(_) | Err(Rejection::AlreadyDone) => {}
                 Err(rejection) => {
@@ -103,11 +105,11 @@ impl AccountingService {
     }
 
     fn ending(
-        &self,
+        projections: &Projections,
         log: &LogName,
         day: Day,
     ) -> Result<(Figures, boxman_proto::cache::figures::End), Status> {
-        let figures = self.keeper.projections.day_end(log.as_str(), day).unwrap_or_default();
+        let figures = projections.day_end(log.as_str(), day).unwrap_or_default();
         let end = figures.end.clone().filter(|end| end.next_day > day.get());
         Ok((
             figures,
@@ -117,7 +119,7 @@ impl AccountingService {
         ))
     }
 
-    async fn gather(&self, day: Day) -> Result<DayClose, Status> {
+    async fn gather(&self, projections: &Projections, day: Day) -> Result<DayClose, Status> {
         let counts = self.keeper.cage.read(|cage, _| cage.counts.clone()).await?;
         let firsts: Vec<_> = {
             let books = self.keeper.books.borrow();
@@ -129,7 +131,7 @@ impl AccountingService {
             let is_known = counts.get(&table).is_some_and(|counts| counts.first_close.is_some());
             let first = Day::new(first_day).filter(|_| !is_known).unwrap_or(day);
             for day in first.until(day.next()) {
-                let (figures, end) = self.ending(&table, day)?;
+                let (figures, end) = Self::ending(projections, &table, day)?;
                 tables.push(TableEnd {
                     table: table.clone(),
                     day,
@@ -138,7 +140,7 @@ impl AccountingService {
                 });
             }
         }
-        let (figures, end) = self.ending(&LogName::accounting(), day)?;
+        let (figures, end) = Self::ending(projections, &LogName::accounting(), day)?;
         let next_day = Day::new(end.next_day).unwrap_or(Day::LAST);
         let cage = Ending { at: read("at", end.at)?, next_day, balances: balances(&figures) };
         Ok(DayClose { day, cage, settings: self.keeper.registry.settings(), tables })

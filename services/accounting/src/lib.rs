@@ -10,6 +10,7 @@ mod limits;
 mod numbers;
 mod players;
 mod projections;
+mod rebuild;
 mod reports;
 mod seats;
 mod service;
@@ -18,4 +19,4 @@ mod standby;
 mod tries;
 
 pub use service::AccountingService;
-pub use standby::warm;
+pub use standby::Standby;

@@ -125,14 +125,12 @@ impl Projections {
     }
 
     pub fn clear(&self) {
-        // The head goes first, so that what a crash leaves of the rest is never trusted.
-        self.0.remove_all(HEAD);
         self.0.remove_all("books/");
     }
 
     /// To be asked after reading: a cache that has failed gives less than it was given.
     pub fn vouch<T>(&self, read: T) -> Result<T, Status> {
-        let failed = "the cache has failed, so history cannot be looked up; restart accounting to rebuild it";
+        let failed = "the cache has failed, so history cannot be looked up until it has been rebuilt; try again later";
         self.0.is_sound().then_some(read).ok_or_else(|| Status::unavailable(failed))
     }
 

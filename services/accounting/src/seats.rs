@@ -62,7 +62,7 @@ impl AccountingService {
 
     async fn not_outstanding(&self, attempt: &Attempt, tag: Hash) -> Result<v1::Redeemed, Status> {
         self.keeper.money_caught_up().await?;
-        let projections = &self.keeper.projections;
+        let projections = self.keeper.projections();
         let Some(record) = projections.vouch(projections.voucher_tagged(tag))? else {
             return Ok(bare(Outcome::NotFound));
         };

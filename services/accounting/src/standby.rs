@@ -6,7 +6,7 @@ use boxman_engine::{
     LogName, Machine, Moment,
     cage::{Cage, Rejection},
 };
-use boxman_ledger::{Ledger, LedgerError, Options, SecretName};
+use boxman_ledger::{Ledger, LedgerError, Options, Secret, SecretName};
 use futures_util::TryStreamExt;
 
 use crate::{
@@ -16,44 +16,57 @@ use crate::{
     source::{Source, cached},
 };
 
-/// Saved when it is dropped, since a takeover cuts a pass short.
-struct Kept {
+/// It writes only to the cache.
+pub struct Standby {
+    cage: boxman_ledger::Standby<Cage>,
+    sources: Vec<Source>,
+    secret: Secret,
     books: Books,
     projections: Projections,
+    ledger: Ledger,
 }
 
-impl Drop for Kept {
+impl Standby {
+    pub async fn open(options: Options) -> Result<Self, LedgerError> {
+        let ledger = Ledger::open(options).await?;
+        let (sources, secret) =
+            (Source::all(&ledger).await?, ledger.keys().secret(SecretName::Vouchers)?);
+        let projections = Projections(ledger.cache().current());
+        let books = cached(&projections, &sources).await.unwrap_or_else(|| {
+            projections.clear();
+            Books::default()
+        });
+        let cage = ledger.standby(LogName::accounting());
+        Ok(Self { cage, sources, secret, books, projections, ledger })
+    }
+
+    /// Books what the ledger holds. It stops short of any transfer that the cage has not answered,
+    /// since whoever takes over has to come upon that. After an error, open it anew.
+    pub async fn catch_up(&mut self) -> Result<(), LedgerError> {
+        let mut ends = Vec::new();
+        for source in &self.sources {
+            ends.push(source.journal.end().await?);
+        }
+        self.cage.catch_up().await?;
+        let Some(cage) = self.cage.machine(&LogName::accounting()) else { return Ok(()) };
+        for (source, end) in self.sources.iter().zip(ends) {
+            let mut runs = pin!(source.runs(&self.books, end));
+            while let Some(run) = runs.try_next().await?
+                && answers(&run.entries, Moment::default(), &self.secret, self.ledger.registry())
+                    .all(|answer| cage.decide(&answer) == Err(Rejection::AlreadyDone))
+            {
+                source.book(run, &mut self.books, &self.secret, &self.projections)?;
+            }
+        }
+        self.books.save(&self.projections);
+        self.projections.0.flush();
+        Ok(())
+    }
+}
+
+/// A takeover cuts a pass short, and goes on from where it had got to.
+impl Drop for Standby {
     fn drop(&mut self) {
         self.books.save(&self.projections);
     }
-}
-
-/// Books what the ledger holds, and writes only to the cache. It stops short of any transfer that
-/// the cage has not answered, since whoever takes over has to come upon that.
-pub async fn warm(options: Options) -> Result<(), LedgerError> {
-    let (ledger, name) = (Ledger::open(options).await?, LogName::accounting());
-    let (sources, secret) =
-        (Source::all(&ledger).await?, ledger.keys().secret(SecretName::Vouchers)?);
-    let mut ends = Vec::new();
-    for source in &sources {
-        ends.push(source.journal.end().await?);
-    }
-    let Some(cage) = ledger.peek::<Cage>(&name, &name).await? else { return Ok(()) };
-
-    let projections = Projections(ledger.cache().clone());
-    let books = cached(&projections, &sources).await.unwrap_or_else(|| {
-        projections.clear();
-        Books::default()
-    });
-    let mut kept = Kept { books, projections };
-    for (source, end) in sources.iter().zip(ends) {
-        let mut runs = pin!(source.runs(&kept.books, end));
-        while let Some(run) = runs.try_next().await?
-            && answers(&run.entries, Moment::default(), &secret, ledger.registry())
-                .all(|answer| cage.decide(&answer) == Err(Rejection::AlreadyDone))
-        {
-            source.book(run, &mut kept.books, &secret, &kept.projections)?;
-        }
-    }
-    Ok(())
 }

@@ -1,12 +1,12 @@
 //! One turn at a post: recover it, serve it, and close it.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, future::pending, time::Duration};
 
 use anyhow::{Context, Result};
 use boxman_dice::DiceService;
 use boxman_engine::{LogName, Seat, dome::Dome, floor::Floor, table::Table};
-use boxman_ledger::{Archive, Backend, Ledger, Options, Share, all_partitions};
-use boxman_proto::v1::archive_server::ArchiveServer;
+use boxman_ledger::{Archive, Backend, Ledger, Options, Share, Standby, all_partitions};
+use boxman_proto::{Logged, v1::archive_server::ArchiveServer};
 use boxman_staff::StaffService;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -48,20 +48,45 @@ pub(super) async fn keep_warm(member: &Member, post: &LogName, presence: &Presen
         // A host that is about to take the post has no time for this.
         sleep(Duration::from_secs(2)).await;
     }
-    loop {
-        let warmed = match member.role {
-            Role::Floor => Ledger::warm::<Floor>(options(member, post), post).await,
-            Role::Wagering => Ledger::warm::<Table>(options(member, post), post).await,
-            Role::Dice => Ledger::warm::<Dome>(options(member, post), post).await,
-            Role::Accounting => boxman_accounting::warm(options(member, post)).await,
-            _ => Ok(()),
-        };
-        match warmed {
-            Ok(()) => tracing::debug!(%post, "this standby has caught up"),
-            Err(error) => tracing::warn!(%post, "this standby cannot keep up: {error}"),
-        }
+    let rest = async || {
         presence.warmed(post);
         sleep(WARM_PERIOD).await;
+    };
+    let caught_up = async || {
+        tracing::debug!(%post, "this standby has caught up");
+        rest().await;
+    };
+    loop {
+        let options = options(member, post);
+        let Err(error) = match member.role {
+            Role::Floor => follow::<Floor>(options, post, caught_up).await,
+            Role::Wagering => follow::<Table>(options, post, caught_up).await,
+            Role::Dice => follow::<Dome>(options, post, caught_up).await,
+            Role::Accounting => follow_books(options, caught_up).await,
+            _ => pending().await,
+        };
+        tracing::warn!(%post, "this standby cannot keep up: {error}");
+        rest().await;
+    }
+}
+
+async fn follow<M: Logged>(
+    options: Options,
+    post: &LogName,
+    caught_up: impl AsyncFn(),
+) -> Result<Infallible> {
+    let mut standby = Standby::<M>::open(options, post.clone()).await?;
+    loop {
+        standby.catch_up().await?;
+        caught_up().await;
+    }
+}
+
+async fn follow_books(options: Options, caught_up: impl AsyncFn()) -> Result<Infallible> {
+    let mut standby = boxman_accounting::Standby::open(options).await?;
+    loop {
+        standby.catch_up().await?;
+        caught_up().await;
     }
 }
 

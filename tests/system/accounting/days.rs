@@ -11,6 +11,7 @@ use boxman_proto::v1::{
 };
 
 use super::*;
+use crate::cluster::rig::until;
 use crate::support::ledger::{Partition, audit};
 
 const SATURDAY: &str = "2026-03-07";
@@ -260,4 +261,39 @@ async fn an_audit_catches_a_close_that_misstates_a_table() {
         Vec::from_iter(findings.iter().map(|finding| (finding.log.as_str(), finding.index))),
         [("accounting", Some(index))]
     );
+}
+
+#[tokio::test]
+async fn a_cache_that_fails_is_rebuilt_while_the_floor_runs() {
+    let (casino, clock) = casino();
+    let floor = casino.open().await;
+    play_saturday(&casino, &floor).await;
+    clock.set("2026-03-08T07:00:00-04:00");
+    close_day(&floor, SATURDAY, false).await.unwrap();
+    let saturday = every_report(&floor, SATURDAY).await;
+    casino.close(floor).await;
+    let file = casino.folder.path().join("cache/history.sqlite");
+    until("the file to be let go", async || {
+        (!file.with_extension("sqlite-wal").exists()).then_some(())
+    })
+    .await;
+    // A start does not need the sessions' rows, so the damage is found only later.
+    let mut bytes = std::fs::read(&file).unwrap();
+    for at in 0..bytes.len() {
+        if bytes[at..].starts_with(b"books/Sessions/") {
+            bytes[at + 16] ^= 1;
+        }
+    }
+    std::fs::write(&file, bytes).unwrap();
+    let evidence = casino.folder.path().join("cache/from-before");
+    std::fs::write(&evidence, "").unwrap();
+
+    let floor = casino.open().await;
+    let mut player = sit(&floor, "table-2", 8, 5).await;
+    act(&mut player, Action::CashOut).await;
+    assert!(player.tickets.unwrap().voucher.is_some());
+    until("a new cache", async || (!evidence.exists()).then_some(())).await;
+    until("the day to close", async || close_day(&floor, SUNDAY, true).await.ok()).await;
+    assert_eq!(every_report(&floor, SATURDAY).await, saturday);
+    casino.close(floor).await;
 }

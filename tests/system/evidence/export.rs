@@ -257,7 +257,7 @@ async fn nonsense_in_an_export_gets_a_finding_or_an_error_that_names_it() {
         (
             "printf '\\377\\377\\377\\377' > table-1/entries; truncate -s 10G table-1/entries",
             1,
-            "no entry is over 64 MiB",
+            "no entry is over 2 GiB",
         ),
         ("rm table-1/entries; mkfifo table-1/entries", 1, "not a plain file"),
         ("ln -sf ../table-2/key table-1/key", 1, "not a plain file"),

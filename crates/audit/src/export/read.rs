@@ -206,7 +206,7 @@ impl Exported {
         let length = u32::from_be_bytes(length) as usize;
         if length > MOST_COMMIT_BYTES {
             return Err(format!(
-                "its length is given as {length} bytes, and no entry is over 64 MiB"
+                "its length is given as {length} bytes, and no entry is over 2 GiB"
             ));
         }
         take(length)?;

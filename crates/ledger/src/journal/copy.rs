@@ -4,23 +4,26 @@ use std::path::Path;
 
 use bytes::Bytes;
 
-use super::{FileJournal, Synced, segment};
+use super::{
+    FileJournal, Synced,
+    segment::{self, Layout},
+};
 use crate::{
-    LedgerError, Result,
+    Result,
     disk::{self, Access},
 };
 
 /// `folder` must hold no journal yet. It is all durable when this returns.
 pub fn write_all(folder: &Path, commits: impl Iterator<Item = Result<Bytes>>) -> Result<()> {
     disk::create_folder(folder, Access::Anyone)?;
-    let (mut first, mut bytes, mut count) = (0, segment::header(0), 0);
+    let (mut first, mut bytes, mut count) = (0, segment::header(0, Layout::First), 0);
     for commit in commits {
-        if bytes.len() as u64 >= FileJournal::SEGMENT_BYTES {
+        let (commit, is_full) = (commit?, bytes.len() as u64 >= FileJournal::SEGMENT_BYTES);
+        if let Some(layout) = Layout::to_start(&commit, is_full) {
             disk::replace(&segment::path(folder, first), &bytes, Access::Anyone)?;
-            (first, bytes) = (count, segment::header(count));
+            (first, bytes) = (count, segment::header(count, layout));
         }
-        let too_large = || LedgerError::Setup(format!("commit {count} is over 64 MiB"));
-        bytes.extend(segment::frame(count, &commit?).ok_or_else(too_large)?);
+        bytes.extend(segment::frame(count, &commit)?);
         count += 1;
     }
     disk::replace(&segment::path(folder, first), &bytes, Access::Anyone)?;

@@ -20,7 +20,7 @@ use tokio::sync::watch;
 use self::follow::Recent;
 use super::{
     Journal, Reader, Synced,
-    segment::{self, Parked},
+    segment::{self, Layout, Parked},
 };
 use crate::{
     LedgerError, Result,
@@ -51,7 +51,7 @@ impl FileJournal {
     pub(super) fn with_segment_bytes(folder: &Path, segment_bytes: u64) -> Result<Self> {
         disk::create_folder(folder, Access::Anyone)?;
         if segment::is_blank(folder)? {
-            create_segment(folder, 0)?;
+            create_segment(folder, 0, Layout::First)?;
         }
         let marker = folder.join(DAMAGED);
         let unchecked = match marker.exists() {
@@ -120,9 +120,9 @@ fn check_older(folder: &Path, until: u64, tail: &Weak<Mutex<Tail>>) {
     }
 }
 
-fn create_segment(folder: &Path, first: u64) -> Result<PathBuf> {
+fn create_segment(folder: &Path, first: u64, layout: Layout) -> Result<PathBuf> {
     let path = segment::path(folder, first);
-    disk::replace(&path, &segment::header(first), Access::Anyone)?;
+    disk::replace(&path, &segment::header(first, layout), Access::Anyone)?;
     Ok(path)
 }
 
@@ -159,9 +159,7 @@ impl Tail {
     }
 
     fn write(&mut self, sequence: u64, commit: &[u8]) -> Result<()> {
-        let too_large =
-            || LedgerError::Setup(format!("a commit of {} bytes is too large", commit.len()));
-        let frame = segment::frame(sequence, commit).ok_or_else(too_large)?;
+        let frame = segment::frame(sequence, commit)?;
         if std::mem::take(&mut self.is_torn) {
             tracing::warn!(
                 "{}: dropping a torn write at byte {}; it was never acknowledged",
@@ -170,8 +168,8 @@ impl Tail {
             );
             self.file.set_len(self.offset).and_then(|()| self.file.sync_all()).at(&self.path)?;
         }
-        if self.offset >= self.segment_bytes {
-            self.path = create_segment(&self.folder, sequence)?;
+        if let Some(layout) = Layout::to_start(commit, self.offset >= self.segment_bytes) {
+            self.path = create_segment(&self.folder, sequence, layout)?;
             self.file = OpenOptions::new().write(true).open(&self.path).at(&self.path)?;
             (self.first, self.offset) = (sequence, segment::HEADER_BYTES as u64);
         }

@@ -16,8 +16,8 @@ use crate::{
 };
 
 const MAGIC: &[u8; 8] = b"BOXMANJL";
-/// The version that last changed how a segment is laid out.
-const LAYOUT: u32 = 1;
+/// No commit in a segment of the first layout is larger.
+const FIRST_LAYOUT_BYTES: usize = 64 << 20;
 pub(super) const HEADER_BYTES: usize = 24;
 const FRAME_HEAD_BYTES: usize = 20;
 
@@ -37,20 +37,36 @@ pub(super) fn path(folder: &Path, first: u64) -> PathBuf {
     folder.join(format!("{first:020}.seg"))
 }
 
-pub(super) fn header(first: u64) -> Vec<u8> {
-    seal([MAGIC.as_slice(), &LAYOUT.to_be_bytes(), &first.to_be_bytes()].concat())
+/// A segment has the second only if it must, so that release 1 reads all that it could have written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    First = 1,
+    AnySize = 2,
 }
 
-/// `None` for a commit that is too large.
-pub(super) fn frame(sequence: u64, commit: &[u8]) -> Option<Vec<u8>> {
-    let length = u32::try_from(commit.len()).ok().filter(|_| commit.len() <= MOST_COMMIT_BYTES)?;
+impl Layout {
+    /// That of the new segment which this commit has to start, if the open one will not do.
+    pub fn to_start(commit: &[u8], is_full: bool) -> Option<Self> {
+        let is_large = commit.len() > FIRST_LAYOUT_BYTES;
+        is_large.then_some(Self::AnySize).or(is_full.then_some(Self::First))
+    }
+}
+
+pub(super) fn header(first: u64, layout: Layout) -> Vec<u8> {
+    seal([MAGIC.as_slice(), &(layout as u32).to_be_bytes(), &first.to_be_bytes()].concat())
+}
+
+pub(super) fn frame(sequence: u64, commit: &[u8]) -> Result<Vec<u8>> {
+    let length = u32::try_from(commit.len()).ok().filter(|_| commit.len() <= MOST_COMMIT_BYTES);
+    let length =
+        length.ok_or_else(|| LedgerError::Setup(format!("commit {sequence} is over 2 GiB")))?;
     let mut head = Vec::with_capacity(FRAME_HEAD_BYTES + commit.len());
     head.extend(length.to_be_bytes());
     head.extend(sequence.to_be_bytes());
     head.extend(crc32fast::hash(commit).to_be_bytes());
     let mut frame = seal(head);
     frame.extend(commit);
-    Some(frame)
+    Ok(frame)
 }
 
 struct FrameHead {
@@ -130,7 +146,7 @@ impl Reader {
             let version = (&found[MAGIC.len()..]).get_u32();
             Newer::check(version, || path.display().to_string())?;
         }
-        if found != header(first) {
+        if found != header(first, Layout::First) && found != header(first, Layout::AnySize) {
             return Err(reader.damage("the segment's header is not valid".into()));
         }
         reader.offset = HEADER_BYTES as u64;
@@ -181,7 +197,7 @@ impl Reader {
 
     /// Up to `count` bytes; fewer at the end of the file.
     fn take(&mut self, count: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::with_capacity(count);
+        let mut bytes = Vec::with_capacity(count.min(FIRST_LAYOUT_BYTES));
         match self.file.by_ref().take(count as u64).read_to_end(&mut bytes) {
             Ok(_) => Ok(bytes),
             Err(error) => Err(error).at(&self.path()),

@@ -2,12 +2,10 @@
 
 use std::collections::VecDeque;
 
-use boxman_proto::v1::{self, entry::Body};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
-use prost::Message;
 
-use crate::{Result, journal::Journal};
+use crate::{Result, journal::Journal, recovery::state_entries};
 
 const FIRST_STRIDE: u64 = 64;
 const LONGEST_STRIDE: u64 = 4096;
@@ -42,7 +40,7 @@ impl Start {
             let read = read.map(|(sequence, commit)| commit.map(|commit| (sequence, commit)));
             let read: Vec<_> = read.inspect_ok(|_| on_progress()).try_collect().await?;
             for (sequence, commit) in read.into_iter().rev() {
-                let is_found = has_state(commit.clone());
+                let is_found = state_entries(commit.clone()).next().is_some();
                 self.commits.push_front(commit);
                 if is_found {
                     return Ok((sequence, std::mem::take(self).commits));
@@ -52,11 +50,4 @@ impl Start {
         }
         Ok((0, std::mem::take(self).commits))
     }
-}
-
-/// Whatever does not parse is passed over here, and reported when it is applied.
-fn has_state(commit: Bytes) -> bool {
-    let entries = v1::Commit::decode(commit).unwrap_or_default().entries;
-    let mut entries = entries.into_iter().filter_map(|stored| v1::Entry::decode(stored).ok());
-    entries.any(|entry| matches!(entry.body, Some(Body::State(_))))
 }

@@ -36,7 +36,7 @@ impl AccountingService {
         let (mut records, today) = found.await?;
 
         // The books are held still, so that a session which ends meanwhile counts once.
-        let (books, projections) = (self.keeper.books.borrow(), &self.keeper.projections);
+        let (books, projections) = (self.keeper.books.borrow(), self.keeper.projections());
         for (day, open) in books.open_sessions() {
             if let Some((account, lost)) = lost_today(open)
                 && let Some(record) = records.get_mut(&account)

@@ -35,7 +35,7 @@ impl AccountingService {
                 format!("That account holds only {}.", balance.unwrap_or_default().pretty())
             }
             (CageOrder::VoidVoucher { serial, .. }, Some(objection)) => {
-                let projections = &self.keeper.projections;
+                let projections = self.keeper.projections();
                 let record = projections.vouch(projections.voucher_numbered(*serial))?;
                 words::of_voucher(objection, record.unwrap_or_default().state())
             }

@@ -22,7 +22,7 @@ impl AccountingService {
 
     /// The claim ticket with this tag, as it stood when the caller looked for its voucher.
     pub(crate) fn claim(&self, tag: Hash, was_issued: bool) -> Result<Option<v1::Claim>, Status> {
-        let projections = &self.keeper.projections;
+        let projections = self.keeper.projections();
         Ok(projections.vouch(projections.claim(tag))?.map(|mut claim| {
             if claim.amount > 0 && !was_issued {
                 (claim.state, claim.amount, claim.handpay) = (claim::State::Riding.into(), 0, 0);
@@ -51,7 +51,7 @@ impl AccountingService {
         actor: &str,
         by: By,
     ) -> Result<(Hash, v1::VoucherRecord), Status> {
-        let (this_try, projections) = (self.begin_lookup(actor)?, &self.keeper.projections);
+        let (this_try, projections) = (self.begin_lookup(actor)?, self.keeper.projections());
         let (tag, found) = match by {
             By::Serial(serial) => (None, projections.voucher_numbered(serial)),
             By::ValidationNumber(number) => {
@@ -92,7 +92,7 @@ impl AccountingService {
         seat: u32,
         time: i64,
     ) -> Result<Vec<v1::VoucherRecord>, Status> {
-        let projections = &self.keeper.projections;
+        let projections = self.keeper.projections();
         let [before, after] = projections
             .vouchers_around(table.as_str(), seat, time)
             .map(|side| Vec::from_iter(side.take(MOST_ON_A_SIDE)));
@@ -113,7 +113,7 @@ impl AccountingService {
         if let Err(error) = self.keeper.money_caught_up().await {
             return error.into();
         }
-        let projections = &self.keeper.projections;
+        let projections = self.keeper.projections();
         match projections.vouch(projections.voucher_tagged(tag)) {
             Ok(Some(record)) if record.state() != State::Outstanding => {
                 refused(words::of_voucher(objection, record.state()))

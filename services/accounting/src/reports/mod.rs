@@ -97,11 +97,9 @@ impl v1::reports_server::Reports for AccountingService {
         let by =
             by.ok_or_else(|| Status::invalid_argument("give a seat, an account or a session"))?;
         self.keeper.money_caught_up().await?;
-        let sessions =
-            activity::sessions(&self.keeper.books.borrow(), &self.keeper.projections, &by);
-        Ok(Response::new(v1::FindSessionsResponse {
-            sessions: self.keeper.projections.vouch(sessions)?,
-        }))
+        let projections = self.keeper.projections();
+        let sessions = activity::sessions(&self.keeper.books.borrow(), &projections, &by);
+        Ok(Response::new(v1::FindSessionsResponse { sessions: projections.vouch(sessions)? }))
     }
 
     async fn get_activity(&self, _: Request<v1::GetActivityRequest>) -> Reply<v1::Activity> {

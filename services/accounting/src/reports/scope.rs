@@ -79,8 +79,9 @@ impl Scope {
         };
         keeper.caught_up().await?;
 
+        let projections = keeper.projections();
         let recorded =
-            keeper.projections.rows(List::Closes, last, last).find_map(|row| match row.kind? {
+            projections.rows(List::Closes, last, last).find_map(|row| match row.kind? {
                 row::Kind::Close(close) => Settings::from_wire(close.settings).ok(),
                 _ => None,
             });
@@ -106,7 +107,7 @@ impl Scope {
                 .collect(),
             settings: recorded.unwrap_or_else(|| keeper.registry.settings()),
             calendar: office.calendar.clone(),
-            projections: keeper.projections.clone(),
+            projections,
             mode: office.mode,
             cage: books.cage(),
             first,

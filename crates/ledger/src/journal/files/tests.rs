@@ -154,7 +154,7 @@ async fn a_commit_whose_sync_may_have_failed_is_written_again() {
 #[tokio::test]
 async fn a_crash_just_after_starting_a_segment_loses_nothing() {
     let folder = journal_of(3).await;
-    create_segment(folder.path(), 3).unwrap();
+    create_segment(folder.path(), 3, Layout::First).unwrap();
     open(folder.path()).unwrap().append(3, commit(3)).await.unwrap();
     assert_eq!(Reader::open(folder.path(), 3).unwrap().expect_commit(), Ok(commit(3)));
 }
@@ -162,7 +162,7 @@ async fn a_crash_just_after_starting_a_segment_loses_nothing() {
 #[tokio::test]
 async fn a_newer_segment_is_not_called_damage() {
     let folder = journal_of(1).await;
-    let mut header = segment::header(0)[..20].to_vec();
+    let mut header = segment::header(0, Layout::First)[..20].to_vec();
     header[11] = 9;
     fs::write(segment::path(folder.path(), 0), segment::seal(header)).unwrap();
     assert!(matches!(open(folder.path()), Err(LedgerError::Newer(crate::Newer { found: 9, .. }))));
@@ -195,5 +195,22 @@ async fn a_follower_misses_nothing_as_it_falls_behind_and_catches_up() {
             assert!(follower.next().await.unwrap().unwrap() == large(sequence), "{sequence}");
         }
         end += behind;
+    }
+}
+
+#[tokio::test]
+async fn only_a_commit_that_release_1_could_not_write_gets_a_segment_that_it_cannot_read() {
+    let commits = [commit(0), vec![7; (64 << 20) + 1].into(), commit(2)];
+    let (appended, copied) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let journal = FileJournal::open(appended.path()).unwrap();
+    for (sequence, commit) in (0..).zip(commits.clone()) {
+        journal.append(sequence, commit).await.unwrap();
+    }
+    crate::journal::write_all(copied.path(), commits.clone().into_iter().map(Ok)).unwrap();
+    for folder in [appended.path(), copied.path()] {
+        let journal = FileJournal::open(folder).unwrap();
+        assert!(journal.follow(0).take(3).try_collect::<Vec<_>>().await.unwrap() == commits);
+        let layout = |first| fs::read(segment::path(folder, first)).unwrap()[11];
+        assert_eq!([0, 1, 2].map(layout), [1, 2, 1]);
     }
 }

@@ -1,5 +1,7 @@
 //! Logs, recovery and checkpoints, with a machine that only adds up numbers.
 
+mod size;
+
 use std::{
     collections::BTreeMap,
     fs,
@@ -241,16 +243,18 @@ async fn a_breach_halts_its_own_log_records_nothing_and_raises_an_alarm() {
 async fn whatever_happens_to_the_cache_nothing_is_lost() {
     let (other, stale) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     session(&other, 1207).await;
-    let scribble = |cache: &Path| {
-        let mut bytes = fs::read(cache.join("sled/db")).unwrap();
+    let scribble = |file: &Path| {
+        let mut bytes = fs::read(file).unwrap();
         bytes.iter_mut().step_by(97).for_each(|byte| *byte ^= 0x55);
-        fs::write(cache.join("sled/db"), bytes).unwrap();
+        fs::write(file, bytes).unwrap();
     };
-    let harms: [&dyn Fn(&Path); 6] = [
+    let harms: [&dyn Fn(&Path); 8] = [
         &|_| {},
         &|cache| fs::remove_dir_all(cache).unwrap(),
-        &scribble,
-        &|cache| fs::write(cache.join("sled/conf"), "nonsense").unwrap(),
+        &|cache| scribble(&cache.join("snapshots/db")),
+        &|cache| scribble(&cache.join("history.sqlite")),
+        &|cache| fs::remove_file(cache.join("history.sqlite")).unwrap(),
+        &|cache| fs::write(cache.join("snapshots/conf"), "nonsense").unwrap(),
         &|cache| copy(stale.path(), cache),
         &|cache| copy(&other.path().join("cache"), cache),
     ];
