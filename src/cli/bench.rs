@@ -7,7 +7,11 @@ use clap::value_parser;
 use tokio::runtime::Builder;
 
 use super::{Out, Verdict, note};
-use crate::tools::bench::{Figures, engine, floor, history::Shape, ledger, server, wagers};
+use crate::tools::bench::{
+    Figures, aged, engine, floor,
+    history::{Routine, Shape},
+    ledger, server, wagers,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -66,6 +70,27 @@ enum Benchmark {
         #[arg(long, value_name = "N", default_value_t = 365, value_parser = value_parser!(u32).range(3..=3650))]
         days: u32,
     },
+    /// Starts, failovers, memory and disk of a floor with years of history, beside a new one
+    Aged {
+        /// Of logins, sessions, vouchers and day closes at 12 cabinets
+        #[arg(long, value_name = "N", default_value_t = 1826, value_parser = value_parser!(u32).range(3..=7305))]
+        days: u32,
+        /// Of play, in all
+        #[arg(long, value_name = "N", default_value_t = 3_000_000, value_parser = value_parser!(u64).range(1..))]
+        entries: u64,
+        /// Each day
+        #[arg(long, value_name = "N", default_value_t = 140)]
+        logins: u32,
+        /// Further vouchers, issued on the last day and never cashed
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        unpaid: u32,
+        /// Of light play on one process, in which its writes are counted
+        #[arg(long, value_name = "S", default_value = "65", value_parser = seconds, conflicts_with = "nats")]
+        seconds: Duration,
+        /// Move each floor onto a local NATS server, and kill the owners of its partitions in turn
+        #[arg(long)]
+        nats: bool,
+    },
     #[command(hide = true)]
     Serve { folder: PathBuf, cabinets: usize },
     #[command(hide = true)]
@@ -74,6 +99,7 @@ enum Benchmark {
 
 /// Enough for a group commit to be worth having, so that a history is written quickly.
 const HISTORY_CABINETS: usize = 64;
+const AGED_CABINETS: usize = 12;
 
 fn seconds(text: &str) -> Result<Duration> {
     let seconds: f64 = text.parse()?;
@@ -105,7 +131,7 @@ async fn measure(args: Args) -> Result<Verdict> {
     if cfg!(debug_assertions) {
         note("This is a debug build, so its figures are far below a release build's.");
     }
-    let shape = |entries, days| Shape { cabinets: HISTORY_CABINETS, days, entries };
+    let shape = |entries, days| Shape { cabinets: HISTORY_CABINETS, days, entries, routine: None };
     let figures = match args.benchmark {
         Benchmark::Wagers { seats, seconds } => wagers::run(&folder, seats.into(), seconds).await,
         Benchmark::Floor { cabinets, seconds, nats: false } => {
@@ -120,6 +146,11 @@ async fn measure(args: Args) -> Result<Verdict> {
         }
         Benchmark::Reports { entries, days } => {
             ledger::reports(&folder, &shape(entries, days)).await
+        }
+        Benchmark::Aged { days, entries, logins, unpaid, seconds, nats } => {
+            let routine = Some(Routine { logins_a_day: logins, unpaid });
+            let shape = Shape { cabinets: AGED_CABINETS, days, entries, routine };
+            aged::run(&folder, &shape, seconds, nats).await
         }
         Benchmark::Engine { seconds } => engine::run(seconds),
         Benchmark::Serve { .. } | Benchmark::Audit { .. } => return Ok(Verdict::Fine),

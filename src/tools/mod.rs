@@ -4,6 +4,7 @@ pub(crate) mod bench;
 pub(crate) mod demo;
 pub(crate) mod layout;
 pub(crate) mod played_edge;
+mod processes;
 pub(crate) mod script;
 pub mod seat;
 pub(crate) mod solo;

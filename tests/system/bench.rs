@@ -45,6 +45,31 @@ fn the_histories_are_as_long_as_asked_and_pass_their_audits() {
 }
 
 #[test]
+fn an_aged_floor_has_its_logins_closes_and_unpaid_vouchers() {
+    let folder = TempDir::new().unwrap();
+    let keep = folder.path().to_str().unwrap();
+    let aged = "aged --days 4 --entries 4000 --logins 5 --unpaid 30 --seconds 0.1";
+    let figures = bench(&format!("{aged} --keep {keep}"));
+    let report = audit(&folder.path().join("aged"));
+    assert_eq!(figures["aged_entries_audited"], report.entries);
+    assert!(figures["new_entries_audited"].as_u64() < Some(1000), "{figures}");
+    let count = |event: &str| {
+        let listed = boxman(&[&"ledger", &folder.path().join("aged"), &"--event", &event]);
+        listed.out.lines().count()
+    };
+    assert_eq!([count("logged_in"), count("day_closed")], [20, 4]);
+    assert!((1..count("issued") - 30).contains(&count("cashed")));
+}
+
+#[test]
+#[ignore = "it waits out six failovers; tests/faults bench runs it"]
+fn an_aged_floor_is_failed_over_on_nats() {
+    let figures = bench("aged --days 3 --entries 3000 --logins 20 --nats");
+    assert!(figures["aged_floor_commits"].as_u64() > Some(120), "{figures}");
+    assert!(figures["aged_accounting_failover_seconds"].is_f64(), "{figures}");
+}
+
+#[test]
 fn a_full_layout_settles_dozens_of_bets_a_roll() {
     let figures = bench("engine --seconds 0.01");
     assert!(figures["full_layout_settlements_per_roll"].as_u64() > Some(36), "{figures}");

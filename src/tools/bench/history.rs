@@ -23,7 +23,7 @@ use boxman_proto::v1::{self, accounting_server::Accounting};
 use futures_util::future::try_join_all;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::server::ledger_options;
+use super::{office::Office, server::ledger_options};
 use crate::{
     host::net::{Locate, Peers, Tables},
     install::input::load_rules,
@@ -33,7 +33,9 @@ use crate::{
 const PLAYERS: usize = 5;
 /// On average, a player stays for this many rolls.
 const STAY: u32 = 60;
-const DAY_MICROS: i64 = 86_400_000_000;
+pub(super) const DAY_MICROS: i64 = 86_400_000_000;
+/// The clock moves by no more than this in a round, so that no day passes without play.
+const LONGEST_ROUND: i64 = DAY_MICROS / 2;
 
 pub struct Shape {
     pub cabinets: usize,
@@ -41,6 +43,16 @@ pub struct Shape {
     pub days: u32,
     /// At least this many in all.
     pub entries: u64,
+    /// Without one, nobody logs in, no voucher is cashed and no day is closed.
+    pub routine: Option<Routine>,
+}
+
+/// What the staff do.
+#[derive(Clone, Copy)]
+pub struct Routine {
+    pub logins_a_day: u32,
+    /// On the last day, so many more vouchers are issued and never cashed.
+    pub unpaid: u32,
 }
 
 struct SetClock(AtomicI64);
@@ -75,13 +87,21 @@ pub(super) async fn write(folder: &Path, shape: &Shape) -> Result<u64> {
     .await?;
     let bookkeeping = AbortOnDropHandle::new(tokio::spawn(accounting.clone().run()));
 
-    let (mut entries, mut turn) = (0, 0_u64);
-    while entries < shape.entries {
+    let mut office = match shape.routine {
+        Some(routine) => Some(Office::open(&ledger, accounting.clone(), routine).await?),
+        None => None,
+    };
+    let (mut entries, mut passed, mut turn) = (0, 0, 0_u64);
+    while entries < shape.entries || passed < span {
+        let share =
+            i128::from(span) * i128::from(entries.min(shape.entries)) / i128::from(shape.entries);
+        passed = i64::try_from(share)?.min(passed + LONGEST_ROUND);
+        clock.0.store(start + passed, Ordering::Relaxed);
         entries =
             try_join_all(cabinets.iter_mut().map(Cabinet::play_round)).await?.into_iter().sum();
-        let passed =
-            i128::from(span) * i128::from(entries.min(shape.entries)) / i128::from(shape.entries);
-        clock.0.store(start + i64::try_from(passed)?, Ordering::Relaxed);
+        if let Some(office) = &mut office {
+            office.work(passed).await?;
+        }
         turn += 1;
         if turn.is_multiple_of(64) {
             accounting
@@ -90,6 +110,9 @@ pub(super) async fn write(folder: &Path, shape: &Shape) -> Result<u64> {
         }
     }
     try_join_all(cabinets.iter().map(Cabinet::send_home)).await?;
+    if let Some(office) = &office {
+        office.leave_vouchers_unpaid(&cabinets[0].table).await?;
+    }
     accounting.get_trial_balance(tonic::Request::new(v1::GetTrialBalanceRequest {})).await?;
     bookkeeping.abort();
     // It ends only by being cancelled, and saves the books as it does.

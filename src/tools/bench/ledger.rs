@@ -102,7 +102,7 @@ pub async fn reports(folder: &Path, shape: &Shape) -> Result<Figures> {
 }
 
 /// Each report of the day before yesterday, and of the year up to it.
-async fn every_report(server: &Server) -> Result<Vec<(Span, Duration, v1::Report)>> {
+pub(super) async fn every_report(server: &Server) -> Result<Vec<(Span, Duration, v1::Report)>> {
     let mut client =
         ReportsClient::new(server.accounting.clone()).max_decoding_message_size(usize::MAX);
     let today: boxman_engine::Day =

@@ -1,5 +1,6 @@
 //! Benchmarks. Durability, hashing and checks are all on, and each that writes ends with an audit.
 
+pub mod aged;
 pub mod engine;
 pub mod floor;
 pub mod history;
@@ -7,12 +8,13 @@ pub mod ledger;
 pub mod server;
 pub mod wagers;
 
+mod office;
 mod seat;
 
-use std::{path::Path, time::Duration};
+use std::{fs::DirEntry, path::Path, time::Duration};
 
 use anyhow::{Result, ensure};
-use boxman_audit::{Report, Signatures};
+use boxman_audit::{Audit, Report, Signatures};
 use serde_json::Value;
 
 /// What a benchmark measured, by name, in the order to show it.
@@ -37,17 +39,15 @@ fn percentiles(mut times: Vec<Duration>) -> [f64; 3] {
     [50, 99, 100].map(|percent| milliseconds(at(percent).copied().unwrap_or_default()))
 }
 
-/// A benchmark whose ledger does not pass has measured nothing.
 async fn audit(folder: &Path) -> Result<Report> {
-    let audit = boxman_evidence::open(folder)?;
+    passed(boxman_evidence::open(folder)?).await
+}
+
+/// A benchmark whose ledger does not pass has measured nothing.
+async fn passed(audit: Audit) -> Result<Report> {
     let report =
         tokio::task::spawn_blocking(move || audit.run(Signatures::Enough, &|| ())).await??;
-    ensure!(
-        report.ok,
-        "the audit of {} has failed: {:?}",
-        folder.display(),
-        report.findings.first()
-    );
+    ensure!(report.ok, "the audit has failed: {:?}", report.findings.first());
     Ok(report)
 }
 
@@ -57,10 +57,16 @@ fn journal_bytes(folder: &Path, prefix: &str) -> Result<u64> {
     for partition in folder.join("journal").read_dir()? {
         let partition = partition?;
         if partition.file_name().to_string_lossy().starts_with(prefix) {
-            for file in partition.path().read_dir()? {
-                bytes += file?.metadata()?.len();
-            }
+            bytes += folder_bytes(&partition.path())?;
         }
     }
     Ok(bytes)
+}
+
+fn folder_bytes(folder: &Path) -> Result<u64> {
+    let size = |file: DirEntry| match file.metadata()? {
+        inner if inner.is_dir() => folder_bytes(&file.path()),
+        metadata => Ok(metadata.len()),
+    };
+    folder.read_dir()?.map(|file| size(file?)).sum()
 }

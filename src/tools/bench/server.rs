@@ -90,6 +90,8 @@ impl Server {
 pub(super) struct Usage {
     pub peak_mib: u64,
     pub cpu: Duration,
+    /// Bytes, to files and sockets.
+    pub written: u64,
 }
 
 impl Usage {
@@ -99,15 +101,20 @@ impl Usage {
     pub fn of(process: &str) -> Result<Self> {
         let read = |file| std::fs::read_to_string(format!("/proc/{process}/{file}"));
         let (status, stat) = (read("status")?, read("stat")?);
-        let peak =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        let number = |text: &str, name: &str| {
+            let found =
+                text.lines().find_map(|line| line.strip_prefix(name)?.split_whitespace().next());
+            anyhow::Ok(
+                found
+                    .with_context(|| format!("/proc has no {name} for a process"))?
+                    .parse::<u64>()?,
+            )
+        };
         let after_name = stat.rsplit_once(')').context("/proc has no name for a process")?.1;
         let ticks = after_name.split_whitespace().skip(11).take(2).map(str::parse::<u32>);
         Ok(Self {
-            peak_mib: peak
-                .context("/proc has no peak for a process")?
-                .parse::<u64>()?
-                .div_ceil(1024),
+            peak_mib: number(&status, "VmHWM:")?.div_ceil(1024),
+            written: number(&read("io")?, "wchar:")?,
             cpu: Self::TICK * ticks.sum::<Result<u32, _>>()?,
         })
     }

@@ -1,9 +1,9 @@
 //! The demo's simulated players, and its summary of the floor.
 
+mod apart;
 mod attendant;
 mod crew;
 mod player;
-mod processes;
 mod strategy;
 mod summary;
 mod venue;

@@ -10,8 +10,10 @@ use boxman_proto::{
 };
 use tonic::transport::Channel;
 
-use super::processes::Processes;
-use crate::host::{FIRST_LOGINS, Standalone, net::Peers, recover};
+use crate::{
+    host::{FIRST_LOGINS, Standalone, net::Peers, recover},
+    tools::processes::Processes,
+};
 
 pub struct Venue {
     pub addresses: Vec<(&'static str, SocketAddr)>,
