@@ -30,6 +30,15 @@ groups:
         expr: increase(boxman_alarms_total[10m]) > 0
         labels: {severity: page}
         annotations: {summary: "A log or partition on {{ $labels.instance }} has stopped"}
+      - alert: BoxmanHistoryUnavailable
+        expr: boxman_history_unavailable == 1
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "Reports and the day close are waiting for {{ $labels.instance }} to rebuild its cache"}
+      - alert: BoxmanCacheFailing
+        expr: increase(boxman_cache_failures_total[1d]) > 1
+        labels: {severity: ticket}
+        annotations: {summary: "The cache on {{ $labels.instance }} keeps failing; look at its disk"}
       - alert: BoxmanReplicaBehind
         expr: max by (stream) (boxman_stream_replicas_current) < max by (stream) (boxman_stream_replicas_wanted)
         for: 2m
