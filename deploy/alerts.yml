@@ -48,6 +48,20 @@ groups:
         expr: max by (server) (boxman_nats_outdated) > 0
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.server }} runs a nats-server before 2.12, which can lose commits after a node is wiped"}
+      - alert: BoxmanDateInDoubt
+        expr: boxman_date_in_doubt == 1
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "The clock of {{ $labels.instance }} is days from the ledger's time; set it right, or have two people confirm the date"}
+      - alert: BoxmanGamingDayAhead
+        expr: boxman_gaming_days_ahead > 0
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: "A wrong date has left the gaming day {{ $value }} days ahead; two people can go back from it"}
+      - alert: BoxmanTableOutstanding
+        expr: boxman_tables_outstanding > 0
+        labels: {severity: ticket}
+        annotations: {summary: "The latest day close went without {{ $value }} tables"}
       - alert: BoxmanSlowCommits
         expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
         for: 10m

@@ -117,7 +117,7 @@ pub struct Position {
 }
 
 /// Microseconds since 1970 began in UTC. Time reaches a machine only as data in a command.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment(pub i64);
 
 /// The name of a log or a partition, which is safe as a file name and in a checkpoint.

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Day, Position, Version};
+use crate::{Day, Position, Version, orders::TurnBack};
 
 /// A deterministic state machine whose history is one log.
 pub trait Machine: Clone + PartialEq + Debug {
@@ -39,7 +39,7 @@ pub trait Machine: Clone + PartialEq + Debug {
         true
     }
 
-    /// The gaming day, if this machine's entries are reported by day. It never goes back.
+    /// The gaming day, if this machine's entries are reported by day. Only a [`TurnBack`] takes it back.
     fn day(&self) -> Option<Day> {
         None
     }
@@ -49,6 +49,19 @@ pub trait Machine: Clone + PartialEq + Debug {
 
     /// The command that starts a later day.
     fn turn_day(_: Day) -> Option<Self::Command> {
+        None
+    }
+
+    /// The approval of the latest [`TurnBack`] that it has taken, or 0.
+    fn last_turn_back(&self) -> u64 {
+        0
+    }
+
+    /// Spares a new machine the turn-backs up to this approval, which came before it.
+    fn start_after(&mut self, _approval: u64) {}
+
+    /// The command that takes it back from a wrong date.
+    fn turn_back(_: &TurnBack) -> Option<Self::Command> {
         None
     }
 }

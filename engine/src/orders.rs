@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::{Account, Cents, LogName, NeedsUpgrade, Seat, TransferNumber, Version, rules::Rules};
+use crate::{
+    Account, Cents, Day, LogName, Moment, NeedsUpgrade, Seat, TransferNumber, Version, rules::Rules,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Approval {
@@ -11,6 +13,28 @@ pub struct Approval {
     /// Two different logins.
     pub asked_by: LogName,
     pub approved_by: LogName,
+}
+
+/// The way back from a wrong date that was believed. The cage and every table take each in turn.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct TurnBack {
+    pub approval: Approval,
+    /// The true gaming day. All that was recorded under a later one belongs to it.
+    pub day: Day,
+    /// The true time of the approval.
+    pub at: Moment,
+}
+
+impl TurnBack {
+    pub(crate) fn check_known(version: Version) -> Result<(), NeedsUpgrade> {
+        version.require(Version::SECOND, "going back from a wrong date")
+    }
+
+    /// The day that `recorded` stands for, in a log that had taken the turn-backs up to approval `taken`.
+    pub fn true_day(all: &[Self], taken: u64, recorded: Day) -> Day {
+        let later = all.iter().filter(|it| it.approval.number > taken);
+        later.map(|it| it.day).fold(recorded, Day::min)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -43,6 +67,12 @@ pub enum CageOrder {
         counted: Cents,
         reason: String,
     },
+    /// The days up to `day` may close though these tables have not ended them.
+    CloseWithout {
+        day: Day,
+        tables: Vec<LogName>,
+        reason: String,
+    },
 }
 
 impl CageOrder {
@@ -50,6 +80,9 @@ impl CageOrder {
     pub fn check_known(&self, version: Version) -> Result<(), NeedsUpgrade> {
         match self {
             Self::Recount { .. } => version.require(Version::SECOND, "putting a count right"),
+            Self::CloseWithout { .. } => {
+                version.require(Version::SECOND, "closing a day with a table outstanding")
+            }
             Self::Correct { .. } | Self::VoidVoucher { .. } => Ok(()),
         }
     }

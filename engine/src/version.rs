@@ -54,6 +54,11 @@ impl Version {
         self >= Self::SECOND
     }
 
+    /// Two people give the date by a proposal, and can go back from a wrong one.
+    pub fn has_date_proposals(self) -> bool {
+        self >= Self::SECOND
+    }
+
     /// A closing table hands back at once what need not be played out, and not after the last roll.
     pub fn hands_back_at_close(self) -> bool {
         self >= Self::SECOND

@@ -28,6 +28,8 @@ pub(crate) async fn run(world: Arc<World>) {
         StepBack,
         LeapForward,
         LeapBack,
+        Closure,
+        WrongCalendar,
     ];
     while world.is_stormy() {
         for fault in faults {
@@ -42,6 +44,7 @@ pub(crate) async fn run(world: Arc<World>) {
     for machine in machines(&world, world.posts()) {
         machine.process.clock_error.store(0, Relaxed);
     }
+    world.calendar_error.store(0, Relaxed);
 }
 
 fn machines<'a>(world: &Arc<World>, posts: impl Iterator<Item = &'a Arc<Post>>) -> Vec<Machine> {
@@ -58,8 +61,8 @@ fn strike(fault: Seen, victim: Machine) {
             return process.life.after_turns(1 + world.below(20), move || kill(&victim, Crash));
         }
         Rival | Warming if !is_alone => return,
-        // A process that starts with its clock wrong has nothing to hold it against.
-        LeapForward | LeapBack if process.served.lock().is_none() => return,
+        // Version 1 has no way back.
+        WrongCalendar if !world.model.lock().can_turn_back() => return,
         _ => world.see(fault, &process),
     }
     match fault {
@@ -73,22 +76,34 @@ fn strike(fault: Seen, victim: Machine) {
             // Its lease has run out, but it can be slow to notice.
             tokio::spawn(world.pause(100..2_000).map(move |()| victim.end()));
         }
-        Shutdown => {
+        Shutdown | Closure => {
             machines(&world, world.posts()).iter().for_each(die);
-            world.skipped.fetch_add(error(DAY..3 * DAY), Relaxed);
+            let days = if fault == Closure { 4 * DAY..9 * DAY } else { DAY..3 * DAY };
+            world.skipped.fetch_add(error(days), Relaxed);
+            world.model.lock().dates.has_been_shut = true;
+        }
+        WrongCalendar => {
+            world.calendar_error.store(error(25 * DAY..30 * DAY), Relaxed);
+            tokio::spawn(
+                world.pause(500..3_000).map(move |()| world.calendar_error.store(0, Relaxed)),
+            );
         }
         FailedCache => process.post.caches[process.host].fail_next_write(),
         Warming => warm(&world, &process.post),
         StepForward => process.clock_error.store(error(0..1200 * SECOND), Relaxed),
         StepBack => process.clock_error.store(-error(0..1200 * SECOND), Relaxed),
-        _ => {
-            let leap = error(2 * DAY..7_000 * DAY);
-            process.clock_error.store(if fault == LeapBack { -leap } else { leap }, Relaxed);
-            tokio::spawn(
-                world.pause(50..2_000).map(move |()| process.clock_error.store(0, Relaxed)),
-            );
-        }
+        _ => leap(&victim, fault == LeapBack),
     }
+}
+
+/// It is far enough that no closure brings the ledger's time near it.
+fn leap(Machine { world, process }: &Machine, is_back: bool) {
+    let (size, process) =
+        (world.random(|random| random.i64(200 * DAY..7_000 * DAY)), process.clone());
+    process.clock_error.store(if is_back { -size } else { size }, Relaxed);
+    world.model.lock().dates.has_cage_been_slow |=
+        is_back && process.post.name == world.accounting.name;
+    tokio::spawn(world.pause(50..2_000).map(move |()| process.clock_error.store(0, Relaxed)));
 }
 
 fn freeze(Machine { world, process }: &Machine) {
@@ -123,6 +138,9 @@ pub(crate) fn after_commit(world: &Arc<World>) {
 /// The same goes for the steps of a recovery.
 pub(crate) fn at_start(machine: &Machine) {
     let (Machine { world, process }, victim) = (machine, machine.clone());
+    if world.strikes(WrongStart, process) {
+        leap(machine, world.one_in(2));
+    }
     if world.is_due(AimedCrash) {
         process.life.after_turns(1 + world.below(30), move || kill(&victim, Crash));
     }

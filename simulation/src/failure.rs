@@ -16,7 +16,8 @@ pub enum Check {
     ClosedBets,
     /// What the services show is what the model has.
     Agreement,
-    /// No day turns and no voucher expires before its time.
+    /// No day turns and no voucher expires before its time, unless two people confirm a wrong
+    /// date, and going back from that undoes it.
     Calendar,
     /// When the faults stop, play resumes and every transfer and order finishes.
     Resumes,

@@ -18,7 +18,7 @@ pub(crate) const DAY: i64 = 24 * HOUR;
 pub(crate) const TURN: i64 = 6 * HOUR;
 
 /// The most that each fault's chance can be, at each opportunity.
-const FAULTS: [(Seen, f32); 28] = [
+const FAULTS: [(Seen, f32); 31] = [
     // For each call.
     (LostRequest, 0.03),
     (LateRequest, 0.06),
@@ -39,6 +39,7 @@ const FAULTS: [(Seen, f32); 28] = [
     // For each start.
     (LostCache, 0.5),
     (OldCache, 0.5),
+    (WrongStart, 0.3),
     // For each tick of the chaos.
     (Crash, 0.1),
     (CleanStop, 0.05),
@@ -51,6 +52,8 @@ const FAULTS: [(Seen, f32); 28] = [
     (StepBack, 0.03),
     (LeapForward, 0.03),
     (LeapBack, 0.03),
+    (Closure, 0.008),
+    (WrongCalendar, 0.02),
 ];
 
 pub(crate) struct Plan {

@@ -137,6 +137,7 @@ async fn story(people: People) -> Checked {
         tokio::spawn(people.clone().manage()),
         tokio::spawn(people.clone().upgrade()),
     ];
+    tokio::spawn(people.clone().mind_date());
     for cabinet in cabinets.clone() {
         tokio::spawn(people.clone().tend(cabinet));
         let seats = (1..=people.plan.seats).filter_map(Seat::new);
@@ -159,6 +160,7 @@ async fn story(people: People) -> Checked {
     }
     let is_level = async || people.model.lock().is_under_one_version();
     until("every log has the floor's version", is_level).await?;
+    until("every log has the true date", async || people.model.lock().has_true_date()).await?;
     until("the day closes", async || people.close_today().await).await?;
     until("the books can be read", async || people.compare_books().await).await?;
     until("the accounts can be read", async || people.compare_accounts().await).await?;

@@ -47,6 +47,8 @@ pub(crate) struct World {
     pub is_stormy: AtomicBool,
     /// Time for which the floor was shut. No timer sees it pass.
     pub skipped: AtomicI64,
+    /// How far ahead every clock is, and the calendar that people hold them against.
+    pub calendar_error: AtomicI64,
     pub failure: Mutex<Option<Failure>>,
     pub failed: Notify,
     random: Mutex<Rng>,
@@ -83,6 +85,7 @@ impl World {
             trace: is_traced.then(Mutex::default),
             is_stormy: AtomicBool::new(false),
             skipped: AtomicI64::new(0),
+            calendar_error: AtomicI64::new(0),
             failure: Mutex::default(),
             failed: Notify::new(),
             random: Mutex::new(random),
@@ -109,6 +112,11 @@ impl World {
     pub fn now(&self) -> Moment {
         let elapsed = i64::try_from(self.began.elapsed().as_micros()).unwrap_or_default();
         Moment(self.plan.start.0 + self.skipped.load(Relaxed) + elapsed)
+    }
+
+    /// The time as people have it.
+    pub fn calendar(&self) -> Moment {
+        Moment(self.now().0 + self.calendar_error.load(Relaxed))
     }
 
     pub fn random<T>(&self, draw: impl FnOnce(&mut Rng) -> T) -> T {

@@ -187,8 +187,10 @@ impl Audited {
             Some(Replayed::Cage(cage)) if audit.scope.tables.is_empty() => Some(cage.balances()),
             _ => None,
         });
-        let short =
-            logs().filter(|log| audit.scope.days.is_some_and(|days| log.falls_short_of(days)));
+        let turn_backs = self.floor().map_or(&[][..], |floor| &floor.turn_backs);
+        let short = logs().filter(|log| {
+            audit.scope.days.is_some_and(|days| log.falls_short_of(days, turn_backs))
+        });
         let short: Vec<_> = short.map(|log| log.name.to_string()).collect();
         let report = Report {
             ok: self.findings.is_empty(),

@@ -1,6 +1,6 @@
 //! What can be checked only once a log has been read: its checkpoint, and where it starts and ends.
 
-use boxman_engine::{Machine, PublicKey, cage::Cage, table::Table};
+use boxman_engine::{Machine, PublicKey, cage::Cage, orders::TurnBack, table::Table};
 use boxman_proto::{Record, v1::entry::Body};
 use boxman_tlog::{Charter, checkpoint::Verifier};
 
@@ -52,9 +52,8 @@ impl LogAudit {
     }
 
     /// Whether it has only some of these days, though the log has earlier or later entries.
-    pub fn falls_short_of(&self, days: Days) -> bool {
-        let [start, end] =
-            [&self.start, &self.machine].map(|it| it.as_ref().and_then(Replayed::day));
+    pub fn falls_short_of(&self, days: Days, turn_backs: &[TurnBack]) -> bool {
+        let [start, end] = [&self.start, &self.machine].map(|it| it.as_ref()?.true_day(turn_backs));
         start.is_some_and(|day| day > days.first)
             || (self.goes_on() && end.is_some_and(|day| day <= days.last))
     }

@@ -7,7 +7,7 @@ use boxman_engine::{
     cage::{self, Cage, Payout, TableEnd, Transfer},
     dome::{self, Dome},
     floor::{self, Change, Floor, Kind},
-    orders::{Approval, CageOrder, TableOrder},
+    orders::{Approval, CageOrder, TableOrder, TurnBack},
     table::{self, Patron, Refusal, Table},
 };
 use sha2::{Digest, Sha256};
@@ -28,6 +28,23 @@ pub(crate) enum Fact {
     TableOrder(Approval, TableOrder),
     CageOrder(Approval, CageOrder),
     DayEnd(Box<TableEnd>),
+    TurnBack(TurnBack),
+    Expiry(Lapsed),
+    Reinstatement(Lapsed),
+}
+
+/// All of a voucher that stays the same when it is reinstated.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Lapsed {
+    pub serial: u64,
+    tag: Hash,
+    payout: Payout,
+}
+
+impl Lapsed {
+    fn of(voucher: &cage::Voucher) -> Self {
+        Self { serial: voucher.serial, tag: voucher.tag, payout: voucher.payout.clone() }
+    }
 }
 
 /// The conversations that each table has with its peers. The cage has one of its own, on orders.
@@ -39,6 +56,10 @@ pub(crate) enum Topic {
     Payouts,
     Orders,
     Days,
+    // No other log repeats these three in order, so `dates` checks them.
+    TurnBacks,
+    Expiries,
+    Reinstatements,
 }
 
 impl Topic {
@@ -46,15 +67,15 @@ impl Topic {
     pub fn first_speaker(self) -> Kind {
         match self {
             Self::Outcomes => Kind::Dome,
-            Self::Reservations => Kind::Accounting,
+            Self::Reservations | Self::Expiries | Self::Reinstatements => Kind::Accounting,
             Self::Decisions | Self::Payouts | Self::Days => Kind::Table,
-            Self::Orders => Kind::Floor,
+            Self::Orders | Self::TurnBacks => Kind::Floor,
         }
     }
 }
 
 impl Fact {
-    /// It rises from each fact of a conversation to the next.
+    /// It rises from each fact of a conversation to the next, but for the days after a turn-back.
     pub fn number(&self) -> u64 {
         match self {
             Self::Outcome { round, .. } => round.0,
@@ -64,6 +85,8 @@ impl Fact {
             | Self::Drop(cage::Drop { number, .. }) => number.0,
             Self::TableOrder(approval, _) | Self::CageOrder(approval, _) => approval.number,
             Self::DayEnd(end) => end.day.get().into(),
+            Self::TurnBack(turn_back) => turn_back.approval.number,
+            Self::Expiry(lapsed) | Self::Reinstatement(lapsed) => lapsed.serial,
         }
     }
 
@@ -75,6 +98,9 @@ impl Fact {
             Self::Payout(_) | Self::Drop(_) => Topic::Payouts,
             Self::TableOrder(..) | Self::CageOrder(..) => Topic::Orders,
             Self::DayEnd(_) => Topic::Days,
+            Self::TurnBack(_) => Topic::TurnBacks,
+            Self::Expiry(_) => Topic::Expiries,
+            Self::Reinstatement(_) => Topic::Reinstatements,
         }
     }
 }
@@ -109,8 +135,12 @@ impl StatesFacts for Floor {
         _: Position,
     ) -> Vec<(LogName, Fact)> {
         let orders = events.iter().filter_map(|event| {
-            let floor::Event::Approved { approval, change, .. } = event.clone() else {
-                return None;
+            let (approval, change) = match event.clone() {
+                floor::Event::Approved { approval, change, .. } => (approval, change),
+                floor::Event::TurnedBack { turn_back } => {
+                    return Some((LogName::floor(), Fact::TurnBack(turn_back)));
+                }
+                _ => return None,
             };
             let target = change.target()?;
             match change {
@@ -195,6 +225,7 @@ impl StatesFacts for Table {
                     number,
                     metered: metered.clone(),
                 })),
+                TurnedBack { ref turn_back } => facts.push(Fact::TurnBack(turn_back.clone())),
                 DayTurned { day } => {
                     let (ended, standing) =
                         (self.day.until(day).take(MOST_DAYS_SKIPPED), self.standing());
@@ -234,6 +265,9 @@ impl StatesFacts for Cage {
                 }
                 Paid { transfer } => decision(transfer, None),
                 Released { transfer, reason } => decision(transfer, Some(*reason)),
+                TurnedBack { turn_back } => (log.clone(), Fact::TurnBack(turn_back.clone())),
+                Expired { voucher } => (log.clone(), Fact::Expiry(Lapsed::of(voucher))),
+                Reinstated { voucher } => (log.clone(), Fact::Reinstatement(Lapsed::of(voucher))),
                 _ => return None,
             })
         });

@@ -63,9 +63,11 @@ impl Source {
             if spoken.iter().any(is_early) {
                 break;
             }
-            own.extend(
-                spoken.into_iter().filter(|it| it.2).map(|(subject, number, _)| (subject, number)),
-            );
+            // A table that has gone back from a wrong date says lower days than it has before.
+            for (subject, number, _) in spoken.into_iter().filter(|it| it.2) {
+                let highest: &mut u64 = own.entry(subject).or_default();
+                *highest = number.max(*highest);
+            }
             count += 1;
         }
         Ok((count, own))
@@ -86,6 +88,7 @@ fn speech(log: &LogAudit, said: Vec<Said>) -> impl Iterator<Item = Speech> {
         _ => None,
     };
     let facts = said.into_iter().map(move |Said { table, fact, .. }| {
+        let table = if fact.topic() == Topic::TurnBacks { LogName::floor() } else { table };
         ((table, Some(fact.topic())), fact.number(), fact.topic().first_speaker() == kind)
     });
     let upgrade = (log.version > Version::FIRST)

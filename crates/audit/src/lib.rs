@@ -9,6 +9,7 @@ pub mod summary;
 
 mod all_logs;
 mod compare;
+mod dates;
 mod ends;
 mod facts;
 mod level;

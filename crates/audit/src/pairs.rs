@@ -11,6 +11,7 @@ use boxman_engine::{LogName, table::Table};
 use crate::{
     Audit, Check, Finding,
     all_logs::Audited,
+    dates,
     facts::{Said, Topic, Trail},
     log::LogAudit,
     replay::Replayed,
@@ -41,7 +42,15 @@ pub(crate) fn check(floor: &mut Audited, audit: &Audit) {
         ] {
             conversations.insert((&log.name, &log.name, topic));
             conversations.extend(peer.map(|peer| (&peer.name, &log.name, topic)));
-            findings.extend(compare(&log.name, topic, first, second, audit, &mut unconfirmed));
+            findings.extend(match second {
+                Some(cage)
+                    if topic == Topic::Days
+                        && [log, cage].into_iter().any(dates::has_gone_back) =>
+                {
+                    dates::compare_days(log, cage, audit, &mut unconfirmed)
+                }
+                _ => compare(&log.name, topic, first, second, audit, &mut unconfirmed),
+            });
         }
         if log.is_whole
             && findings
@@ -52,9 +61,15 @@ pub(crate) fn check(floor: &mut Audited, audit: &Audit) {
         }
     }
 
+    findings
+        .extend(accounting.and_then(|cage| dates::check_vouchers(cage, audit, &mut unconfirmed)));
     for log in floor.logs.values() {
+        findings.extend(
+            office.and_then(|office| dates::check_approved(log, office, audit, &mut unconfirmed)),
+        );
         let is_unanswered = |(table, topic): &&(LogName, Topic)| {
-            !conversations.contains(&(&log.name, table, *topic))
+            !matches!(topic, Topic::TurnBacks | Topic::Expiries | Topic::Reinstatements)
+                && !conversations.contains(&(&log.name, table, *topic))
                 && floor.logs.get(table).is_none_or(|table| table.is_whole)
                 && !(floor.is_left_out(audit, table) || floor.unread.contains(table))
         };
@@ -75,17 +90,17 @@ fn check_for(topic: Topic) -> Check {
     match topic {
         Topic::Outcomes => Check::Dice,
         Topic::Reservations | Topic::Decisions | Topic::Payouts => Check::Transfer,
-        Topic::Orders => Check::Order,
+        Topic::Orders | Topic::TurnBacks | Topic::Expiries | Topic::Reinstatements => Check::Order,
         Topic::Days => Check::Day,
     }
 }
 
-fn trail<'a>(log: &'a LogAudit, table: &LogName, topic: Topic) -> Option<&'a Trail> {
+pub(crate) fn trail<'a>(log: &'a LogAudit, table: &LogName, topic: Topic) -> Option<&'a Trail> {
     log.trails.get(&(table.clone(), topic))
 }
 
 /// All that a log says on one topic: from its trail if that has it all, and else by reading it again.
-fn said<'a>(
+pub(crate) fn said<'a>(
     log: &'a LogAudit,
     table: &'a LogName,
     topic: Topic,

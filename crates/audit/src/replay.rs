@@ -5,6 +5,7 @@ use boxman_engine::{
     cage::Cage,
     dome::{self, Dome, Outcome},
     floor::{Floor, Kind},
+    orders::TurnBack,
     table::{self, Table},
 };
 use boxman_proto::{Malformed, Record, v1};
@@ -106,6 +107,21 @@ impl Replayed {
             Self::Cage(cage) => cage.day(),
             Self::Floor(_) | Self::Dome(_) => None,
         }
+    }
+
+    /// The approval of the latest turn-back that it has taken, or 0.
+    pub fn last_turn_back(&self) -> u64 {
+        match self {
+            Self::Floor(floor) => floor.last_turn_back(),
+            Self::Table(table) => table.last_turn_back(),
+            Self::Cage(cage) => cage.last_turn_back(),
+            Self::Dome(_) => 0,
+        }
+    }
+
+    /// Its gaming day, once these turn-backs are allowed for.
+    pub fn true_day(&self, turn_backs: &[TurnBack]) -> Option<Day> {
+        Some(TurnBack::true_day(turn_backs, self.last_turn_back(), self.day()?))
     }
 
     /// The [number](crate::facts::Fact::number) up to which its log has spoken on a topic that it speaks first on.

@@ -26,6 +26,7 @@ use crate::{
     Result, follow_table,
     survey::{Surveyed, need_whole, survey},
     unusable,
+    wrong_dates::WrongDates,
 };
 
 /// A floor can have more logs than a process may have open files, so each is written in bursts.
@@ -43,6 +44,7 @@ pub struct Written {
 struct Job<'a> {
     out: &'a Path,
     days: Option<(Days, Calendar)>,
+    wrong_dates: WrongDates,
     /// `None` for all.
     wanted: Option<BTreeSet<LogName>>,
     held: &'a Attestation,
@@ -89,7 +91,11 @@ pub fn export(mut audit: Audit, scope: &Scope, out: &Path) -> Result<Written> {
         sources.into_iter().for_each(|source| source.checkpoints = source.fresh_checkpoints());
     }
 
-    let job = Job { out, days, wanted, held: audit.held(), waits: audit.is_running };
+    let wrong_dates = match &days {
+        Some((_, calendar)) => WrongDates::find(&audit, &floor, calendar)?,
+        None => WrongDates::default(),
+    };
+    let job = Job { out, days, wrong_dates, wanted, held: audit.held(), waits: audit.is_running };
     let (mut attestation, mut logs, mut floor) = Default::default();
     // Release 1 has to be able to read the export of a floor that can still go back to it.
     let mut version = Version::FIRST;
@@ -199,7 +205,9 @@ impl Job<'_> {
             return window.stage == Stage::Open;
         };
         let machine = Charter::of(state).and_then(|it| Replayed::decode(it.kind, state));
-        let own_day = machine.ok().and_then(|machine| machine.day());
+        let own_day =
+            machine.ok().and_then(|machine| machine.true_day(&self.wrong_dates.turn_backs));
+        let by_time = || self.wrong_dates.day_of(name, &stored.entry, calendar);
         match window.stage {
             Stage::Closed => return false,
             Stage::Open => {}
@@ -212,7 +220,7 @@ impl Job<'_> {
                 *window = Window { before: log.tree.clone(), day_turn, ..Window::default() };
             }
         }
-        window.stage = match own_day.unwrap_or_else(|| calendar.day_of(Moment(stored.entry.time))) {
+        window.stage = match own_day.unwrap_or_else(by_time) {
             day if day > days.last => Stage::Closed,
             day if day >= days.first => Stage::Open,
             _ => window.stage,

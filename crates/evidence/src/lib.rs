@@ -11,6 +11,7 @@ mod open;
 mod survey;
 mod tables;
 mod what_if;
+mod wrong_dates;
 
 use std::path::Path;
 

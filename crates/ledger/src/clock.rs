@@ -8,6 +8,12 @@ use crate::{LedgerError, Result};
 /// Stamps entries. It may step either way, so nothing is ever ordered by it.
 pub trait Clock: Send + Sync + 'static {
     fn now(&self) -> Moment;
+
+    /// Whether the ledger holds it against its own last time. A host's clock can be wrong. One that
+    /// is made up to write a history is the time by definition.
+    fn can_be_wrong(&self) -> bool {
+        false
+    }
 }
 
 pub struct SystemClock;
@@ -15,6 +21,10 @@ pub struct SystemClock;
 impl Clock for SystemClock {
     fn now(&self) -> Moment {
         Moment(Timestamp::now().as_microsecond())
+    }
+
+    fn can_be_wrong(&self) -> bool {
+        true
     }
 }
 

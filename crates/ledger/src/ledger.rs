@@ -117,6 +117,7 @@ impl Ledger {
         let registry = Registry::follow_into(
             store.journal(&LogName::floor()).await?,
             store.floor_version.clone(),
+            Some(Arc::clone(&store.clock)),
         );
         let (charter, listing) = registry.current().await?;
         store.check_mode(charter)?;

@@ -82,7 +82,9 @@ impl<M: Logged> Log<M> {
 
     /// Queues the first entry.
     pub(crate) fn create(name: LogName, site: Arc<Site>, charter: Charter, mut machine: M) -> Self {
-        machine.start_on(site.calendar.day_of(site.clock.now()));
+        let clock = site.clock.read();
+        machine.start_on(site.calendar.day_of(clock.now));
+        machine.start_after(clock.last_turn_back);
         machine.adopt(charter.version, charter.is_live());
         let (opening, head, last_state, upgrades, landmarks) = Default::default();
         let log = Self::resume(
@@ -177,7 +179,7 @@ impl<M: Logged> Log<M> {
     }
 
     fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
-        Transaction { log: &self.0, now: self.0.site.clock.now(), tip }
+        Transaction { log: &self.0, clock: self.0.site.clock.read(), tip }
     }
 }
 

@@ -151,6 +151,14 @@ impl<M: Logged + Sync> v1::keeper_server::Keeper for Logs<M> {
         Ok(Response::new(v1::Versions { logs }))
     }
 
+    async fn get_clock(
+        &self,
+        _: Request<v1::GetClockRequest>,
+    ) -> Result<Response<v1::ClockReading>, Status> {
+        let partition = self.partitions.first().ok_or(crate::LedgerError::Closed)?;
+        Ok(Response::new(partition.site.clock.read().into()))
+    }
+
     async fn get_keys(
         &self,
         _: Request<v1::GetKeysRequest>,

@@ -9,11 +9,12 @@ use prost::Message;
 use tokio::{sync::Mutex, time::sleep};
 
 use crate::{
-    Cache, CacheHome, Charter, Clock, FloorVersion, Key, Log, Result,
+    Cache, CacheHome, Charter, FloorVersion, Key, Log, Result,
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
     excerpt::{SAVED_HEAD_INTERVAL, saved_head},
+    held::HeldClock,
     jetstream::Cluster,
     ledger::Alarms,
     simulated::Host,
@@ -28,7 +29,7 @@ const CHECKPOINTS_PER_SNAPSHOT: u64 = 15;
 pub(crate) struct Site {
     pub writer: Arc<Writer>,
     pub cache: CacheHome,
-    pub clock: Arc<dyn Clock>,
+    pub clock: Arc<HeldClock>,
     pub calendar: Calendar,
     pub state_interval: u64,
     pub alarms: Alarms,
@@ -94,6 +95,7 @@ impl<M: Logged> Partition<M> {
                 _ = self.site.writer.ended() => break,
                 () = sleep(CHECKPOINT_PERIOD) => {}
             }
+            self.site.clock.report();
             for log in self.all() {
                 // It fails only if the log has halted or the writer is busy or gone, all known elsewhere.
                 let _ = log.write(|log| log.keep_house()).await;

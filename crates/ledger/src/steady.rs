@@ -1,7 +1,6 @@
-//! A clock that is slow to believe a great leap.
+//! A clock that is slow to believe a leap of hours, so that one wrong reading ends no gaming day.
 //!
-//! A gaming day never goes back and a voucher never comes back from expiry, so one wrong reading
-//! could do lasting harm.
+//! A leap of days passes straight through, since the ledger doubts that until people have looked.
 
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use boxman_engine::Moment;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::Clock;
+use crate::{Clock, held::is_far};
 
 /// A step up to this size, in microseconds, is taken at once.
 const SMALL_STEP: u64 = 3_600_000_000;
@@ -53,15 +52,19 @@ impl<C: Clock> SteadyClock<C> {
         let mut readings = self.readings.lock();
         let now = Reading(self.clock.now(), steady());
         if !readings.believed.leads_to(now) {
+            let carried = readings.believed.carried_to(now.1);
+            let is_days = is_far(carried, now.0);
             let leap = readings.doubted.filter(|leap| leap.leads_to(now)).unwrap_or_else(|| {
-                tracing::warn!(
-                    "the clock has leapt by over an hour; unless it is set right in 10 minutes, the ledger will follow it"
-                );
+                if !is_days {
+                    tracing::warn!(
+                        "the clock has leapt by over an hour; unless it is set right in 10 minutes, the ledger will follow it"
+                    );
+                }
                 now
             });
             if now.1 - leap.1 < PROOF {
                 readings.doubted = Some(leap);
-                return readings.believed.carried_to(now.1);
+                return if is_days { now.0 } else { carried };
             }
         }
         *readings = Readings { believed: now, doubted: None };
@@ -72,6 +75,10 @@ impl<C: Clock> SteadyClock<C> {
 impl<C: Clock> Clock for SteadyClock<C> {
     fn now(&self) -> Moment {
         self.read(Instant::now)
+    }
+
+    fn can_be_wrong(&self) -> bool {
+        true
     }
 }
 
@@ -97,13 +104,15 @@ mod tests {
         // In minutes: the time that has passed, what the wall says, and what is believed.
         for (passed, wall, believed) in [
             (1, 31, 31),
-            (2, 900_000, 32),
+            (2, 4_000, 32),
             (3, 33, 33),
-            (13, 900_011, 43),
-            (22, -5_000, 52),
-            (31, -4_991, 61),
-            (32, -4_990, -4_990),
-            (33, -4_989, -4_989),
+            (13, 4_011, 43),
+            (22, -3_000, 52),
+            (31, -2_991, 61),
+            (32, -2_990, -2_990),
+            (33, -2_989, -2_989),
+            (34, 900_000, 900_000),
+            (35, -1_000, -2_987),
         ] {
             clock.clock.0.store(wall, Relaxed);
             let now = clock.read(|| start + Duration::from_mins(passed));

@@ -16,6 +16,7 @@ use crate::{
     checkpoint::{self, Checkpoint},
     clock::Calendar,
     disk,
+    held::HeldClock,
     jetstream::Cluster,
     journal::{FileJournal, Journal},
     keys,
@@ -37,6 +38,8 @@ pub(crate) struct Store {
     pub cache: CacheHome,
     pub alarms: Alarms,
     pub floor_version: FloorVersion,
+    /// For every partition but the floor's, whose durable entries it follows.
+    pub clock: Arc<HeldClock>,
     journals: tokio::sync::Mutex<BTreeMap<LogName, Arc<dyn Journal>>>,
     private: Mutex<BTreeMap<LogName, Private>>,
     pub running: Mutex<Vec<Running>>,
@@ -77,6 +80,7 @@ impl Store {
         metrics::counter!("boxman_alarms_total").increment(0);
         let (alarms, floor_version, journals, private, running) = Default::default();
         Ok(Self {
+            clock: HeldClock::new(Arc::clone(&options.clock)),
             options,
             folder,
             cache,
@@ -259,9 +263,15 @@ impl Store {
         calendar: &Calendar,
     ) -> Result<Arc<Partition<M>>> {
         let Recovered { name, journal, checkpoints, logs, commits, epoch, .. } = recovered;
-        let clock = Arc::clone(&self.options.clock);
+        let mut clock = Arc::clone(&self.clock);
+        if name == LogName::floor() {
+            clock = HeldClock::new(Arc::clone(&self.options.clock));
+            clock.follow_end_of(&*journal, commits).await?;
+        }
+        clock.report();
         let epoch = epoch.saturating_add(1);
-        let writer = Writer::take_over(journal, commits, epoch, clock.now(), self.nonce()?).await?;
+        let writer =
+            Writer::take_over(journal, commits, epoch, clock.read().now, self.nonce()?).await?;
         if Private::owners().contains(&name) {
             self.private(&name).0.claim(epoch).await?;
         }

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use crate::{
-    Charter, LedgerError,
+    Charter, LedgerError, Reading,
     follow::LANDMARK_INTERVAL,
     leaf_hash,
     log::{Restored, Shared, Tip},
@@ -17,12 +17,14 @@ use crate::{
 
 /// How many entries are kept in memory for followers who keep up.
 const RECENT: usize = 64;
+/// In microseconds. No gaming day is as long.
+const TWO_DAYS: i64 = 48 * 3_600_000_000;
 
 /// It dereferences to the machine.
 pub struct Transaction<'a, M> {
     pub(crate) log: &'a Shared<M>,
     pub(crate) tip: &'a mut Tip<M>,
-    pub(crate) now: Moment,
+    pub(crate) clock: Reading,
 }
 
 impl<M> Deref for Transaction<'_, M> {
@@ -36,7 +38,7 @@ impl<M> Deref for Transaction<'_, M> {
 impl<M: Logged> Transaction<'_, M> {
     /// The time that entries recorded here will carry.
     pub fn now(&self) -> Moment {
-        self.now
+        self.clock.now
     }
 
     pub(crate) fn charter(&self) -> Charter {
@@ -88,20 +90,30 @@ impl<M: Logged> Transaction<'_, M> {
     }
 
     fn catch_up(&mut self) {
+        self.turn_back_if_due();
         self.turn_day_if_due();
         self.follow_version(self.log.site.floor_version.get());
     }
 
     fn turn_day_if_due(&mut self) {
-        if self.now < self.tip.next_day && self.tip.is_day_checked {
-            return;
+        if self.clock.doubted.is_some() {
+            self.tip.is_day_checked = false;
+        } else if self.is_another_day() || !self.tip.is_day_checked {
+            self.tip.is_day_checked = true;
+            M::turn_day(self.day_of(self.now())).inspect(|command| self.record_unasked(command));
         }
-        self.tip.is_day_checked = true;
-        if let Some(command) = M::turn_day(self.log.site.calendar.day_of(self.now))
-            && let Ok(events) = self.decide(&command)
-        {
+    }
+
+    /// Than that of the latest state entry. After a wrong date it can be an earlier one.
+    fn is_another_day(&self) -> bool {
+        !(1..TWO_DAYS).contains(&self.tip.next_day.0.saturating_sub(self.now().0))
+    }
+
+    /// Records a command of the ledger's own, unless it is rejected.
+    pub(crate) fn record_unasked(&mut self, command: &M::Command) {
+        if let Ok(events) = self.decide(command) {
             self.record_state_if_old();
-            self.record("ledger", &command, &events);
+            self.record("ledger", command, &events);
         }
     }
 
@@ -112,7 +124,7 @@ impl<M: Logged> Transaction<'_, M> {
     }
 
     fn record_state_if_due(&mut self) {
-        if self.now >= self.tip.next_day {
+        if self.is_another_day() {
             self.record_state(&[]);
         }
         self.record_state_if_old();
@@ -140,8 +152,8 @@ impl<M: Logged> Transaction<'_, M> {
             v1::State { handovers: handovers.to_vec().to_wire(), ..charter.state(head, machine) };
         let (stored, at) = self.seal(actor, Body::State(state));
         note_version(&mut self.tip.now.upgrades, self.tip.now.charter.version, at.index);
-        self.tip.now.last_state = (at.index, self.now);
-        self.tip.next_day = self.log.site.calendar.next_day(self.now);
+        self.tip.now.last_state = (at.index, self.now());
+        self.tip.next_day = self.log.site.calendar.next_day(self.now());
         self.append(stored, at);
         at
     }
@@ -150,7 +162,7 @@ impl<M: Logged> Transaction<'_, M> {
         let entry = v1::Entry {
             log: self.log.name.to_string(),
             index: self.size(),
-            time: self.now.0,
+            time: self.now().0,
             previous: Bytes::copy_from_slice(self.tip.now.head.previous()),
             actor: actor.to_owned(),
             body: Some(body),

@@ -12,8 +12,18 @@ pub struct DayClose {
     /// Those that the day's reports go by from now on.
     pub settings: Settings,
     /// By table, and then by day. A table that joined too late for a close brings that day along
-    /// to its first.
+    /// to its first, and so does one that was outstanding.
     pub tables: Vec<TableEnd>,
+    /// From version 2, and by table.
+    pub outstanding: Vec<Outstanding>,
+}
+
+/// A table that two people have let a day close without.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outstanding {
+    pub table: LogName,
+    /// The first of the days in a row that have closed without it.
+    pub since: Day,
 }
 
 /// The cage when a day ended.
@@ -55,6 +65,13 @@ impl Cage {
         }
     }
 
+    /// How the close of `day` would name this table, if it may leave it out.
+    pub fn outstanding(&self, table: &LogName, day: Day) -> Option<Outstanding> {
+        let counts = self.counts(table);
+        let since = counts.outstanding_since.unwrap_or(day);
+        (counts.excused_through >= Some(day)).then(|| Outstanding { table: table.clone(), since })
+    }
+
     /// The cage can check its own figures and that no table is left out. An audit checks the tables'.
     pub(super) fn close_day(&self, close: &DayClose) -> Result<Event, Rejection> {
         let day = close.day;
@@ -70,9 +87,18 @@ impl Cage {
         for end in &close.tables {
             let follows = match latest.insert(&end.table, end.day) {
                 Some(before) => end.day == before.next(),
-                None => end.day == day || self.counts(&end.table).first_close.is_none(),
+                None => {
+                    let counts = self.counts(&end.table);
+                    end.day == counts.outstanding_since.unwrap_or(day)
+                        || counts.first_close.is_none()
+                }
             };
             Rejection::unless(follows, "a table's days are out of order")?;
+        }
+        for named in &close.outstanding {
+            let is_excused = self.outstanding(&named.table, day).as_ref() == Some(named)
+                && latest.insert(&named.table, day).is_none();
+            Rejection::unless(is_excused, "it takes two people to leave a table outstanding")?;
         }
         let mut covered = self.counts.iter().filter(|(_, counts)| counts.first_close.is_some());
         let is_whole = covered.all(|(table, _)| latest.contains_key(table))
@@ -83,7 +109,12 @@ impl Cage {
 
     pub(super) fn note_close(&mut self, close: &DayClose) {
         for end in &close.tables {
-            self.counts.entry(end.table.clone()).or_default().first_close.get_or_insert(close.day);
+            let counts = self.counts.entry(end.table.clone()).or_default();
+            counts.first_close.get_or_insert(close.day);
+            counts.outstanding_since = None;
+        }
+        for Outstanding { table, since } in &close.outstanding {
+            self.counts.entry(table.clone()).or_default().outstanding_since = Some(*since);
         }
     }
 

@@ -104,6 +104,20 @@ impl Cage {
                 self.open_from = day.next();
                 self.endings.retain(|ending| ending.next_day > day.next());
             }
+            Excused { day, ref tables, .. } => {
+                for table in tables {
+                    let through =
+                        &mut self.counts.entry(table.clone()).or_default().excused_through;
+                    *through = Some(day).max(*through);
+                }
+            }
+            TurnedBack { ref turn_back } => self.note_turn_back(turn_back),
+            Reinstated { ref voucher } => {
+                self.reinstating = Some(voucher.serial);
+                self.till.lapsed -= voucher.payout.amount;
+                self.vouchers.insert((voucher.tag, voucher.serial), voucher.clone());
+            }
+            AllReinstated => self.reinstating = None,
         }
         Ok(())
     }

@@ -11,13 +11,14 @@ mod teller;
 mod tests;
 mod transfers;
 mod tried;
+mod turn_back;
 mod vouchers;
 
 use std::collections::{BTreeMap, VecDeque};
 
 pub use accounts::{Holding, Limits, Pin, Sitting};
 pub use counts::{Count, Drop};
-pub use days::{Balances, DayClose, Ending, TableEnd};
+pub use days::{Balances, DayClose, Ending, Outstanding, TableEnd};
 pub use record::{Command, Event, Objection, Rejection};
 pub use teller::{Done, Task};
 pub use transfers::{Attempt, Counts, Funds, Payout, Transfer};
@@ -26,6 +27,7 @@ pub use vouchers::Voucher;
 
 use crate::{
     Account, Breach, Cents, Day, Hash, LogName, Machine, Position, TransferNumber, Version,
+    orders::TurnBack,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -57,6 +59,10 @@ pub struct Cage {
     pub open_from: Day,
     /// How each spell of days ended that is over and not yet closed, oldest first.
     pub endings: VecDeque<Ending>,
+    /// From version 2: the approval of the latest turn-back that it has taken.
+    pub last_turn_back: u64,
+    /// From then until its vouchers are all back: the serial of the latest that is.
+    pub reinstating: Option<u64>,
 }
 
 /// The house's own money at the cage, since the floor opened.
@@ -78,8 +84,8 @@ impl Machine for Cage {
     type Rejection = Rejection;
 
     fn is_new(&self) -> bool {
-        *self
-            == Self { version: self.version, day: self.day, open_from: self.day, ..Self::default() }
+        let Self { version, day, last_turn_back, .. } = *self;
+        *self == Self { version, day, open_from: day, last_turn_back, ..Self::default() }
     }
 
     fn version(&self) -> Version {
@@ -114,6 +120,8 @@ impl Machine for Cage {
             Command::TurnDay { day } if day > self.day => Event::DayTurned { day },
             Command::TurnDay { .. } => return Err(Rejection::AlreadyDone),
             Command::CloseDay { ref close } => self.close_day(close)?,
+            Command::TurnBack { ref turn_back } => self.go_back(turn_back)?,
+            Command::Reinstate { ref vouchers } => return self.reinstate(vouchers),
         };
         Ok(vec![event])
     }
@@ -138,5 +146,17 @@ impl Machine for Cage {
 
     fn turn_day(day: Day) -> Option<Command> {
         Some(Command::TurnDay { day })
+    }
+
+    fn last_turn_back(&self) -> u64 {
+        self.last_turn_back
+    }
+
+    fn start_after(&mut self, approval: u64) {
+        self.last_turn_back = approval;
+    }
+
+    fn turn_back(turn_back: &TurnBack) -> Option<Command> {
+        Some(Command::TurnBack { turn_back: turn_back.clone() })
     }
 }

@@ -36,6 +36,10 @@ impl Cage {
                     Event::Recounted { table, number, seat, metered, was, counted, reason }
                 })
             }
+            CageOrder::CloseWithout { day, tables, reason } => (self.open_from..self.day)
+                .contains(&day)
+                .then_some(Event::Excused { day, tables, reason })
+                .ok_or(Objection::NotWaitingToClose),
         };
         Ok(outcome.unwrap_or_else(|objection| Event::Objected { objection }))
     }

@@ -3,7 +3,7 @@
 use super::{Attempt, DayClose, Drop, Limits, Payout, Pin, Task, Transfer, Voucher};
 use crate::{
     Account, Cents, Day, Hash, LogName, Moment, NeedsUpgrade, Seat, TransferNumber,
-    orders::{Approval, CageOrder},
+    orders::{Approval, CageOrder, TurnBack},
     table::Refusal,
 };
 
@@ -57,6 +57,13 @@ pub enum Command {
     },
     CloseDay {
         close: DayClose,
+    },
+    TurnBack {
+        turn_back: TurnBack,
+    },
+    /// After a turn-back: the next vouchers that a wrong date expired, by serial. None ends them.
+    Reinstate {
+        vouchers: Vec<Voucher>,
     },
 }
 
@@ -166,6 +173,21 @@ pub enum Event {
     DayClosed {
         day: Day,
     },
+    /// The days up to this one may close though these tables have not ended them.
+    Excused {
+        day: Day,
+        tables: Vec<LogName>,
+        reason: String,
+    },
+    /// It withdraws the closes of its day and of all later ones.
+    TurnedBack {
+        turn_back: TurnBack,
+    },
+    /// It had expired, and can be paid again.
+    Reinstated {
+        voucher: Voucher,
+    },
+    AllReinstated,
 }
 
 impl Event {
@@ -210,6 +232,8 @@ pub enum Objection {
     BetsRiding,
     #[error("That count has changed since, or is too old to be put right.")]
     NoSuchCount,
+    #[error("That day has not ended, or is closed already.")]
+    NotWaitingToClose,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

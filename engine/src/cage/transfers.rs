@@ -12,8 +12,12 @@ pub struct Counts {
     /// The latest transfer in each direction.
     pub to_table: TransferNumber,
     pub from_table: TransferNumber,
-    /// The first day close that covered it. Every later one has to.
+    /// The first day close that covered it. Every later one has to, or name it as outstanding.
     pub first_close: Option<Day>,
+    /// From version 2: two people have let the days up to this one close without it.
+    pub excused_through: Option<Day>,
+    /// From version 2: the first of the days that have, which its next close brings along.
+    pub outstanding_since: Option<Day>,
 }
 
 /// Money that a table has recorded as leaving it.

@@ -3,7 +3,10 @@
 use std::fmt;
 
 use super::{Change, Enrolment, Gap, Invitation, Registration, Role, Standing, Visit};
-use crate::{Hash, LogName, Moment, orders::Approval};
+use crate::{
+    Hash, LogName, Moment,
+    orders::{Approval, TurnBack},
+};
 
 /// Where `by` is optional, none is whoever holds the installation's own keys.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,6 +37,7 @@ pub enum Event {
     Dropped { proposal: u64, by: Option<LogName>, standing: Standing },
     Delivered { proposal: u64, declined: Option<String> },
     GapRecorded { gap: Gap },
+    TurnedBack { turn_back: TurnBack },
 }
 
 impl fmt::Display for Event {
@@ -45,6 +49,10 @@ impl fmt::Display for Event {
             Self::Started { after_failure: false } => "The floor started".into(),
             Self::Started { .. } => "The floor started, and had not stopped cleanly".into(),
             Self::GapRecorded { gap } => gap.to_string(),
+            Self::TurnedBack { turn_back: TurnBack { approval, day, .. } } => {
+                let Approval { asked_by, approved_by, .. } = approval;
+                format!("{asked_by} and {approved_by} took the floor back to gaming day {day}")
+            }
             Self::Stopped {} => "The floor stopped cleanly".into(),
             Self::ClockStepped { from, to } => {
                 let way = if to < from { "back" } else { "forward" };

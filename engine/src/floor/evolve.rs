@@ -20,6 +20,7 @@ impl Floor {
                 Arc::make_mut(&mut self.enrolments).insert(enrolment.device.clone(), enrolment);
             }
             Event::GapRecorded { gap } => Arc::make_mut(&mut self.gaps).push(gap),
+            Event::TurnedBack { turn_back } => self.turn_backs.push(turn_back),
             Event::ClockStepped { .. }
             | Event::CabinetOrdered { .. }
             | Event::Renamed { .. }

@@ -25,7 +25,10 @@ pub use proposals::{Change, Proposal, Standing};
 pub use roles::{Permission, Role};
 pub use upgrades::{Approvers, Upgrade};
 
-use crate::{Breach, Hash, LogName, Machine, Moment, Position, Seat, Version, settings::Settings};
+use crate::{
+    Breach, Hash, LogName, Machine, Moment, Position, Seat, Version, orders::TurnBack,
+    settings::Settings,
+};
 
 type Decision = Result<Vec<Event>, Rejection>;
 
@@ -49,6 +52,8 @@ pub struct Floor {
     pub gaps: Arc<Vec<Gap>>,
     /// Likewise.
     pub upgrades: Vec<Upgrade>,
+    /// Likewise.
+    pub turn_backs: Vec<TurnBack>,
 }
 
 /// When the casino's day turns.
@@ -108,6 +113,7 @@ impl Floor {
         Self {
             version: Version::NEWEST,
             upgrades: Vec::new(),
+            turn_backs: Vec::new(),
             gaming_day,
             settings,
             logs,
@@ -232,5 +238,9 @@ impl Machine for Floor {
 
     fn apply(&mut self, _: &Command, events: &[Event], _: Position) -> Result<(), Breach> {
         events.iter().try_for_each(|event| self.evolve(event.clone()))
+    }
+
+    fn last_turn_back(&self) -> u64 {
+        self.turn_backs.last().map_or(0, |last| last.approval.number)
     }
 }

@@ -4,8 +4,8 @@ use std::{collections::BTreeSet, fmt};
 
 use super::{Decision, Event, Floor, Invitation, Permission, Rejection, Role};
 use crate::{
-    Cents, Hash, LogName, Moment,
-    orders::{Approval, CageOrder, TableOrder},
+    Cents, Day, Hash, LogName, Moment, Version,
+    orders::{Approval, CageOrder, TableOrder, TurnBack},
     settings::{Settings, check_line},
 };
 
@@ -19,6 +19,8 @@ pub enum Change {
     Cage { order: CageOrder },
     // Makes a login, or gives one a role, and in either case has its person set a password.
     Admit { login: LogName, role: Role, link: Hash },
+    // Says which gaming day it is. With `turns_back`, it undoes what a wrong date did.
+    Date { day: Day, turns_back: bool },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,7 +62,7 @@ impl Change {
         match self {
             Self::Table { table, .. } => Some(table.clone()),
             Self::Cage { .. } => Some(LogName::accounting()),
-            Self::Settings { .. } | Self::Admit { .. } => None,
+            Self::Settings { .. } | Self::Admit { .. } | Self::Date { .. } => None,
         }
     }
 
@@ -68,7 +70,8 @@ impl Change {
     pub fn is_rival_of(&self, other: &Self) -> bool {
         use TableOrder::ChangeRules;
         match (self, other) {
-            (Self::Settings { .. }, Self::Settings { .. }) => true,
+            (Self::Settings { .. }, Self::Settings { .. })
+            | (Self::Date { .. }, Self::Date { .. }) => true,
             (
                 Self::Table { table, order: ChangeRules { .. } },
                 Self::Table { table: other, order: ChangeRules { .. } },
@@ -88,13 +91,19 @@ impl Change {
             Self::Cage { order: CageOrder::Correct { amount: Cents::ZERO, .. } } => {
                 Err("amount: a correction cannot be of nothing".into())
             }
+            Self::Cage { order: CageOrder::CloseWithout { tables, .. } }
+                if tables.is_empty() || !tables.is_sorted_by(|one, next| one < next) =>
+            {
+                Err("tables: name at least one, each once and in the order of their names".into())
+            }
             Self::Cage {
                 order:
                     CageOrder::Correct { reason, .. }
                     | CageOrder::VoidVoucher { reason, .. }
-                    | CageOrder::Recount { reason, .. },
+                    | CageOrder::Recount { reason, .. }
+                    | CageOrder::CloseWithout { reason, .. },
             } => check_line("reason", reason, 200),
-            Self::Table { .. } | Self::Admit { .. } => Ok(()),
+            Self::Table { .. } | Self::Admit { .. } | Self::Date { .. } => Ok(()),
         }
     }
 }
@@ -129,6 +138,24 @@ impl Floor {
             .collect()
     }
 
+    fn check_possible(&self, change: &Change) -> Result<(), Rejection> {
+        match change {
+            Change::Table { table, .. } => self.check_table(table)?,
+            Change::Cage { order } => {
+                order.check_known(self.version)?;
+                if let CageOrder::CloseWithout { tables, .. } = order {
+                    tables.iter().try_for_each(|table| self.check_table(table))?;
+                }
+            }
+            Change::Date { turns_back: true, .. } => TurnBack::check_known(self.version)?,
+            Change::Date { .. } => {
+                self.version.require(Version::SECOND, "a proposal of the date")?
+            }
+            Change::Settings { .. } | Change::Admit { .. } => {}
+        }
+        Ok(())
+    }
+
     pub(super) fn propose(&self, by: LogName, change: Change, now: Moment) -> Decision {
         if let Change::Admit { login, role, link } = change.clone() {
             self.check_manages(&by, &login)?;
@@ -138,12 +165,7 @@ impl Floor {
         } else {
             self.allow(&by, Permission::Propose)?;
         }
-        if let Change::Table { table, .. } = &change {
-            self.check_table(table)?;
-        }
-        if let Change::Cage { order } = &change {
-            order.check_known(self.version)?;
-        }
+        self.check_possible(&change)?;
         change.check().map_err(Rejection::Unusable)?;
         if self.standing(Standing::Open).chain(self.standing(Standing::Approved)).count()
             >= MOST_UNFINISHED
@@ -172,8 +194,16 @@ impl Floor {
         };
         let approval =
             Approval { number: self.approvals.saturating_add(1), asked_by, approved_by: by };
+        let turned_back = match change {
+            Change::Date { day, turns_back: true } => {
+                let turn_back = TurnBack { approval: approval.clone(), day, at: now };
+                Some(Event::TurnedBack { turn_back })
+            }
+            _ => None,
+        };
         Ok([Event::Approved { proposal, approval, change }]
             .into_iter()
+            .chain(turned_back)
             .chain(consequences)
             .collect())
     }
@@ -205,6 +235,14 @@ impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Settings { .. } => f.write_str("change the settings"),
+            Self::Date { day, turns_back: false } => {
+                write!(f, "confirm that it is gaming day {day}")
+            }
+            Self::Date { day, .. } => write!(f, "go back from a wrong date to gaming day {day}"),
+            Self::Cage { order: CageOrder::CloseWithout { day, tables, reason } } => {
+                let tables = Vec::from_iter(tables.iter().map(LogName::as_str)).join(", ");
+                write!(f, "close gaming day {day} with {tables} outstanding ({reason})")
+            }
             Self::Admit { login, role, .. } => write!(f, "invite {login} as {role}"),
             Self::Table { table, order: TableOrder::ChangeRules { rules, voids } } => {
                 let voiding = if *voids { ", refunding its bets if the pays change" } else { "" };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Event, Refusal, Rejection, Stack, Table, round::pay_departed};
 use crate::{
     Cents, Session, Spot,
-    orders::{Approval, TableOrder},
+    orders::{Approval, TableOrder, TurnBack},
     rules::Rules,
 };
 
@@ -101,6 +101,14 @@ impl Table {
             }
         }
         Ok(events)
+    }
+
+    pub(super) fn go_back(&self, turn_back: &TurnBack) -> Result<Vec<Event>, Rejection> {
+        TurnBack::check_known(self.version)?;
+        if turn_back.approval.number <= self.last_turn_back {
+            return Err(Rejection::AlreadyDone);
+        }
+        Ok(vec![Event::TurnedBack { turn_back: turn_back.clone() }])
     }
 
     pub(super) fn complete_change(&self) -> Result<Vec<Event>, Refusal> {

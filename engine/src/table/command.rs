@@ -4,7 +4,7 @@ use super::{Mode, Patron, Status, Switch};
 use crate::{
     Cents, Day, Handover, Round, Seat, Session, Spot, TransferNumber,
     dome::Outcome,
-    orders::{Approval, TableOrder},
+    orders::{Approval, TableOrder, TurnBack},
     settings::Lockup,
 };
 
@@ -101,6 +101,9 @@ pub enum Command {
     /// After a gap in history, so that no number of a lost session is given out again.
     SkipSessions {
         to: Session,
+    },
+    TurnBack {
+        turn_back: TurnBack,
     },
 }
 

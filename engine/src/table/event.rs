@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::{Bill, CloseCause, Handpay, Mode, Patron, Refusal, Status, Switch};
 use crate::{
     Account, Cents, Day, Dice, Number, PublicKey, Round, Seat, Session, Spot, Streak,
-    TransferNumber, Win, orders::Approval, rules::Rules, settings::Lockup,
+    TransferNumber, Win,
+    orders::{Approval, TurnBack},
+    rules::Rules,
+    settings::Lockup,
 };
 
 /// In an event about a stack, `commission` is what was paid when placing it.
@@ -222,6 +225,9 @@ pub enum Event {
     RulesChanged {
         rules: Arc<Rules>,
     },
+    TurnedBack {
+        turn_back: TurnBack,
+    },
 }
 
 /// Why money left a table. A session has at most one transfer for each.
@@ -273,9 +279,11 @@ impl Event {
             | Refunded { session, .. }
             | Travelled { session, .. } => Some(session),
             // No session has this number, so only staff see these.
-            BillMoved { .. } | SessionsSkipped { .. } | DropPulled { .. } | Ordered { .. } => {
-                Some(Session(0))
-            }
+            BillMoved { .. }
+            | SessionsSkipped { .. }
+            | TurnedBack { .. }
+            | DropPulled { .. }
+            | Ordered { .. } => Some(Session(0)),
             SeatTilted { .. }
             | SeatTiltCleared { .. }
             | DayTurned { .. }

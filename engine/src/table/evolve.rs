@@ -121,6 +121,10 @@ impl Table {
                 let patrons = self.players_mut().filter_map(|player| player.patron.as_mut());
                 patrons.for_each(|it| it.count_afresh(it.breakdown.unwrap_or_default().riding));
             }
+            TurnedBack { ref turn_back } => {
+                self.day = self.day.min(turn_back.day);
+                self.last_turn_back = turn_back.approval.number;
+            }
             LockupSet { ref lockup } => self.lockup = lockup.clone(),
             StatusSet { status } => self.status = status,
             Ordered { ref approval } => self.last_approval = approval.number,

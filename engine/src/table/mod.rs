@@ -36,7 +36,8 @@ pub use tally::Tally;
 
 use crate::{
     Breach, Cents, Day, Dice, LogName, Machine, Meter, Number, Position, PublicKey, Round, Seat,
-    Session, Streak, TransferNumber, Version, bets::Situation, rules::Rules, settings::Lockup,
+    Session, Streak, TransferNumber, Version, bets::Situation, orders::TurnBack, rules::Rules,
+    settings::Lockup,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct Table {
     /// Whether those rules, or the close, will refund the bets and not wait for them.
     pub voiding: bool,
     pub last_approval: u64,
+    /// From version 2: the approval of the latest turn-back that it has taken.
+    pub last_turn_back: u64,
 
     pub round: Round,
     /// The entry that closed this round's betting, until its outcome comes.
@@ -118,6 +121,7 @@ impl Table {
             next_rules: None,
             voiding: false,
             last_approval: 0,
+            last_turn_back: 0,
             round: Round(1),
             close: None,
             last_outcome: None,
@@ -173,7 +177,8 @@ impl Machine for Table {
 
     fn is_new(&self) -> bool {
         let new = Self::new(self.rules.clone(), self.last_seat, self.dome.clone(), self.dome_key);
-        *self == Self { version: self.version, is_live: self.is_live, day: self.day, ..new }
+        let Self { version, is_live, day, last_turn_back, .. } = *self;
+        *self == Self { version, is_live, day, last_turn_back, ..new }
     }
 
     fn version(&self) -> Version {
@@ -232,6 +237,7 @@ impl Machine for Table {
                 Ok(vec![Event::SessionsSkipped { to }])
             }
             Command::SkipSessions { .. } => Err(Rejection::AlreadyDone),
+            Command::TurnBack { ref turn_back } => self.go_back(turn_back),
         }
     }
 
@@ -265,5 +271,17 @@ impl Machine for Table {
 
     fn turn_day(day: Day) -> Option<Command> {
         Some(Command::TurnDay { day })
+    }
+
+    fn last_turn_back(&self) -> u64 {
+        self.last_turn_back
+    }
+
+    fn start_after(&mut self, approval: u64) {
+        self.last_turn_back = approval;
+    }
+
+    fn turn_back(turn_back: &TurnBack) -> Option<Command> {
+        Some(Command::TurnBack { turn_back: turn_back.clone() })
     }
 }

@@ -112,4 +112,6 @@ pub enum Rejection {
     BillEnded(u64),
     #[error("an order needs two different people")]
     OnePerson,
+    #[error("{0}")]
+    NeedsUpgrade(#[from] crate::NeedsUpgrade),
 }

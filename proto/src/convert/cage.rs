@@ -6,8 +6,8 @@ use boxman_engine::{
     Hash, LogName, TransferNumber,
     cage::{
         Attempt, Balances, Cage, Command, Count, Counts, DayClose, Done, Drop, Ending, Event,
-        Funds, Holding, Limits, Objection, Payout, Pin, Sitting, TableEnd, Task, Till, Transfer,
-        Tried, Voucher,
+        Funds, Holding, Limits, Objection, Outstanding, Payout, Pin, Sitting, TableEnd, Task, Till,
+        Transfer, Tried, Voucher,
     },
 };
 
@@ -36,6 +36,7 @@ message!(DayClose = v1::DayClose);
 message!(Ending = v1::day_close::Ending);
 message!(Balances = v1::day_close::Balances);
 message!(TableEnd = v1::day_close::TableEnd);
+message!(Outstanding = v1::day_close::Outstanding);
 enumeration!(Objection = v1::Objection);
 oneof!(Command = v1::CageCommand);
 oneof!(Task = v1::CageTask);

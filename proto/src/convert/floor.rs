@@ -39,6 +39,7 @@ impl Wire<v1::FloorState> for Floor {
         v1::FloorState {
             version: self.version.to_wire(),
             upgrades: self.upgrades.to_wire(),
+            turn_backs: self.turn_backs.to_wire(),
             gaming_day: self.gaming_day.to_wire(),
             settings: self.settings.to_wire(),
             logs: self.logs.values().map(Wire::to_wire).collect(),
@@ -56,6 +57,7 @@ impl Wire<v1::FloorState> for Floor {
         Ok(Self {
             version: read("version", wire.version)?,
             upgrades: read("upgrades", wire.upgrades)?,
+            turn_backs: read("turn_backs", wire.turn_backs)?,
             gaming_day: read("gaming_day", wire.gaming_day)?,
             settings: read("settings", wire.settings)?,
             logs: by(read("logs", wire.logs)?, |listed: &Registration| listed.log.clone()),

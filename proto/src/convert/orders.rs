@@ -1,7 +1,7 @@
 //! Settings, and the orders that take two people.
 
 use boxman_engine::{
-    orders::{Approval, CageOrder, TableOrder},
+    orders::{Approval, CageOrder, TableOrder, TurnBack},
     settings::{Lockup, Settings, Threshold},
 };
 
@@ -11,6 +11,7 @@ use crate::{
 };
 
 message!(Approval = v1::Approval);
+message!(TurnBack = v1::TurnBack);
 oneof!(TableOrder = v1::TableOrder);
 oneof!(CageOrder = v1::CageOrder);
 

@@ -14,10 +14,10 @@ use crate::{
 
 const DAY_MICROS: i64 = 24 * 3600 * 1_000_000;
 
-/// The cage's commands that these entries call for.
+/// The cage's commands that these entries call for. `times` are now, and when a voucher's life starts.
 pub(crate) fn answers(
     entries: &[Entry],
-    now: Moment,
+    times: (Moment, Moment),
     secret: &Secret,
     registry: &Registry,
 ) -> impl Iterator<Item = Command> {
@@ -25,13 +25,13 @@ pub(crate) fn answers(
         Body::Table(events) => Some(events.iter().map(|event| (&entry.log, event))),
         _ => None,
     });
-    events.flatten().filter_map(move |(table, event)| answer(table, event, now, secret, registry))
+    events.flatten().filter_map(move |(table, event)| answer(table, event, times, secret, registry))
 }
 
 fn answer(
     name: &LogName,
     event: &Event,
-    now: Moment,
+    (now, latest): (Moment, Moment),
     secret: &Secret,
     registry: &Registry,
 ) -> Option<Command> {
@@ -52,7 +52,7 @@ fn answer(
                 payout: Payout { table: table(), number, session, seat, purpose, amount, patron },
                 tag: ValidationNumber::derive(secret, name, session, purpose).tag(secret),
                 now,
-                expires: Moment(now.0.saturating_add(life)),
+                expires: Moment(latest.0.saturating_add(life)),
             }
         }
         _ => return None,

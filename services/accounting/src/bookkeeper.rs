@@ -3,7 +3,7 @@
 use std::{pin::pin, time::Duration};
 
 use boxman_engine::{
-    LogName, Moment, TransferNumber,
+    LogName, TransferNumber,
     cage::{Cage, Rejection},
     floor::Kind,
 };
@@ -57,7 +57,8 @@ impl Bookkeeper {
     }
 
     async fn start_from(&self, books: Books) -> Result<()> {
-        self.books.send_replace(books);
+        let turn_backs = &self.registry.latest().await?.turn_backs;
+        self.books.send_replace(books.under(turn_backs, &self.projections()));
         for source in &self.sources {
             self.book_until(source, source.journal.end().await?).await?;
         }
@@ -94,14 +95,20 @@ impl Bookkeeper {
         loop {
             let following = sources.iter().map(|source| self.book_until(source, u64::MAX));
             let rebuilding = async {
-                let mut rebuild = Rebuild::after_failure(&self.cache, self.projections()).await;
+                let rebuild = Rebuild::after_failure(&self.cache, self.projections()).await;
+                let mut rebuild = rebuild.under(&self.registry.latest().await?.turn_backs);
                 rebuild.draw_near(sources, books, secret).await;
-                rebuild
+                Ok::<_, LedgerError>(rebuild)
             };
             let mut rebuild = tokio::select! {
                 biased;
                 result = try_join_all(following) => return result.map(drop),
-                rebuild = rebuilding => rebuild,
+                rebuild = rebuilding => rebuild?,
+                turned_back = self.until_turned_back() => {
+                    let (floor, old) = (turned_back?, books.send_replace(Books::default()));
+                    books.send_replace(old.under(&floor.turn_backs, &self.projections()));
+                    continue;
+                }
             };
             // These books stand still until the others are level, so nobody sees them go back.
             rebuild.catch_up(sources, books, secret).await?;
@@ -153,13 +160,13 @@ impl Bookkeeper {
     }
 
     async fn answer_transfers(&self, entries: &[Entry]) -> Result<()> {
-        let answers = |now| answers(entries, now, &self.secret, &self.registry);
-        if answers(Moment::default()).next().is_none() {
+        let answers = |times| answers(entries, times, &self.secret, &self.registry);
+        if answers(Default::default()).next().is_none() {
             return Ok(());
         }
         loop {
             let answered = self.cage.write(|cage| {
-                answers(cage.now()).try_for_each(|command| {
+                answers((cage.now(), cage.clock().latest())).try_for_each(|command| {
                     match cage.execute("accounting", &command) {
                         Ok(_) | Err(Rejection::AlreadyDone) => Ok(()),
                         Err(rejection) => Err(LedgerError::Behind {

@@ -1,14 +1,15 @@
-//! Closing gaming days, and the other work that the passing of time calls for.
+//! Closing gaming days.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use boxman_engine::{
     Day, LogName,
-    cage::{Command, DayClose, Ending, Rejection, TableEnd},
+    cage::{Cage, Command, DayClose, Ending, Rejection, TableEnd},
 };
-use boxman_ledger::LedgerError;
+use boxman_ledger::Transaction;
 use boxman_proto::{Wire, cache::Figures, read, traced, v1};
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, stream};
+use tokio::time::timeout;
 use tonic::{Code, Status};
 
 use crate::{
@@ -18,62 +19,42 @@ use crate::{
     service::refused,
 };
 
-const LOOK_PERIOD: Duration = Duration::from_secs(2);
-const LOOKS_PER_SWEEP: u64 = 30;
+/// With a table whose host has frozen.
+const PATIENCE: Duration = Duration::from_secs(10);
+const IN_DOUBT: &str =
+    "The date is in doubt, so no day can be closed. Have two people confirm it on the Date page.";
+
+/// What came of asking each table to end its day.
+type Turns = BTreeMap<LogName, Result<(), Status>>;
 
 impl AccountingService {
-    /// Sweeps up expired vouchers, passes on each new day's limits, and moves on any table that was
-    /// added on a day closed early.
-    pub(crate) async fn keep_days(&self) -> Result<(), LedgerError> {
-        for look in 0_u64.. {
-            let open_from = self.keeper.cage.write(|cage| {
-                let now = cage.now();
-                while look % LOOKS_PER_SWEEP == 0
-                    && cage.execute("accounting", &Command::Expire { now }).is_ok()
-                {
-                }
-                cage.open_from
-            });
-            let looked = async {
-                let open_from = open_from.await?;
-                self.refresh_limits().await.map(|()| open_from)
-            };
-            match looked.await {
-                // A table that cannot be reached is tried again at the next look.
-                Ok(open_from) => drop(self.turn_tables(open_from).await),
-                Err(LedgerError::Overloaded) => {}
-                Err(error) => return Err(error),
-            }
-            tokio::time::sleep(LOOK_PERIOD).await;
-        }
-        Ok(())
-    }
-
-    async fn turn_tables(&self, day: Day) -> Result<(), Status> {
+    /// Asks each table that has not reached `day`. One that fails holds up no other.
+    pub(crate) async fn turn_tables(&self, day: Day, last_turn_back: u64) -> Turns {
         let behind: Vec<_> = {
             let books = self.keeper.books.borrow();
             let behind = books.figures().filter(|(_, figures)| figures.day < day.get());
-            behind.map(|(table, _)| table.to_string()).collect()
+            behind.map(|(table, _)| table.clone()).collect()
         };
         let turns = behind.into_iter().map(|table| async move {
-            let request = traced(v1::TurnDayRequest { table: table.clone(), day: day.to_wire() });
-            let turned = async { self.tables.table(&table).await?.turn_day(request).await };
-            match turned.await {
-                // A table that the floor does not list yet has had no play.
-                Err(status) if status.code() != Code::NotFound => Err(Status::new(
-                    status.code(),
-                    format!("{table} cannot end its day: {}", status.message()),
-                )),
-                _ => Ok(()),
-            }
+            let request = traced(v1::TurnDayRequest {
+                table: table.to_wire(),
+                day: day.to_wire(),
+                last_turn_back,
+            });
+            let turned = async { self.tables.table(table.as_str()).await?.turn_day(request).await };
+            let silent = |_| Err(Status::unavailable("it does not answer"));
+            let turned = timeout(PATIENCE, turned).await.unwrap_or_else(silent);
+            (table, turned.map(drop))
         });
-        stream::iter(Vec::from_iter(turns)).buffer_unordered(64).try_collect().await
+        stream::iter(Vec::from_iter(turns)).buffer_unordered(64).collect().await
     }
 
     /// Every step can be repeated, so a failure is put right by asking again.
     pub(crate) async fn close(&self, actor: &str, last: Day, is_early: bool) -> Result<(), Status> {
+        let turn_back = self.keeper.books.borrow().last_turn_back();
         let turned = self.keeper.cage.write(|cage| {
-            let today = self.calendar.day_of(cage.now());
+            check_date(cage, turn_back)?;
+            let today = cage.day_of(cage.now());
             if last > today {
                 return Err(refused(format!(
                     "{last} has not begun by the clock, so it cannot be closed."
@@ -89,19 +70,40 @@ impl AccountingService {
         });
         let open_from = turned.await??;
         self.keeper.money_caught_up().await?;
-        self.turn_tables(last.next()).await?;
+        let turns = self.turn_tables(last.next(), turn_back).await;
         self.keeper.money_caught_up().await?;
         for day in open_from.until(last.next()) {
             let projections = self.keeper.projections();
-            let close = projections.vouch(self.gather(&projections, day).await)??;
-            match self.keeper.cage.execute(actor, &Command::CloseDay { close }).await? {
-                Ok(_) | Err(Rejection::AlreadyDone) => {}
-                Err(rejection) => {
-                    return Err(refused(format!("{day} cannot be closed: {rejection}.")));
+            let Some(close) = projections.vouch(self.gather(&projections, day, &turns).await)??
+            else {
+                continue;
+            };
+            let closed = self.keeper.cage.write(|cage| {
+                check_date(cage, turn_back)?;
+                match cage.execute(actor, &Command::CloseDay { close }) {
+                    Ok(_) | Err(Rejection::AlreadyDone) => Ok(()),
+                    Err(rejection) => Err(refused(format!("{day} cannot be closed: {rejection}."))),
                 }
-            }
+            });
+            closed.await??;
         }
         Ok(())
+    }
+
+    /// Two people are asked only for a table that is holding the day up.
+    pub(crate) fn check_close_without(&self, day: Day, tables: &[LogName]) -> Result<(), Status> {
+        if self.keeper.cage.clock().doubted.is_some() {
+            return Err(refused(IN_DOUBT));
+        }
+        let books = self.keeper.books.borrow();
+        let has_ended =
+            |&(table, figures): &(_, &Figures)| tables.contains(table) && figures.day > day.get();
+        match books.figures().find(has_ended) {
+            Some((table, _)) => {
+                Err(refused(format!("{table} has ended {day}, so the day can close with it.")))
+            }
+            None => Ok(()),
+        }
     }
 
     fn ending(
@@ -119,18 +121,39 @@ impl AccountingService {
         ))
     }
 
-    async fn gather(&self, projections: &Projections, day: Day) -> Result<DayClose, Status> {
-        let counts = self.keeper.cage.read(|cage, _| cage.counts.clone()).await?;
-        let firsts: Vec<_> = {
+    /// `None` if somebody has closed the day meanwhile.
+    async fn gather(
+        &self,
+        projections: &Projections,
+        day: Day,
+        turns: &Turns,
+    ) -> Result<Option<DayClose>, Status> {
+        let all: Vec<_> = {
             let books = self.keeper.books.borrow();
-            let ended = books.figures().filter(|(_, figures)| figures.day > day.get());
-            ended.map(|(table, _)| (table.clone(), books.tables[table].first_day)).collect()
+            let of = |(table, figures): (&LogName, &Figures)| {
+                (table.clone(), books.tables[table].first_day, figures.day > day.get())
+            };
+            books.figures().map(of).collect()
         };
-        let mut tables = Vec::new();
-        for (table, first_day) in firsts {
-            let is_known = counts.get(&table).is_some_and(|counts| counts.first_close.is_some());
-            let first = Day::new(first_day).filter(|_| !is_known).unwrap_or(day);
-            for day in first.until(day.next()) {
+        let seen = self.keeper.cage.read(|cage, _| {
+            let of = |(table, ..): &(_, _, _)| (cage.counts(table), cage.outstanding(table, day));
+            (day >= cage.open_from).then(|| Vec::from_iter(all.iter().map(of)))
+        });
+        let Some(seen) = seen.await? else { return Ok(None) };
+        let (mut tables, mut outstanding) = (Vec::new(), Vec::new());
+        for ((table, first_day, has_ended), (counts, excused)) in all.into_iter().zip(seen) {
+            if !has_ended {
+                match excused {
+                    Some(excused) => outstanding.push(excused),
+                    None => check_not_needed(&table, turns)?,
+                }
+                continue;
+            }
+            let first = match counts.first_close {
+                Some(_) => counts.outstanding_since,
+                None => Day::new(first_day),
+            };
+            for day in first.unwrap_or(day).until(day.next()) {
                 let (figures, end) = Self::ending(projections, &table, day)?;
                 tables.push(TableEnd {
                     table: table.clone(),
@@ -143,6 +166,33 @@ impl AccountingService {
         let (figures, end) = Self::ending(projections, &LogName::accounting(), day)?;
         let next_day = Day::new(end.next_day).unwrap_or(Day::LAST);
         let cage = Ending { at: read("at", end.at)?, next_day, balances: balances(&figures) };
-        Ok(DayClose { day, cage, settings: self.keeper.registry.settings(), tables })
+        let settings = self.keeper.registry.settings();
+        Ok(Some(DayClose { day, cage, settings, tables, outstanding }))
     }
+}
+
+/// `turn_back` is the latest that the books knew of when the close began.
+fn check_date(cage: &Transaction<'_, Cage>, turn_back: u64) -> Result<(), Status> {
+    if cage.clock().doubted.is_some() {
+        Err(refused(IN_DOUBT))
+    } else if [cage.last_turn_back, cage.clock().last_turn_back] != [turn_back; 2] {
+        Err(Status::unavailable(
+            "The floor is going back from a wrong date. Try again in a moment.",
+        ))
+    } else {
+        Ok(())
+    }
+}
+
+/// For a table that has not ended the day.
+fn check_not_needed(table: &LogName, turns: &Turns) -> Result<(), Status> {
+    let (code, why) = match turns.get(table) {
+        // A table that has only just been added, or that the floor does not list yet, has had no play.
+        None => return Ok(()),
+        Some(Err(status)) if status.code() == Code::NotFound => return Ok(()),
+        Some(Err(status)) => (status.code(), status.message().trim_end_matches('.')),
+        Some(Ok(())) => (Code::FailedPrecondition, "the books cannot follow its log"),
+    };
+    let way = "Two people can close the day with it outstanding";
+    Err(Status::new(code, format!("{table} cannot end its day: {why}. {way}.")))
 }

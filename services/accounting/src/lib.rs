@@ -6,6 +6,8 @@ mod books;
 mod cashier;
 mod close;
 mod courier;
+mod date;
+mod days;
 mod limits;
 mod numbers;
 mod players;

@@ -4,13 +4,12 @@ use boxman_engine::{
     Account, Cents,
     cage::{Cage, Command, Task},
 };
-use boxman_ledger::{LedgerError, leaf_hash};
+use boxman_ledger::{LedgerError, Transaction, leaf_hash};
 use boxman_proto::v1;
 
-use crate::AccountingService;
+use crate::{AccountingService, date::is_still_excluded};
 
 impl AccountingService {
-    /// Setting a limit to what it is already changes nothing, and sends the table the day's limits.
     pub(crate) async fn refresh_limits(&self) -> Result<(), LedgerError> {
         let restricted: Vec<_> = {
             let books = self.keeper.books.borrow();
@@ -23,30 +22,31 @@ impl AccountingService {
         }
         let refreshed = self.keeper.cage.write(|cage| {
             for patron in restricted {
-                let Some(task) = refresh(cage, patron) else { continue };
-                let key = format!("limits/{}/{}", patron.account, cage.day);
-                let request = leaf_hash(key.as_bytes())
-                    .0
-                    .first_chunk()
-                    .copied()
-                    .map_or(0, u64::from_le_bytes);
-                // It is rejected if the news is on its way already.
-                let _ = cage.execute(
-                    "accounting",
-                    &Command::Serve { request, task, pin: None, now: cage.now() },
-                );
+                let account = Account(patron.account);
+                if is_stricter(cage, patron) && !is_still_excluded(cage, account) {
+                    tell_seat(cage, account, &format!("limits/{account}/{}", cage.day));
+                }
             }
         });
         refreshed.await
     }
 }
 
-/// `None` unless the table is stricter than the cage.
-fn refresh(cage: &Cage, told: v1::Patron) -> Option<Task> {
-    let account = Account(told.account);
-    let limits = cage.accounts.get(&account)?.limits;
-    let today = limits.loss_today.map(Cents::get);
+/// Setting a limit to what it is already changes nothing, and sends the table the day's limits.
+/// It is done once for each `key`.
+pub(crate) fn tell_seat(cage: &mut Transaction<'_, Cage>, account: Account, key: &str) {
+    let Some(holding) = cage.accounts.get(&account) else { return };
+    let task = Task::LimitLoss { account, limit: holding.limits.loss_from_tomorrow };
+    let request = leaf_hash(key.as_bytes()).0.first_chunk().copied().map_or(0, u64::from_le_bytes);
+    // It is rejected if the news is on its way already.
+    let _ =
+        cage.execute("accounting", &Command::Serve { request, task, pin: None, now: cage.now() });
+}
+
+/// Whether the table is stricter than the cage.
+fn is_stricter(cage: &Cage, told: v1::Patron) -> bool {
+    let Some(holding) = cage.accounts.get(&Account(told.account)) else { return false };
+    let today = holding.limits.loss_today.map(Cents::get);
     let is_raised = told.loss_limit.is_some_and(|told| today.is_none_or(|today| today > told));
-    let is_stale = is_raised || (told.is_excluded && !cage.is_excluded(limits));
-    is_stale.then_some(Task::LimitLoss { account, limit: limits.loss_from_tomorrow })
+    is_raised || (told.is_excluded && !cage.is_excluded(holding.limits))
 }

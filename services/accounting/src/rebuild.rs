@@ -2,6 +2,7 @@
 
 use std::{pin::pin, time::Duration};
 
+use boxman_engine::orders::TurnBack;
 use boxman_ledger::{CacheHome, LedgerError, Secret};
 use futures_util::TryStreamExt;
 use tokio::{sync::watch, task::yield_now, time::sleep};
@@ -29,6 +30,10 @@ impl Rebuild {
             }
             sleep(LOOK_PERIOD).await;
         }
+    }
+
+    pub fn under(self, turn_backs: &[TurnBack]) -> Self {
+        Self { books: self.books.under(turn_backs, &self.projections), ..self }
     }
 
     /// Catches up with books that move on meanwhile, for as long as that gains on them. History

@@ -16,6 +16,7 @@ use tonic::{Request, Response, Status};
 use crate::{
     AccountingService,
     books::trial_balance,
+    date::is_still_excluded,
     numbers::ValidationNumber,
     service::{Reply, refused},
     tries::Try,
@@ -92,7 +93,7 @@ impl v1::accounting_server::Accounting for AccountingService {
                 [(0, Purpose::CashOut), (1, Purpose::Claim)].map(|(nth, purpose)| {
                     let tag = number(purpose).tag(secret);
                     if let Some(request) = reprint.map(|request| request.wrapping_add(nth)) {
-                        let (task, now) = (Task::Reprint { tag }, cage.now());
+                        let (task, now) = (Task::Reprint { tag }, cage.clock().earliest());
                         let command = Command::Serve { request, task, pin: None, now };
                         // Nothing is recorded if this is a retry, or there is no such voucher to print.
                         if cage.decide(&command).is_ok_and(|it| Event::objection(&it).is_none()) {
@@ -130,7 +131,8 @@ impl v1::accounting_server::Accounting for AccountingService {
         self.keeper.money_caught_up().await?;
 
         let tried = self.keeper.cage.write(|cage| {
-            let command = Command::Redeem { attempt: attempt.clone(), tag, now: cage.now() };
+            let command =
+                Command::Redeem { attempt: attempt.clone(), tag, now: cage.clock().earliest() };
             // It is rejected if this is a retry.
             let _ = cage.execute("terminal", &command);
             let mut open = cage.open.values();
@@ -175,6 +177,17 @@ impl v1::accounting_server::Accounting for AccountingService {
 
         let tried = self.keeper.cage.write(|cage| {
             let command = Command::Draw { attempt: attempt.clone(), account, amount, pin };
+            let would_draw =
+                || matches!(cage.decide(&command).as_deref(), Ok([Event::Reserved { .. }]));
+            if is_still_excluded(cage, account) && would_draw() {
+                let (attempt, objection) = (attempt.clone(), Some(Objection::Excluded));
+                let (tag, account, rejected) = (None, Some(account), None);
+                return Ok((
+                    None,
+                    Some(Tried { attempt, tag, account, amount, objection, rejected }),
+                    0,
+                ));
+            }
             match cage.execute("terminal", &command) {
                 Ok(_) | Err(Rejection::AlreadyDone) => {}
                 Err(rejection) => return Err(Status::invalid_argument(rejection.to_string())),

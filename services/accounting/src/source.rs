@@ -72,7 +72,7 @@ impl Source {
 
     pub fn book(
         &self,
-        run: Run,
+        mut run: Run,
         books: &mut Books,
         secret: &Secret,
         projections: &Projections,
@@ -80,7 +80,8 @@ impl Source {
         // Books that stopped half way must never be saved as a place to resume from.
         books.head.bookmarks.remove(self.partition.as_str());
         let mut batch = Batch::default();
-        for entry in &run.entries {
+        for entry in &mut run.entries {
+            books.put_date_right(entry);
             books.book(entry, secret, &mut batch).map_err(|why| LedgerError::Halted {
                 log: LogName::accounting(),
                 why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),

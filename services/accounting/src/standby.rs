@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use boxman_engine::{
-    LogName, Machine, Moment,
+    LogName, Machine,
     cage::{Cage, Rejection},
 };
 use boxman_ledger::{Ledger, LedgerError, Options, Secret, SecretName};
@@ -43,6 +43,8 @@ impl Standby {
     /// Books what the ledger holds. It stops short of any transfer that the cage has not answered,
     /// since whoever takes over has to come upon that. After an error, open it anew.
     pub async fn catch_up(&mut self) -> Result<(), LedgerError> {
+        let turn_backs = &self.ledger.registry().latest().await?.turn_backs;
+        self.books = std::mem::take(&mut self.books).under(turn_backs, &self.projections);
         let mut ends = Vec::new();
         for source in &self.sources {
             ends.push(source.journal.end().await?);
@@ -52,7 +54,7 @@ impl Standby {
         for (source, end) in self.sources.iter().zip(ends) {
             let mut runs = pin!(source.runs(&self.books, end));
             while let Some(run) = runs.try_next().await?
-                && answers(&run.entries, Moment::default(), &self.secret, self.ledger.registry())
+                && answers(&run.entries, Default::default(), &self.secret, self.ledger.registry())
                     .all(|answer| cage.decide(&answer) == Err(Rejection::AlreadyDone))
             {
                 source.book(run, &mut self.books, &self.secret, &self.projections)?;

@@ -129,12 +129,14 @@ pub(crate) async fn identify(visit: &Visit) -> Reply<Member> {
     // A page that only keeps itself fresh must not keep an abandoned screen logged in.
     let is_passive = visit.is_refresh() || visit.header(header::UPGRADE).is_some();
     let request = v1::AuthenticateRequest { session: session.clone(), is_passive };
-    let v1::StaffMember { login, name, role, .. } = match visit.staff().authenticate(request).await
-    {
-        Err(status) if status.code() == Code::Unauthenticated => return Err(Failure::logged_out()),
-        answer => answer?.into_inner(),
-    };
-    Ok(Member { session, login, name, role: read("role", role)? })
+    let v1::StaffMember { login, name, role, is_date_in_doubt, .. } =
+        match visit.staff().authenticate(request).await {
+            Err(status) if status.code() == Code::Unauthenticated => {
+                return Err(Failure::logged_out());
+            }
+            answer => answer?.into_inner(),
+        };
+    Ok(Member { session, login, name, role: read("role", role)?, is_date_in_doubt })
 }
 
 /// Another site could point a name of its own at loopback, and would then be its own origin.

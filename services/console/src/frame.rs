@@ -39,6 +39,7 @@ const MENU: [(&str, &[Item]); 4] = [
             ("/charts", "Charts", "/charts"),
             ("/reports", "Reports", "/reports"),
             ("/day", "Day close", "/day"),
+            ("/date", "Date", "/date"),
         ],
     ),
     (
@@ -92,6 +93,13 @@ impl Frame {
 
     pub fn is(&self, login: &str) -> bool {
         self.member.as_ref().is_some_and(|member| member.login == login)
+    }
+
+    /// Whether the page has to say that the date is in doubt, and if so whether it may link to more.
+    pub fn doubt(&self) -> Option<bool> {
+        let member =
+            self.member.as_ref().filter(|it| it.is_date_in_doubt && self.path != "/date")?;
+        Some(opens_for("/date", member.role))
     }
 
     pub fn open_proposals(&self) -> usize {

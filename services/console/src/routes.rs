@@ -11,8 +11,8 @@ use crate::{
     failure::Reply,
     live,
     pages::{
-        accounts, assets, cabinets, charts, corrections, counts, day, deeds, disputes, drawer,
-        logins, proposals, reports, rules, session, settings, staff, table, vouchers,
+        accounts, assets, cabinets, charts, corrections, counts, date, day, deeds, disputes,
+        drawer, logins, proposals, reports, rules, session, settings, staff, table, vouchers,
     },
     visit::Visit,
 };
@@ -84,6 +84,9 @@ routes! {
     GET  "/reports/{report}/{format}"      ViewReports => reports::download;
     GET  "/day"                            CloseDay => day::page;
     POST "/day"                            CloseDay => day::close;
+    POST "/day/outstanding"                CloseDay => day::close_without;
+    GET  "/date"                           Propose | ViewReports => date::page;
+    POST "/date"                           Propose => date::propose;
 
     GET  "/disputes"                       DisputeDesk => disputes::page;
     POST "/disputes/voucher"               DisputeDesk => disputes::by_voucher;

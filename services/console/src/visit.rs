@@ -12,7 +12,7 @@ use axum::{
     response::{Html, IntoResponse, Response},
 };
 use boxman_engine::floor::Role;
-use boxman_ledger::leaf_hash;
+use boxman_ledger::{Clock, SystemClock, leaf_hash};
 use boxman_proto::v1::{self, wagering_client::WageringClient};
 use tonic::transport::Channel;
 
@@ -36,6 +36,8 @@ pub(crate) struct Member {
     pub login: String,
     pub name: String,
     pub role: Role,
+    /// The floor said so when it vouched for the session.
+    pub is_date_in_doubt: bool,
 }
 
 impl Member {
@@ -85,6 +87,12 @@ impl Visit {
 
     pub fn session(&self) -> String {
         self.member.as_ref().map(|member| member.session.clone()).unwrap_or_default()
+    }
+
+    /// The time to search up to when none is given. In doubt, the latest entries may be after the clock's.
+    pub fn now(&self) -> i64 {
+        let is_doubted = self.member.as_ref().is_some_and(|member| member.is_date_in_doubt);
+        if is_doubted { i64::MAX } else { SystemClock.now().0 }
     }
 
     pub fn as_staff(&self) -> v1::StaffRequest {

@@ -3,12 +3,13 @@
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use boxman_engine::{
-    Hash, LogName, Moment, Seat,
+    Day, Hash, LogName, Moment, Seat,
     floor::{Command, Enrolment, Role},
     rules::Rules,
 };
 use boxman_ledger::{Ledger, LedgerError};
 use boxman_proto::v1;
+use parking_lot::Mutex;
 use tokio::time::{Instant, sleep};
 use tonic::transport::Channel;
 
@@ -39,6 +40,8 @@ pub trait Premises: Send + Sync + 'static {
 pub struct StaffService {
     pub(crate) logins: Arc<Logins>,
     pub(crate) premises: Arc<dyn Premises>,
+    /// On a version 1 floor: who has asked for which day to be confirmed.
+    pub(crate) date_asked: Arc<Mutex<Option<(LogName, Day)>>>,
 }
 
 impl StaffService {
@@ -62,12 +65,12 @@ impl StaffService {
             }
         };
         floor.write(start).await?;
-        Ok(Self { logins: Arc::new(logins), premises })
+        Ok(Self { logins: Arc::new(logins), premises, date_asked: Arc::default() })
     }
 
     /// Ends only if the ledger does.
     pub async fn run(self) -> Result<Infallible, LedgerError> {
-        let Self { logins, premises } = &self;
+        let Self { logins, premises, .. } = &self;
         let housekeeping = async {
             loop {
                 logins.keep_house().await?;
@@ -95,12 +98,19 @@ impl StaffService {
         self.logins.floor.execute(FLOOR, &Command::Stop {}).await.map(drop)
     }
 
-    /// Holds the ledger's clock against one that never steps.
+    /// Holds the ledger's clock against one that never steps, and records the start of each doubt.
     async fn watch_clock(&self) -> Result<Infallible, LedgerError> {
         let mut last: Option<(Moment, Instant)> = None;
+        let mut was_doubted = false;
         loop {
             let compare = |floor: &mut Held<'_>| {
-                let (to, steady) = (floor.now(), Instant::now());
+                let (to, steady, doubted) = (floor.now(), Instant::now(), floor.clock().doubted);
+                if std::mem::replace(&mut was_doubted, doubted.is_some()) != was_doubted {
+                    last = None;
+                    return Some(
+                        floor.execute(FLOOR, &Command::StepClock { from: to, to: doubted? }),
+                    );
+                }
                 let (then, earlier) = last.replace((to, steady))?;
                 let from =
                     Moment(then.0.checked_add((steady - earlier).as_micros().try_into().ok()?)?);

@@ -3,6 +3,7 @@
 //! The engine decides, and this crate adds what it cannot have: secrets, hashing, the clock and retries.
 
 mod courier;
+mod date;
 mod desk;
 mod installer;
 mod logins;

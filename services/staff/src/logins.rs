@@ -253,6 +253,7 @@ impl Logins {
             role: login.role.to_wire(),
             standing: standing.into(),
             sessions: login.visits.len().try_into().unwrap_or(u32::MAX),
+            is_date_in_doubt: false,
         }
     }
 }

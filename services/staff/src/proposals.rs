@@ -7,7 +7,7 @@ use boxman_engine::{
     floor::{Change, Command, Event, Floor, Rejection, Standing},
 };
 
-use crate::{actor, logins::Held};
+use crate::{actor, date, logins::Held};
 
 type Decided = Result<Vec<Event>, Rejection>;
 
@@ -32,24 +32,31 @@ pub(crate) fn check_basis(floor: &Floor, change: &Change, based_on: u64) -> Resu
 
 /// Under version 1 an approval leaves its rivals open, so the approver rejects them first.
 pub(crate) fn approve(floor: &mut Held<'_>, by: LogName, proposal: u64, code: Hash) -> Decided {
-    let approve = Command::Approve { by: by.clone(), proposal, code, now: floor.now() };
+    let change = floor.proposals.get(&proposal).map(|it| it.change.clone());
+    let is_date = matches!(change, Some(Change::Date { .. }));
+    let now = if is_date { floor.clock().host() } else { floor.now() };
+    let approve = Command::Approve { by: by.clone(), proposal, code, now };
     let planned = floor.decide(&approve)?;
+    change.iter().try_for_each(|change| date::check(floor, change))?;
     let is_dropped = |number| {
         planned
             .iter()
             .any(|it| matches!(*it, Event::Dropped { proposal, .. } if proposal == number))
     };
-    let change = floor.proposals.get(&proposal).map(|it| &it.change);
     let rivals = floor.proposals.values().filter(|other| {
         other.standing == Standing::Open
             && other.number != proposal
             && !is_dropped(other.number)
-            && change.is_some_and(|change| change.is_rival_of(&other.change))
+            && change.as_ref().is_some_and(|change| change.is_rival_of(&other.change))
     });
     for proposal in Vec::from_iter(rivals.map(|rival| rival.number)) {
         floor.execute(&actor(&by), &Command::Reject { by: by.clone(), proposal })?;
     }
-    floor.execute(&actor(&by), &approve)
+    let approved = floor.execute(&actor(&by), &approve)?;
+    if is_date {
+        floor.believe_clock(&actor(&by));
+    }
+    Ok(approved)
 }
 
 /// Why a login cannot be given to somebody new.

@@ -16,7 +16,7 @@ use boxman_proto::{
 use tonic::{Request, Response, Status};
 
 use crate::{
-    Result, StaffService, Token, actor,
+    Result, StaffService, Token, actor, date,
     logins::{Held, read_address},
     proposals, status,
     vault::name_key,
@@ -127,9 +127,9 @@ impl v1::staff_server::Staff for StaffService {
         let v1::AuthenticateRequest { session, is_passive } = request.into_inner();
         let member = |floor: &mut Held<'_>| {
             let login = self.logins.identify(floor, &session, is_passive)?;
-            Ok(self
-                .logins
-                .member(floor.logins.get(&login).ok_or(Rejection::NoSession)?, floor.now()))
+            let login = floor.logins.get(&login).ok_or(Rejection::NoSession)?;
+            let is_date_in_doubt = floor.clock().doubted.is_some();
+            Ok(v1::StaffMember { is_date_in_doubt, ..self.logins.member(login, floor.now()) })
         };
         self.logins.floor.write(member).await?.map(Response::new).map_err(status)
     }
@@ -249,6 +249,7 @@ impl v1::staff_server::Staff for StaffService {
         let change = change.map_err(|_| Status::unavailable("the floor is stopping"))??;
         let propose = |floor: &mut Held<'_>, by| {
             based_on.iter().try_for_each(|&basis| proposals::check_basis(floor, &change, basis))?;
+            date::check(floor, &change)?;
             floor.execute(&actor(&by), &Command::Propose { by, change, now: floor.now() })
         };
         let events = self.logins.as_member(&session, propose).await?;
@@ -273,6 +274,18 @@ impl v1::staff_server::Staff for StaffService {
         let v1::ProposalRequest { session, proposal } = request.into_inner();
         self.act(&session, |by, _| Command::Reject { by, proposal }).await?;
         self.proposal(Some(proposal)).await.map(Response::new)
+    }
+
+    async fn get_date(&self, request: Request<v1::StaffRequest>) -> Reply<v1::FloorDate> {
+        let session = request.into_inner().session;
+        self.logins.as_member(&session, |floor, _| Ok(self.date(floor))).await.map(Response::new)
+    }
+
+    async fn confirm_date(&self, request: Request<v1::ConfirmDateRequest>) -> Reply<v1::FloorDate> {
+        let v1::ConfirmDateRequest { session, day } = request.into_inner();
+        let day = read("day", day)?;
+        let confirm = |floor: &mut Held<'_>, by| self.confirm(floor, by, day);
+        self.logins.as_member(&session, confirm).await.map(Response::new)
     }
 
     async fn add_cabinet(&self, request: Request<v1::OrderCabinetRequest>) -> Reply<v1::StaffDone> {

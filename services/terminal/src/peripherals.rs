@@ -2,7 +2,7 @@
 //! terminal can answer them at any step.
 
 use boxman_engine::table::Event;
-use boxman_ledger::{Clock, Mode, SystemClock};
+use boxman_ledger::Mode;
 use boxman_proto::{
     EnrolledSeat, Wire, is_transient, read,
     v1::{self, signal_request::Signal, table_command},
@@ -195,7 +195,10 @@ impl Peripherals {
         let Some(departure) = Departure::among(&events).filter(|left| left.seat == *seat) else {
             return Ok(None);
         };
-        if reprint.is_none() && SystemClock.now().0.saturating_sub(update.time) > STALE_MICROS {
+        if reprint.is_none()
+            && self.terminal.tables.now(table.as_str()).await?.saturating_sub(update.time)
+                > STALE_MICROS
+        {
             return Ok(None);
         }
         let session = departure.session;

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use boxman_engine::{LogName, Session, table};
+use boxman_ledger::{Clock, SystemClock};
 use boxman_proto::{
     Directory, TraceId, Wire, is_transient, traced,
     v1::{self, wagering_client::WageringClient},
@@ -138,6 +139,17 @@ impl Tables {
     }
 
     /// A table's updates, carried on from the same index whenever the stream breaks.
+    /// What the table would stamp an entry with. No host's clock says that while the date is in doubt.
+    pub async fn now(&self, table: &str) -> Result<i64, Status> {
+        let request = v1::GetTableClockRequest { table: table.to_owned() };
+        let ask = async |mut client: WageringClient<_>, it| client.get_table_clock(it).await;
+        match self.call(table, request, ask).await {
+            // Release 1 has no such call, and always goes by its host's clock.
+            Err(status) if !is_transient(&status) => Ok(SystemClock.now().0),
+            reading => Ok(reading?.ledger),
+        }
+    }
+
     pub async fn follow(
         &self,
         table: String,

@@ -351,11 +351,25 @@ impl v1::wagering_server::Wagering for WageringService {
         attend::signal(&self.table(&table)?, signal).await.map(Response::new)
     }
 
+    async fn get_table_clock(
+        &self,
+        request: Request<v1::GetTableClockRequest>,
+    ) -> Reply<v1::ClockReading> {
+        Ok(Response::new(self.table(&request.into_inner().table)?.clock().into()))
+    }
+
     async fn turn_day(&self, request: Request<v1::TurnDayRequest>) -> Reply<v1::TurnDayResponse> {
-        let v1::TurnDayRequest { table, day } = request.into_inner();
+        let v1::TurnDayRequest { table, day, last_turn_back } = request.into_inner();
         let command = Command::TurnDay { day: read("day", day)? };
-        // The only rejection is that the table has reached that day, which is what the caller wants.
-        let _ = self.table(&table)?.execute("accounting", &command).await?;
+        let log = self.table(&table)?;
+        let turned = log.write(|table| {
+            // The only rejection is that the table has reached that day, which is what the caller wants.
+            (table.clock().last_turn_back <= last_turn_back)
+                .then(|| drop(table.execute("accounting", &command)))
+        });
+        turned.await?.ok_or_else(|| {
+            Status::failed_precondition("the floor has gone back from a wrong date")
+        })?;
         Ok(Response::new(v1::TurnDayResponse {}))
     }
 }

@@ -57,7 +57,7 @@ impl Model {
     }
 
     pub fn day_closed(&self, day: u32) -> Checked {
-        require!(self.last_closed_day >= Some(day), Acknowledged, "day {day} is not closed");
+        require!(self.dates.ever_closed >= Some(day), Acknowledged, "day {day} is not closed");
         Ok(())
     }
 

@@ -10,14 +10,13 @@ use super::{Errand, Model, Party, table::Arriving};
 use crate::{
     Check, Seen,
     failure::{Checked, require},
-    plan::{DAY, HOUR},
 };
 
 pub(crate) struct Voucher {
     pub amount: i64,
     pub fate: Fate,
     pub(super) source: (usize, Session, Purpose),
-    issued: Moment,
+    pub(super) issued: Moment,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,7 +115,8 @@ impl Model {
 
     fn move_transfers(&mut self, event: &Event) -> Checked {
         match event {
-            Event::Issued { voucher: cage::Voucher { serial, payout, .. } } => {
+            Event::Issued { voucher: cage::Voucher { serial, payout, expires, .. } } => {
+                self.check_life(*serial, *expires)?;
                 let source = (self.receive_payout(payout)?, payout.session, payout.purpose);
                 let (amount, fate, issued) = (payout.amount.get(), Fate::Outstanding, self.now);
                 self.vouchers.insert(*serial, Voucher { amount, fate, source, issued });
@@ -162,9 +162,13 @@ impl Model {
             }
             Event::Expired { ref voucher } => {
                 self.house.lapsed += self.pass(voucher, Fate::Outstanding, Fate::Gone)?;
-                let age = self.now.0 - self.vouchers[&voucher.serial].issued.0;
-                require!(age > DAY - HOUR, Calendar, "voucher {} expired early", voucher.serial);
+                self.expire(voucher)?;
                 Seen::Expired
+            }
+            Event::Reinstated { ref voucher } => {
+                self.house.lapsed -= self.pass(voucher, Fate::Gone, Fate::Outstanding)?;
+                self.reinstate(voucher.serial)?;
+                Seen::Reinstated
             }
             Event::Deposited { account, amount } => {
                 *self.account(account)? += amount.get();
@@ -219,16 +223,13 @@ impl Model {
                 self.seen.push(Seen::SecondSpend)
             }
             Event::Ordered { ref approval } => self.obey(approval, None, is_objected)?,
-            Event::DayTurned { day } => self.check_day(day)?,
-            Event::DayClosed { day } => {
-                let last = self.last_closed_day.replace(day.get());
-                require!(
-                    last.is_none_or(|last| last + 1 == day.get()),
-                    Once,
-                    "{day} is out of turn"
-                );
-                self.seen.push(Seen::DayClosed);
+            Event::DayTurned { day } => self.turn_day(None, day)?,
+            Event::DayClosed { .. } if let Command::CloseDay { close } = command => {
+                self.close_day(close)?
             }
+            Event::Excused { day, ref tables, .. } => self.excuse(day, tables),
+            Event::TurnedBack { ref turn_back } => self.turn_back(None, turn_back)?,
+            Event::AllReinstated => self.check_all_reinstated()?,
             _ => {}
         }
         Ok(())

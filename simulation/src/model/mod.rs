@@ -6,6 +6,7 @@
 
 mod answers;
 mod cage;
+mod dates;
 mod orders;
 mod round;
 mod table;
@@ -14,7 +15,7 @@ mod versions;
 use std::collections::{BTreeMap, BTreeSet};
 
 use boxman_engine::{
-    Cents, Day, LogName, Machine, Moment,
+    Cents, LogName, Machine, Moment,
     cage::Cage,
     dome::Dome,
     floor::{Floor, Kind},
@@ -38,7 +39,6 @@ use crate::{
     Check,
     Seen::{self, *},
     failure::{Checked, require},
-    plan::{self, HOUR},
     world::{World, note},
 };
 
@@ -60,7 +60,7 @@ pub(crate) struct Model {
     pub drops: BTreeMap<(usize, u64), Vec<i64>>,
     /// How the count of each drop's first box stands.
     pub first_boxes: BTreeMap<(usize, u64), Cents>,
-    pub last_closed_day: Option<u32>,
+    pub dates: dates::Dates,
     pub entries: u64,
     /// Those whom the latest commit has left half way through something.
     pub between_steps: Vec<Party>,
@@ -139,9 +139,10 @@ impl Model {
                 .map(|(_, events)| self.at_dome(self.find(log)?, &events)),
             Kind::Accounting => decode::<Cage>(world, stored)?
                 .map(|(command, events)| self.at_cage(&command, &events)),
-            Kind::Floor => {
-                decode::<Floor>(world, stored)?.map(|(_, events)| self.at_floor(&events))
-            }
+            Kind::Floor => decode::<Floor>(world, stored)?.map(|(_, events)| {
+                self.follow_floors_date(&stored.entry, &events);
+                self.at_floor(&events)
+            }),
         }
         .transpose()?;
         let extra: i64 = self.balances().iter().map(|(_, amount)| amount).sum();
@@ -174,13 +175,6 @@ impl Model {
             (Account::Lapsed, -self.house.lapsed),
             (Account::OverShort, -self.house.over_short),
         ]
-    }
-
-    /// A day may be closed early, and by a clock that is some minutes fast.
-    fn check_day(&self, day: Day) -> Checked {
-        let latest = plan::day_of(Moment(self.now.0 + HOUR)) + 1;
-        require!(day.get() <= latest, Calendar, "{day} is {} days early", day.get() - latest);
-        Ok(())
     }
 
     /// Whatever is half done, as the situation that it would be if each party died now.

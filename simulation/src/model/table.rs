@@ -310,7 +310,8 @@ impl Model {
             }
             RulesChanged { .. } => self.seen.push(Seen::RulesChange),
             Ordered { ref approval } => self.obey(approval, Some(number), false)?,
-            DayTurned { day } => self.check_day(day)?,
+            DayTurned { day } => self.turn_day(Some(number), day)?,
+            TurnedBack { ref turn_back } => self.turn_back(Some(number), turn_back)?,
             _ => {}
         }
         Ok(())

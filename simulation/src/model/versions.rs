@@ -15,6 +15,10 @@ use crate::{
 };
 
 impl Model {
+    pub fn can_turn_back(&self) -> bool {
+        self.charters.get("floor").is_some_and(|floor| floor.version.has_date_proposals())
+    }
+
     pub fn is_under_one_version(&self) -> bool {
         self.charters.values().all(|charter| charter.version == self.charters["floor"].version)
     }

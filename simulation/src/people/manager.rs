@@ -1,17 +1,21 @@
-//! The two managers, who order what one person may not, and close the days.
+//! The two managers, who order what one person may not, close the days and mind the date.
 
 use std::sync::Arc;
 
 use boxman_engine::{
     Account, Cents, Day, Hash, Seat, TransferNumber, Version,
-    floor::{Approvers, Change, Command, Event},
+    floor::{Approvers, Change, Command, Event, Floor},
     orders::{CageOrder, TableOrder},
     rules::Rules,
 };
+use boxman_ledger::Transaction;
 use boxman_proto::{Wire, v1};
 
 use super::{People, ask, founder::managers};
-use crate::{Check, plan};
+use crate::{
+    Check,
+    plan::{self, HOUR},
+};
 
 impl People {
     /// Works for as long as the storm lasts.
@@ -43,6 +47,25 @@ impl People {
         }
     }
 
+    /// Confirms a clock that agrees with the calendar, and goes back once a calendar turns out wrong.
+    /// It works to the end of the run.
+    pub async fn mind_date(self) {
+        loop {
+            self.pause(100..900).await;
+            let people = self.clone();
+            self.at_desk(move |floor| {
+                let (clock, calendar) = (floor.clock(), people.calendar());
+                let is_behind = clock.host() < clock.now && floor.version.has_date_proposals();
+                let is_fooled = people.model.lock().is_fooled() && calendar == people.now();
+                let is_due = clock.doubted.is_some() || is_fooled;
+                if is_due && clock.host().0.abs_diff(calendar.0) < HOUR.unsigned_abs() {
+                    give_date(floor, is_behind || is_fooled);
+                }
+            })
+            .await;
+        }
+    }
+
     pub(super) fn any_game(&self) -> Arc<Rules> {
         let games = &self.fixtures.games;
         games[self.random(|random| random.usize(..games.len()))].clone()
@@ -51,7 +74,13 @@ impl People {
     fn any_change(&self) -> Change {
         let table = self.look(self.any_cabinet(), |cabinet| cabinet.table.clone());
         let (model, reason) = (self.model.lock(), "a dispute".into());
-        match self.below(9) {
+        match self.below(11) {
+            9 | 10 => {
+                let next =
+                    model.dates.last_closed.map_or(plan::day_of(self.plan.start), |it| it + 1);
+                let (day, tables) = (Day::new(next).unwrap_or_default(), vec![table]);
+                Change::Cage { order: CageOrder::CloseWithout { day, tables, reason } }
+            }
             8 if let Some((&(cabinet, number), &was)) = model.first_boxes.last_key_value() => {
                 let (table, number) =
                     (model.cabinets[cabinet].table.clone(), TransferNumber(number));
@@ -82,20 +111,12 @@ impl People {
 
     /// The floor's log says whether it was approved, and the model follows it from there.
     async fn order(&self, change: Change) {
-        self.at_desk(|floor| {
-            let ([by, second], now) = (managers(), floor.now());
-            let proposed = floor.execute("staff:first", &Command::Propose { by, change, now });
-            if let Ok(&[Event::Proposed { proposal, .. }]) = proposed.as_deref() {
-                let approve = Command::Approve { by: second, proposal, code: Hash::default(), now };
-                let _ = floor.execute("staff:second", &approve);
-            }
-        })
-        .await;
+        self.at_desk(|floor| agree(floor, change)).await;
     }
 
     /// Whether today is closed.
     pub async fn close_today(&self) -> bool {
-        let day = plan::day_of(self.now());
+        let day = plan::day_of(self.calendar());
         let named = Day::new(day).unwrap_or_default().to_wire();
         let request = v1::CloseDayRequest { actor: "first".into(), day: named, early: true };
         let is_closed = ask!(self, self.counter(), close_day, request).await.is_ok();
@@ -103,5 +124,25 @@ impl People {
             self.check(|model| model.day_closed(day));
         }
         is_closed
+    }
+}
+
+/// Whether it was approved.
+fn agree(floor: &mut Transaction<'_, Floor>, change: Change) -> bool {
+    let ([by, second], now) = (managers(), floor.clock().host());
+    let proposed = floor.execute("staff:first", &Command::Propose { by, change, now });
+    let Ok(&[Event::Proposed { proposal, .. }]) = proposed.as_deref() else { return false };
+    let approve = Command::Approve { by: second, proposal, code: Hash::default(), now };
+    floor.execute("staff:second", &approve).is_ok()
+}
+
+fn give_date(floor: &mut Transaction<'_, Floor>, turns_back: bool) {
+    let (from, to) = (floor.now(), floor.clock().host());
+    let is_agreed = match floor.version.has_date_proposals() {
+        true => agree(floor, Change::Date { day: floor.day_of(to), turns_back }),
+        false => floor.execute("staff:first", &Command::StepClock { from, to }).is_ok(),
+    };
+    if is_agreed {
+        floor.believe_clock("staff:second");
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Secrets {
 
 impl Clock for Machine {
     fn now(&self) -> Moment {
-        Moment(self.world.now().0 + self.process.clock_error.load(Relaxed))
+        Moment(self.world.calendar().0 + self.process.clock_error.load(Relaxed))
     }
 }
 

@@ -18,6 +18,7 @@ impl Caller {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],
             Some(("Dice", "GetDome" | "ListTilted")) => &[Wagering, Console, Admin, Observer],
             Some(("Wagering", "OpenSession" | "Submit" | "Signal" | "GetReceipt"))
+            | Some(("Wagering", "GetTableClock"))
             | Some(("Accounting", "PrintTickets" | "Redeem" | "Draw")) => &[Terminal],
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
                 &[Terminal, Console, Admin, Observer]
@@ -33,7 +34,7 @@ impl Caller {
             Some(("Accounting", "GetTrialBalance"))
             | Some(("Reports", _))
             | Some(("Wagering", "Survey"))
-            | Some(("Keeper", "GetCheckpoints")) => &[Console, Admin, Observer],
+            | Some(("Keeper", "GetCheckpoints" | "GetClock")) => &[Console, Admin, Observer],
             Some(("Terminal", "ListTables" | "GetRules")) => &[Admin, Observer],
             Some(("Keeper", "Create"))
             | Some(("Orders", "Obey"))

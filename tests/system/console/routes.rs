@@ -24,12 +24,12 @@ const LET_IN: &[(&str, &str)] = &[
         "+/tables/{table}/status +/tables/{table}/roll +/tables/{table}/void-round \
          +/tables/{table}/tilt-seat +/tables/{table}/rules +/tables/{table}/limits \
          +/tables/{table}/void-and-close /corrections +/corrections +/corrections/void-voucher \
-         +/corrections/recount +/settings",
+         +/corrections/recount +/settings +/date",
     ),
     (
         "manager supervisor auditor",
         "/charts /reports /reports/{report} /reports/{report}/{format} /disputes \
-         +/disputes/voucher +/disputes/player /sessions/{table}/{session} /settings",
+         +/disputes/voucher +/disputes/player /sessions/{table}/{session} /settings /date",
     ),
     (
         "manager cashier",
@@ -39,7 +39,10 @@ const LET_IN: &[(&str, &str)] = &[
          +/accounts/{account}/exclude +/accounts/{account}/erase /counts +/counts /drawer \
          +/drawer /accounts/{account}/statement /accounts/{account}/statement/{format}",
     ),
-    ("manager", "/day +/day +/proposals/{proposal}/approve +/tables/{table}/enrol-acceptor"),
+    (
+        "manager",
+        "/day +/day +/day/outstanding +/proposals/{proposal}/approve +/tables/{table}/enrol-acceptor",
+    ),
     ("administrator manager", "/cabinets +/cabinets"),
     (
         "administrator manager supervisor",

@@ -1,7 +1,7 @@
 //! Each of release 1's floors plays on, and writes only what release 1 could read.
 
 use boxman::install::Role;
-use boxman_proto::v1::{self, cashier_client::CashierClient, staff_client::StaffClient};
+use boxman_proto::v1::{self, cashier_client::CashierClient};
 use serde_json::Value;
 
 use super::{
@@ -11,10 +11,10 @@ use super::{
     records::{Contents, commits},
     site::Site,
 };
-use crate::cluster::rig::succeeds;
+use crate::cluster::rig::{succeeds, until};
 
 /// Audits a stopped floor against checkpoints from release 1, and gives the report.
-fn check_carried_on(corpus: &Corpus, data: &str, held: &str) -> Value {
+pub(super) fn check_carried_on(corpus: &Corpus, data: &str, held: &str) -> Value {
     let options = format!("--json --every-signature --trust {held} --since {held}");
     let report = corpus.json(&format!("audit {data} {options}"));
     let contents = Contents::of(commits(&corpus.path(data)));
@@ -60,11 +60,18 @@ async fn the_live_floor_plays_on_and_honours_its_vouchers_pins_and_passwords() {
     assert_eq!((drawn.credited, drawn.balance), (true, Some(20_000)));
     site.seat("cashout");
 
-    let (login, address) = ("manager-1".to_owned(), "192.0.2.7".to_owned());
-    let log_in = v1::LogInRequest { login: login.clone(), password: secret("password"), address };
-    StaffClient::new(site.as_console(Role::Floor)).log_in(log_in).await.unwrap();
-    let close = v1::CloseDayRequest { actor: login, day: "2026-01-08".into(), early: false };
-    CashierClient::new(site.as_console(Role::Accounting)).close_day(close).await.unwrap();
+    // The floor has stood shut since it was recorded, so no day closes until two people give the date.
+    let close = async || {
+        let close = v1::CloseDayRequest {
+            actor: "manager-1".into(),
+            day: "2026-01-08".into(),
+            early: false,
+        };
+        CashierClient::new(site.as_console(Role::Accounting)).close_day(close).await
+    };
+    assert!(close().await.unwrap_err().message().contains("in doubt"));
+    site.confirm_date().await;
+    until("the day to close", async || close().await.ok()).await;
     site.stop(host);
 
     let report = check_carried_on(&site.corpus, "live/data", "live/checkpoints.txt");

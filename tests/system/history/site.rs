@@ -12,11 +12,12 @@ use boxman::{
     tools::seat::SeatClient,
 };
 use boxman_engine::Seat;
-use boxman_proto::v1::terminal_client::TerminalClient;
+use boxman_ledger::{Calendar, Clock, SystemClock};
+use boxman_proto::v1::{self, staff_client::StaffClient, terminal_client::TerminalClient};
 use rustix::process::Signal;
 use tonic::transport::Channel;
 
-use super::Corpus;
+use super::{Corpus, kept_json};
 use crate::{
     cluster::rig::{NATS_SERVER, until},
     support::process::Running,
@@ -93,7 +94,12 @@ impl Site {
     }
 
     pub async fn serve(&self) -> Running {
+        self.serve_with(Vec::new()).await
+    }
+
+    pub async fn serve_with(&self, environment: Vec<(&str, String)>) -> Running {
         let mut command = self.corpus.command(&format!("serve --config {}/boxman.toml", self.host));
+        command.envs(environment);
         let host = Running::of(command.stderr(File::create(self.corpus.path("log")).unwrap()));
         let is_ready = |page: &String| page.starts_with("HTTP/1.1 200");
         until("the host to be ready", async || self.get("/ready").filter(is_ready)).await;
@@ -123,6 +129,30 @@ impl Site {
 
     pub fn as_console(&self, service: Role) -> Channel {
         self.dial(self.host, "console", service)
+    }
+
+    /// Has the live floor's two managers confirm the date of its host's clock.
+    pub async fn confirm_date(&self) {
+        let mut staff = StaffClient::new(self.as_console(Role::Floor));
+        let password = kept_json("live/secrets.json")["password"].as_str().unwrap().to_owned();
+        let config = Config::load(&self.corpus.path(self.host).join("boxman.toml")).unwrap();
+        let calendar = Calendar::new(&config.floor.gaming_day()).unwrap();
+        let mut sessions = Vec::new();
+        for login in ["manager-1", "manager-2"] {
+            let (login, address) = (login.into(), "192.0.2.7".into());
+            let log_in = v1::LogInRequest { login, password: password.clone(), address };
+            sessions.push(staff.log_in(log_in).await.unwrap().into_inner().session);
+        }
+        // The gaming day may turn between the two.
+        until("the date to be confirmed", async || {
+            let (day, mut date) = (calendar.day_of(SystemClock.now()).to_string(), None);
+            for session in sessions.clone() {
+                let request = v1::ConfirmDateRequest { session, day: day.clone() };
+                date = staff.clone().confirm_date(request).await.ok().or(date);
+            }
+            date?.into_inner().clock.filter(|clock| clock.doubted.is_none())
+        })
+        .await;
     }
 
     /// Enrols a table's first seat, where a player puts in a bill, bets and rolls.

@@ -9,7 +9,7 @@ mod tests;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use boxman_engine::{
-    LogName, Machine,
+    LogName, Machine, Moment,
     floor::{Floor, Registration},
     settings::Settings,
 };
@@ -25,7 +25,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::start::Start;
 use crate::{
-    Charter, FloorVersion, LedgerError, Newer, Result, Stored, decode_decision, journal::Journal,
+    Charter, FloorVersion, LedgerError, Newer, Result, Stored, decode_decision, held::HeldClock,
+    journal::Journal,
 };
 
 /// With a reading that gets nowhere. One that is getting on is waited for, however long it takes.
@@ -55,16 +56,22 @@ impl Seen {
 
 impl Registry {
     pub fn follow(journal: Arc<dyn Journal>) -> Self {
-        Self::follow_into(journal, FloorVersion::default())
+        Self::follow_into(journal, FloorVersion::default(), None)
     }
 
-    /// Keeps `version` up to date as well.
-    pub(crate) fn follow_into(journal: Arc<dyn Journal>, version: FloorVersion) -> Self {
+    /// Keeps `version` and `clock` up to date as well.
+    pub(crate) fn follow_into(
+        journal: Arc<dyn Journal>,
+        version: FloorVersion,
+        clock: Option<Arc<HeldClock>>,
+    ) -> Self {
         let (sender, seen) = watch::channel(Seen::default());
         let source = Arc::clone(&journal);
         let follower = tokio::spawn(async move {
             let mut start = Start::default();
-            while let Err(error) = follow(&*source, &mut start, &sender, &version).await {
+            while let Err(error) =
+                follow(&*source, &mut start, &sender, &version, clock.as_deref()).await
+            {
                 if let LedgerError::Newer(newer) = error {
                     return sender.send_modify(|seen| seen.newer = Some(newer));
                 }
@@ -121,6 +128,7 @@ async fn follow(
     start: &mut Start,
     seen: &watch::Sender<Seen>,
     version: &FloorVersion,
+    clock: Option<&HeldClock>,
 ) -> Result<()> {
     let (mut sequence, mut floor) = { (seen.borrow().commits, seen.borrow().floor.clone()) };
     let mut found = VecDeque::new();
@@ -131,6 +139,7 @@ async fn follow(
     // Each publication costs a copy of the floor, so commits that come together are published together.
     let mut batches = stream::iter(found).map(Ok).chain(later).try_ready_chunks(256);
     while let Some(batch) = batches.try_next().await.map_err(|failure| failure.1)? {
+        let mut time = None;
         for commit in batch {
             let unusable = |Malformed(why)| LedgerError::Unusable {
                 partition: LogName::floor(),
@@ -140,10 +149,14 @@ async fn follow(
             for stored in entries(commit).map_err(unusable)? {
                 Charter::check_version(&stored.entry)?;
                 apply(&mut floor, &stored).map_err(unusable)?;
+                time = Some(Moment(stored.entry.time));
             }
             sequence += 1;
         }
         floor.iter().for_each(|(charter, _)| version.raise(charter.version));
+        if let (Some(clock), Some(time), Some((_, floor))) = (clock, time, &floor) {
+            clock.follow(time, &floor.turn_backs);
+        }
         seen.send_replace(Seen { commits: sequence, floor: floor.clone(), newer: None });
     }
     Ok(())

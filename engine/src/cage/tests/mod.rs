@@ -1,5 +1,6 @@
 //! The cage with no services around it. Whole days are tested with the services, in `tests/system`.
 
+mod days;
 mod versions;
 
 use super::*;
@@ -258,8 +259,13 @@ fn days_close_in_order_once_with_the_cages_own_figures_and_every_table() {
             standing: Standing::default(),
         };
         let tables = ends.iter().map(end).collect();
-        let close =
-            DayClose { day: day(number), cage: cage_end, settings: Settings::default(), tables };
+        let close = DayClose {
+            outstanding: Vec::new(),
+            day: day(number),
+            cage: cage_end,
+            settings: Settings::default(),
+            tables,
+        };
         cage.run(Command::CloseDay { close }).map(drop).map_err(|rejection| rejection.to_string())
     };
     let misstated = Ending { balances: Balances::default(), ..ending };

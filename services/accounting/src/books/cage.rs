@@ -55,7 +55,7 @@ pub(super) fn book(
             (figures.day, figures.end) = (day.get(), None);
         }
     }
-    if let Command::CloseDay { close } = command {
+    if let (Command::CloseDay { close }, [Event::DayClosed { .. }]) = (command, events) {
         page.file(List::Closes, close.day.get(), "", row::Kind::Close(close.to_wire()));
     }
 }
@@ -87,6 +87,7 @@ fn book_money(figures: &mut Figures, event: &Event) {
         Expired { voucher } | Voided { voucher, .. } => {
             post(figures, Vouchers, Lapsed, voucher.payout.amount)
         }
+        Reinstated { voucher } => post(figures, Lapsed, Vouchers, voucher.payout.amount),
         Deposited { amount, .. } => post(figures, Cash, Players, *amount),
         Withdrawn { amount, .. } => post(figures, Players, Cash, *amount),
         Counted { drop, counted } => {
@@ -108,13 +109,15 @@ fn book_voucher(figures: &mut Figures, event: &Event, page: &mut Page<'_>) {
         Issued { voucher } => (&mut sums.issued, voucher, State::Outstanding, None),
         Cashed { voucher, .. } => (&mut sums.cashed, voucher, State::Cashed, None),
         Expired { voucher } => (&mut sums.expired, voucher, State::Expired, None),
+        Reinstated { voucher } => (&mut sums.expired, voucher, State::Outstanding, None),
         Voided { voucher, .. } => (&mut sums.voided, voucher, State::Void, None),
         Paid { transfer: Transfer { attempt, funds: Funds::Voucher { voucher }, .. } } => {
             (&mut sums.redeemed, voucher, State::Redeemed, Some(attempt))
         }
         _ => return,
     };
-    *sum += voucher.payout.amount.get();
+    let (is_reinstated, amount) = (matches!(event, Reinstated { .. }), voucher.payout.amount);
+    *sum += if is_reinstated { -amount } else { amount }.get();
     let record = v1::VoucherRecord {
         voucher: voucher.to_wire(),
         state: state.into(),
@@ -122,6 +125,7 @@ fn book_voucher(figures: &mut Figures, event: &Event, page: &mut Page<'_>) {
         actor: page.entry.actor.clone(),
         redeemed_at: at.map(Wire::to_wire),
         claim: None,
+        is_reinstated,
     };
     page.batch.voucher(voucher, &record);
     let table = at.map_or(&voucher.payout.table, |at| &at.table);

@@ -9,7 +9,7 @@ use boxman_engine::{
     floor::{self, Kind},
     table::{self, Table},
 };
-use boxman_ledger::{Secret, Stored, decode_decision, decode_events};
+use boxman_ledger::{LONGEST_GAP, Secret, Stored, decode_decision, decode_events};
 use boxman_proto::{
     Malformed, Record, Wire,
     cache::{Row, row},
@@ -134,11 +134,12 @@ impl<'a> Page<'a> {
     }
 
     /// Rows of different logs can only be merged by time. Filing none before its log's last keeps
-    /// each log's own in the order of their entries, whatever the clock did.
+    /// each log's own in the order of their entries, unless the clock was days ahead.
     fn row(&mut self, table: &str, kind: row::Kind) -> (i64, Row) {
         let Entry { log, at, time, actor, .. } = self.entry;
         let filed = self.filed.entry(log.to_string()).or_default();
-        *filed = time.0.max(*filed);
+        *filed =
+            if filed.saturating_sub(time.0) > LONGEST_GAP { time.0 } else { time.0.max(*filed) };
         self.rows += 1;
         let (log, actor, table) = (log.to_string(), actor.clone(), table.to_owned());
         (*filed, Row { log, index: at.index, time: time.0, actor, table, kind: Some(kind) })

@@ -1,9 +1,10 @@
 //! Which events are significant, which of those are exceptions, and the line that each gets.
 
 use boxman_engine::{Cents, cage, dome, floor, table};
+use boxman_ledger::LONGEST_GAP;
 use boxman_proto::cache::row;
 
-use super::{Body, Page, over_or_short};
+use super::{Body, Entry, Page, over_or_short};
 
 fn notable(text: impl Into<String>) -> Option<row::Event> {
     Some(row::Event { text: text.into(), is_exception: false, bill_box: None })
@@ -21,7 +22,9 @@ pub(super) fn note(page: &mut Page<'_>) {
             (log.replacen("dome", "table", 1), events.iter().filter_map(of_dome).collect())
         }
         Body::Cage(_, events) => (String::new(), events.iter().filter_map(of_cage).collect()),
-        Body::Floor(events) => (String::new(), events.iter().filter_map(of_floor).collect()),
+        Body::Floor(events) => {
+            (String::new(), events.iter().filter_map(|it| of_floor(it, page.entry)).collect())
+        }
         Body::Upgrade(upgrade) => (String::new(), Vec::from_iter(exception(upgrade.to_string()))),
         Body::Takeover => (String::new(), notable("The service started").into_iter().collect()),
         Body::TableState(_) | Body::CageState(_) => return,
@@ -143,17 +146,38 @@ fn of_cage(event: &cage::Event) -> Option<row::Event> {
             was.pretty(),
             counted.pretty()
         )),
+        Reinstated { voucher } => {
+            exception(format!("{} can be paid again: a wrong date had expired it", named(voucher)))
+        }
+        Excused { day, tables, reason } => {
+            let tables = Vec::from_iter(tables.iter().map(|table| table.as_str())).join(", ");
+            exception(format!("Gaming day {day} may close with {tables} outstanding: {reason}"))
+        }
         DayClosed { day } => notable(format!("Gaming day {day} was closed")),
         _ => None,
     }
 }
 
-fn of_floor(event: &floor::Event) -> Option<row::Event> {
+fn of_floor(event: &floor::Event, entry: &Entry) -> Option<row::Event> {
     use floor::Event::*;
     match event {
-        Started { after_failure: true } | ClockStepped { .. } | LockedOut { .. } => {
-            exception(event.to_string())
+        ClockStepped { from, to } if from.0.abs_diff(to.0) > LONGEST_GAP.unsigned_abs() => {
+            let (days, way) = (
+                from.0.abs_diff(to.0) / 86_400_000_000,
+                if to < from { "behind" } else { "ahead of" },
+            );
+            let clock = format!("a clock {days} days {way} the ledger");
+            exception(match (entry.actor.strip_prefix("staff:"), entry.time == *to) {
+                (Some(by), true) => format!("{by} confirmed the date, by {clock}"),
+                (Some(by), false) => format!("{by} asked for the date to be confirmed, by {clock}"),
+                (None, true) => format!("The floor believed {clock}"),
+                (None, false) => format!("The date came into doubt, with {clock}"),
+            })
         }
+        TurnedBack { .. }
+        | Started { after_failure: true }
+        | ClockStepped { .. }
+        | LockedOut { .. } => exception(event.to_string()),
         _ => notable(event.to_string()),
     }
 }

@@ -13,6 +13,7 @@ mod series;
 mod sessions;
 mod shifts;
 mod table;
+mod turn_backs;
 
 use std::{
     cmp::Ordering,

@@ -19,6 +19,7 @@ use super::words;
 use crate::{
     AccountingService,
     books::{cents, over_or_short},
+    date::check_exclusion,
     numbers::ValidationNumber,
     players::{check_name, check_pin},
     service::refused,
@@ -188,8 +189,9 @@ impl Counter<'_> {
     /// that the task cannot then succeed without what has to come before it.
     async fn foresee(&self, task: Task) -> Result<bool, Status> {
         let foreseen = self.office.keeper.cage.write(|cage| {
-            let command =
-                Command::Serve { request: self.request, task, pin: None, now: cage.now() };
+            check_exclusion(cage, self.request, &task)?;
+            let now = cage.clock().earliest();
+            let command = Command::Serve { request: self.request, task, pin: None, now };
             match cage.decide(&command) {
                 Ok(events) if Event::objection(&events).is_none() => Ok(true),
                 Ok(_) => cage.execute(&self.actor, &command).map(|_| false).map_err(refused),
@@ -212,7 +214,9 @@ impl Counter<'_> {
             return Err(refused(Objection::Erased));
         }
         let served = cage.write(|cage| {
-            let command = Command::Serve { request, task: task.clone(), pin, now: cage.now() };
+            check_exclusion(cage, request, &task)?;
+            let now = cage.clock().earliest();
+            let command = Command::Serve { request, task: task.clone(), pin, now };
             match cage.execute(&self.actor, &command) {
                 Err(Rejection::AlreadyDone) => {
                     Ok(cage.done(request).map(|done| done.events.clone()).unwrap_or_default())

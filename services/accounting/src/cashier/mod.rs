@@ -79,6 +79,13 @@ impl v1::cashier_server::Cashier for AccountingService {
         Ok(Response::new(self.keeper.books.borrow().shift(cashier.as_str())))
     }
 
+    async fn check_turn_back(
+        &self,
+        request: Request<v1::CheckTurnBackRequest>,
+    ) -> Reply<v1::CheckTurnBackResponse> {
+        self.foresee_turn_back(read("day", request.into_inner().day)?).await.map(Response::new)
+    }
+
     async fn close_day(
         &self,
         request: Request<v1::CloseDayRequest>,

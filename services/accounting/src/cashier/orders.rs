@@ -42,6 +42,9 @@ impl AccountingService {
             (CageOrder::Recount { was, counted, .. }, None) if was == counted => {
                 format!("That box is counted as {} already.", counted.pretty())
             }
+            (CageOrder::CloseWithout { day, tables, .. }, None) => {
+                return self.check_close_without(*day, tables);
+            }
             (_, Some(objection)) => objection.to_string(),
             (_, None) => return Ok(()),
         }))

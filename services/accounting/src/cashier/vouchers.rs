@@ -76,7 +76,7 @@ impl AccountingService {
         let held = self
             .keeper
             .cage
-            .write(|cage| (cage.vouchers.get(&key).map(|it| it.reprints), cage.now()));
+            .write(|cage| (cage.vouchers.get(&key).map(|it| it.reprints), cage.clock().earliest()));
         let (reprints, now) = held.await?;
         voucher.reprints = reprints.unwrap_or(voucher.reprints);
         if is_outstanding && now.0 >= voucher.expires {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use boxman_engine::{Cents, cage::DayClose};
+use boxman_engine::{Cents, Day, cage::DayClose};
 use boxman_proto::{
     Wire,
     cache::{self, row::Kind},
@@ -49,9 +49,11 @@ pub(super) fn vouchers(scope: &Scope, filter: &Filter) -> Made {
 
     let moves = scope.rows(List::Vouchers).filter_map(|(kind, row)| {
         let Kind::Voucher(record) = kind else { return None };
-        let (state, voucher) = (record.state(), record.voucher?);
+        let (state, is_reinstated, voucher) =
+            (record.state(), record.is_reinstated, record.voucher?);
         let amount = cents(voucher.payout?.amount);
         let (what, issued, ended) = match state {
+            _ if is_reinstated => ("Reinstated".into(), None, Some(-amount)),
             State::Outstanding => ("Issued".into(), Some(amount), None),
             ended => (format!("{ended:?}"), None, Some(amount)),
         };
@@ -150,25 +152,26 @@ pub(super) fn sessions(scope: &Scope, filter: &Filter) -> Made {
     let ended = scope
         .rows(List::Sessions)
         .filter_map(|(kind, _)| if let Kind::Session(record) = kind { Some(record) } else { None });
-    let rows = ended
-        .chain(scope.open_sessions.iter().filter_map(|(_, open)| open.record.clone()))
-        .map(|record| {
-            let ended = or_blank(record.last_index.map(|_| scope.time(record.latest)));
-            plain(cells![
-                record.table,
-                record.seat,
-                record.session,
-                or_blank(record.account),
-                scope.time(record.started),
-                ended,
-                cents(record.money_in),
-                cents(record.money_out),
-                record.wagers,
-                cents(record.coin_in),
-                cents(record.win),
-                two_places(theory_dollars(record.theoretical_win)),
-            ])
-        });
+    // A table that a day closed without still has that day's sessions open. They end on a later one.
+    let open = scope.open_sessions.iter();
+    let open = open.filter(|&&(day, _)| Day::new(day).is_some_and(|day| !scope.is_closed(day)));
+    let rows = ended.chain(open.filter_map(|(_, open)| open.record.clone())).map(|record| {
+        let ended = or_blank(record.last_index.map(|_| scope.time(record.latest)));
+        plain(cells![
+            record.table,
+            record.seat,
+            record.session,
+            or_blank(record.account),
+            scope.time(record.started),
+            ended,
+            cents(record.money_in),
+            cents(record.money_out),
+            record.wagers,
+            cents(record.coin_in),
+            cents(record.win),
+            two_places(theory_dollars(record.theoretical_win)),
+        ])
+    });
     let columns = [
         "Table",
         "Seat",
@@ -271,11 +274,18 @@ pub(super) fn closes(scope: &Scope, filter: &Filter) -> Made {
         "Its hash",
     ];
     let note = "Each figure is a reading since the floor opened, as of the entry that ended the day in that log. A day that is not closed has no rows.";
-    (
-        vec![
-            section("The cage", &cage, days, filter),
-            section("The tables", &columns, tables, filter),
-        ],
-        vec![note.into()],
-    )
+    let mut sections = vec![
+        section("The cage", &cage, days, filter),
+        section("The tables", &columns, tables, filter),
+    ];
+    let outstanding = closes().flat_map(|(DayClose { day, outstanding, .. }, _)| {
+        let named = outstanding.into_iter().filter(|it| scope.has(it.table.as_str()));
+        named.map(move |it| Row { flagged: true, ..plain(cells![day, it.table, it.since]) })
+    });
+    let mut outstanding = outstanding.peekable();
+    if outstanding.peek().is_some() {
+        let columns = ["Gaming day", "Table", "Outstanding since"];
+        sections.push(section("Closed without", &columns, outstanding, filter));
+    }
+    (sections, vec![note.into()])
 }

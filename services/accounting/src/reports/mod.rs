@@ -67,7 +67,7 @@ fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, S
         made: scope.time(scope.now.0),
         is_closed: scope.is_closed(scope.last),
         sections,
-        notes,
+        notes: scope.notes_on_outstanding().chain(notes).collect(),
     })
 }
 
@@ -104,14 +104,9 @@ impl v1::reports_server::Reports for AccountingService {
 
     async fn get_activity(&self, _: Request<v1::GetActivityRequest>) -> Reply<v1::Activity> {
         self.keeper.money_caught_up().await?;
-        let (day, open_from, now) =
-            self.keeper.cage.write(|cage| (cage.day, cage.open_from, cage.now())).await?;
+        let (days, now) = self.keeper.cage.write(|cage| (self.days(cage), cage.now())).await?;
         let tables =
             activity::tables(&self.keeper.books.borrow(), now, &self.keeper.registry.settings());
-        Ok(Response::new(v1::Activity {
-            day: day.to_string(),
-            open_from: open_from.to_string(),
-            tables,
-        }))
+        Ok(Response::new(v1::Activity { tables, ..days }))
     }
 }

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use boxman_engine::{Day, LogName, Moment, cage::Counts, settings::Settings};
+use boxman_engine::{
+    Day, LogName, Moment,
+    cage::{Counts, DayClose, Outstanding},
+    settings::Settings,
+};
 use boxman_ledger::{Calendar, Mode};
 use boxman_proto::{
     Wire,
@@ -36,6 +40,8 @@ pub(super) struct Scope {
     cage: Figures,
     counts: BTreeMap<LogName, Counts>,
     open_from: Day,
+    /// What the closes of the day before the period, and of its last, went without.
+    outstanding: BTreeMap<Day, Vec<Outstanding>>,
 }
 
 /// One log's totals since it opened, just before a period and at its end.
@@ -80,11 +86,15 @@ impl Scope {
         keeper.caught_up().await?;
 
         let projections = keeper.projections();
-        let recorded =
-            projections.rows(List::Closes, last, last).find_map(|row| match row.kind? {
-                row::Kind::Close(close) => Settings::from_wire(close.settings).ok(),
+        let close_of = |day| {
+            projections.rows(List::Closes, day, day).find_map(|row| match row.kind? {
+                row::Kind::Close(close) => DayClose::from_wire(close).ok(),
                 _ => None,
-            });
+            })
+        };
+        let closes = [first.previous().and_then(close_of), close_of(last)];
+        let recorded = closes[1].as_ref().map(|close| close.settings.clone());
+        let outstanding = closes.into_iter().flatten().map(|it| (it.day, it.outstanding)).collect();
         let books = keeper.books.borrow();
         let wanted =
             || books.figures().filter(|(name, _)| table.as_ref().is_none_or(|only| only == *name));
@@ -117,11 +127,29 @@ impl Scope {
             live,
             counts,
             open_from,
+            outstanding,
         })
     }
 
     pub fn is_closed(&self, day: Day) -> bool {
         day < self.open_from
+    }
+
+    fn outstanding(&self, day: Option<Day>) -> impl Iterator<Item = &Outstanding> {
+        day.and_then(|day| self.outstanding.get(&day)).into_iter().flatten()
+    }
+
+    /// Says which tables' figures are not those of the period's own days.
+    pub fn notes_on_outstanding(&self) -> impl Iterator<Item = String> {
+        let left_out = || self.outstanding(Some(self.last));
+        let brought = self.outstanding(self.first.previous());
+        let brought = brought.filter(move |it| left_out().all(|still| still != *it));
+        let left_out = left_out().filter(|it| self.has(it.table.as_str())).map(|Outstanding { table, since }| {
+            format!("Two people closed {} with {table} outstanding. Its figures from {since} on are left out here, and count on the first day that closes with it.", self.last)
+        });
+        left_out.chain(brought.filter(|it| self.has(it.table.as_str())).map(|Outstanding { table, since }| {
+            format!("The figures of {table} take in the days from {since} on, which closed with it outstanding.")
+        }))
     }
 
     /// `None` before the log's first day.
@@ -135,7 +163,10 @@ impl Scope {
         {
             return None;
         }
-        if day.get() >= live.day {
+        // Nor must one that the day closed without. It stands where its last close had it.
+        if let Some(outstanding) = self.outstanding(Some(day)).find(|it| it.table == *log) {
+            self.projections.day_end(log.as_str(), outstanding.since.previous()?)
+        } else if day.get() >= live.day {
             Some(live.clone())
         } else {
             self.projections.day_end(log.as_str(), day)

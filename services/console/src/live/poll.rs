@@ -22,7 +22,10 @@ use super::{
     Board, Verified,
     row::{Health, Row, Sums},
 };
-use crate::{Backends, LARGEST_ANSWER, show::Figure};
+use crate::{
+    Backends, LARGEST_ANSWER,
+    show::{Figure, Words},
+};
 
 const PATIENCE: Duration = Duration::from_secs(4);
 const DOMES_AT_ONCE: usize = 16;
@@ -42,7 +45,8 @@ pub(super) struct Known {
     pub domes: Heard<HashMap<String, Health>>,
     pub activity: Heard<HashMap<String, v1::activity::Table>>,
     pub checkpoints: HashMap<String, Verified>,
-    days: (String, String),
+    /// Without its tables.
+    days: v1::Activity,
     is_surveyed: bool,
 }
 
@@ -160,8 +164,9 @@ impl Poller {
         loop {
             let heard =
                 answer(self.backends.reports().get_activity(v1::GetActivityRequest {})).await;
-            let tables = heard.map(|v1::Activity { day, open_from, tables }| {
-                self.known.lock().days = (day, open_from);
+            let tables = heard.map(|mut days| {
+                let tables = std::mem::take(&mut days.tables);
+                self.known.lock().days = days;
                 tables.into_iter().map(|table| (table.table.clone(), table)).collect()
             });
             self.known.lock().activity.hear(tables);
@@ -214,7 +219,7 @@ impl Known {
             sums.add(&row);
             rows.insert(table.clone(), serde_json::to_string(&row).ok()?);
         }
-        let (day, open_from) = &self.days;
+        let v1::Activity { day, open_from, days_ahead, .. } = &self.days;
         let silent = |who, since: Option<_>, what| {
             since.map(|since| format!("{who} has not answered {since}, so {what} may be old."))
         };
@@ -224,6 +229,19 @@ impl Known {
             (sums.stale > 0).then(|| format!("No answer from {}.", sums.stale.of("table"))),
             (open_from < day)
                 .then(|| format!("Gaming day {open_from} has ended and is not closed.")),
+            self.days
+                .is_date_in_doubt
+                .then(|| "Accounting does not believe its clock. See the Date page.".into()),
+            (*days_ahead > 0).then(|| {
+                format!(
+                    "A wrong date has left the gaming day {} ahead. See the Date page.",
+                    days_ahead.of("day")
+                )
+            }),
+            (!self.days.outstanding.is_empty()).then(|| {
+                let tables = Vec::from_iter(self.days.outstanding.keys().map(|it| it.title()));
+                format!("Outstanding from the last day close: {}.", tables.join(", "))
+            }),
         ];
         let summary = json!({
             "time": SystemClock.now().0.written(calendar, "%H:%M:%S %Z"),

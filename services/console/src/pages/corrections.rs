@@ -72,11 +72,17 @@ pub(super) async fn effect(visit: &Visit, order: &CageOrder) -> Reply<Effect> {
                 ("Over or short".into(), (was - metered).pretty(), (counted - metered).pretty()),
             ];
         }
+        CageOrder::CloseWithout { day, ref tables, .. } => {
+            let tables = Vec::from_iter(tables.iter().map(|it| it.as_str().title())).join(", ");
+            effect.remarks.push(format!(
+                "Every open day up to {day} closes without {tables}, and its reports say so. The figures that are left out count on the first day that closes with them."
+            ));
+        }
     }
     Ok(effect)
 }
 
-async fn propose(visit: &Visit, order: CageOrder) -> Reply {
+pub(super) async fn propose(visit: &Visit, order: CageOrder) -> Reply {
     if let Some(why) = obstacle(visit, &order).await? {
         return Err(Failure::unusable(why));
     }

@@ -1,11 +1,15 @@
 //! Closing a gaming day, with what is still outstanding in view.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use askama::Template;
+use boxman_engine::{Version, orders::CageOrder};
 use boxman_proto::v1::{self, get_report_request::Kind};
 
-use super::counts;
+use super::{corrections, counts};
 use crate::{
-    failure::Reply,
+    failure::{Failure, Reply},
+    fields::parse,
     frame::Frame,
     report::Sheet,
     show::{Figure, Words, dollars},
@@ -28,6 +32,11 @@ struct Page {
     /// The bill boxes and the drawers whose cash was not what it should have been.
     differences: Vec<Difference>,
     open_shifts: usize,
+    days_ahead: u32,
+    /// The tables that have not ended the day, though the cage has.
+    behind: Vec<String>,
+    /// The tables that the latest close went without, each with the first day that did.
+    outstanding: BTreeMap<String, String>,
 }
 
 struct Difference {
@@ -78,7 +87,7 @@ fn differences(drop: &v1::Report, drawers: &v1::Report) -> Vec<Difference> {
 
 pub async fn page(visit: Visit) -> Reply {
     let activity = visit.reports().get_activity(v1::GetActivityRequest {}).await?.into_inner();
-    let (day, today) = (activity.open_from, activity.day);
+    let v1::Activity { open_from: day, day: today, days_ahead, behind, outstanding, .. } = activity;
     let period = v1::Period { day: day.clone(), ..Default::default() };
     let whole = |kind: Kind| {
         let (kind, period) = (kind.into(), Some(period.clone()));
@@ -105,6 +114,9 @@ pub async fn page(visit: Visit) -> Reply {
         exceptions,
         differences,
         open_shifts,
+        days_ahead,
+        behind,
+        outstanding,
     })
 }
 
@@ -113,4 +125,14 @@ pub async fn close(visit: Visit) -> Reply {
     let request = v1::CloseDayRequest { actor: visit.actor(), day: day.clone(), early };
     visit.cashier().close_day(request).await?;
     visit.done(&format!("/reports/close?day={day}"), format!("Gaming day {day} is closed."))
+}
+
+pub async fn close_without(visit: Visit) -> Reply {
+    let (day, reason) = (visit.fields.day("day")?, visit.fields.text("reason"));
+    let tables = visit.fields.all("tables").map(|table| parse("tables", table));
+    let tables = Vec::from_iter(tables.collect::<Reply<BTreeSet<_>>>()?);
+    if tables.is_empty() {
+        return Err(Failure::unusable("Tick each table that the day is to close without."));
+    }
+    corrections::propose(&visit, CageOrder::CloseWithout { day, tables, reason }).await
 }

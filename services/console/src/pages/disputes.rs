@@ -1,7 +1,6 @@
 //! The dispute desk: from a seat and a time, a voucher or a player to the sessions in question.
 
 use askama::Template;
-use boxman_ledger::{Clock, SystemClock};
 use boxman_proto::v1::{
     self,
     find_sessions_request::{AtSeat, By, One},
@@ -74,8 +73,7 @@ async fn at_seat(visit: &Visit) -> Reply<Found> {
     let zone = &visit.registry.latest().await?.gaming_day.time_zone.clone();
     let at = visit.fields.moment("time", zone)?;
     let heading = format!("Sessions at {}, seat {seat}", table.title());
-    let by =
-        By::Seat(AtSeat { table, seat, time: at.unwrap_or(SystemClock.now().0), later: LATER });
+    let by = By::Seat(AtSeat { table, seat, time: at.unwrap_or(visit.now()), later: LATER });
     Ok(Found { heading, sessions: sessions(visit, by).await?, at, ..Found::default() })
 }
 

@@ -6,6 +6,7 @@ pub mod cabinets;
 pub mod charts;
 pub mod corrections;
 pub mod counts;
+pub mod date;
 pub mod day;
 pub mod deeds;
 pub mod disputes;

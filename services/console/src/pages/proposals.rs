@@ -16,7 +16,7 @@ use boxman_proto::{
 use futures_util::future::join_all;
 
 use super::{
-    corrections,
+    corrections, date,
     progress::Progress,
     rules::{self, Comparison},
     settings,
@@ -184,6 +184,7 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
             }));
             effect.rules = Some(compared);
         }
+        &Change::Date { day, turns_back } => return date::effect(visit, day, turns_back).await,
         Change::Cage { order } => return corrections::effect(visit, order).await,
     }
     Ok(effect)
@@ -241,8 +242,11 @@ pub async fn approve(visit: Visit) -> Reply {
             "It was not approved, since it cannot be done. {why}"
         )));
     }
+    let is_date =
+        floor.proposals.get(&number).is_some_and(|it| matches!(it.change, Change::Date { .. }));
     match visit.staff().approve(request).await?.into_inner().code {
         Some(code) => visit.show(&Approved { frame, code }),
+        None if is_date && frame.doubt().is_some() => date::believed(&visit),
         None => show_decided(&visit, number, "Approved.").await,
     }
 }

@@ -2,7 +2,6 @@
 
 use askama::Template;
 use boxman_engine::floor::Permission;
-use boxman_ledger::{Clock, SystemClock};
 use boxman_proto::v1::{
     self,
     find_voucher_request::By,
@@ -107,7 +106,7 @@ async fn page_of(visit: &Visit, answer: Answer) -> Reply<Page<'_>> {
 
 async fn nearby(visit: &Visit) -> Reply<Vec<Found>> {
     let zone = visit.registry.latest().await?.gaming_day.time_zone.clone();
-    let time = visit.fields.moment("time", &zone)?.unwrap_or(SystemClock.now().0);
+    let time = visit.fields.moment("time", &zone)?.unwrap_or(visit.now());
     let (table, seat) = (visit.fields.table(), visit.fields.number("seat")?);
     let listed =
         visit.cashier().list_vouchers(v1::ListVouchersRequest { table, seat, time }).await?;
