@@ -62,6 +62,21 @@ groups:
         expr: boxman_tables_outstanding > 0
         labels: {severity: ticket}
         annotations: {summary: "The latest day close went without {{ $value }} tables"}
+      - alert: BoxmanNatsStoreFilling
+        expr: boxman_nats_store_bytes > 0.7 * boxman_nats_store_limit_bytes or boxman_nats_disk_free_bytes < 0.2 * boxman_nats_disk_bytes
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "NATS on {{ $labels.instance }} is past 70% of its limit, or 80% of its disk; trim it or give it room"}
+      - alert: BoxmanNatsStoreNearlyFull
+        expr: boxman_nats_store_bytes > 0.9 * boxman_nats_store_limit_bytes or boxman_nats_disk_free_bytes < 0.05 * boxman_nats_disk_bytes
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "NATS on {{ $labels.instance }} is past 90% of its limit, or 95% of its disk; commits stop at either"}
+      - alert: BoxmanNatsStoreUnmeasured
+        expr: boxman_nats_store_unmeasured > 0
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: "{{ $labels.instance }} cannot measure its NATS store; boxman check says why"}
       - alert: BoxmanSlowCommits
         expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
         for: 10m

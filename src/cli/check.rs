@@ -2,64 +2,92 @@
 
 use std::{io::Write, time::Duration};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use boxman_engine::LogName;
 use boxman_ledger::{all_partitions, jetstream::Replicas};
 use time::OffsetDateTime;
 
 use super::{Bundle, Out, Verdict};
-use crate::install::{Config, NatsVersion, OUTDATED_NATS, Role};
+use crate::{
+    install::{Config, NatsStore, NatsVersion, OUTDATED_NATS, Role, Room},
+};
 
 const RENEW_WITHIN_DAYS: i64 = 30;
 const MOST_CLOCK_DIFFERENCE: Duration = Duration::from_secs(2);
-/// On a busy floor a good replica is often a commit behind, so one look is not enough.
-const REPLICA_LOOKS: usize = 10;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+struct Findings {
+    results: Vec<(String, Result<String>)>,
+    warnings: Vec<String>,
+}
 
 pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
+    let mut findings = Findings::default();
+    if NatsStore::is_described_by(&bundle.config) {
+        findings.store(Ok(NatsStore::load(&bundle.config)?));
+        return findings.print();
+    }
     let config = bundle.load()?;
-    let mut results = vec![(
-        "configuration".to_owned(),
-        config.cabinets().map(|_| format!("{} host {}", config.mode(), config.host)),
-    )];
+    let host = config.cabinets().map(|_| format!("{} host {}", config.mode(), config.host));
+    findings.add("configuration", host);
     for &role in &config.roles {
-        results.push((format!("{role} certificate and keys"), certificate(&config, role)));
+        findings.add(format!("{role} certificate and keys"), certificate(&config, role));
         if let Some(nats) = &config.nats {
-            results.push((
-                format!("NATS and clock as {role}"),
-                cluster(&config, role, nats.replicas).await,
-            ));
+            let checked = cluster(&config, role, nats.replicas).await;
+            findings.add(format!("NATS and clock as {role}"), checked);
         }
     }
-    let mut warnings = Vec::new();
     if let (Some(nats), Some(&role)) = (&config.nats, config.roles.first()) {
-        results.push(("replicas".to_owned(), current_replicas(&config, role, nats.replicas).await));
-        for (server, found) in config.nats_versions(role).await {
-            let what = format!("NATS node {server}");
-            match found {
-                Ok(NatsVersion { version, is_outdated: true }) => {
-                    warnings.push(format!("{what}: nats-server {version}: {OUTDATED_NATS}"));
-                }
-                found => {
-                    results.push((what, found.map(|it| format!("nats-server {}", it.version))))
-                }
-            }
-        }
+        findings.add("replicas", current_replicas(&config, role, nats.replicas).await);
+        findings.versions(&config, role).await;
     }
-    for (what, result) in &results {
-        match result {
-            Ok(detail) => writeln!(Out, "ok      {what}: {detail}")?,
-            Err(error) => writeln!(Out, "FAILED  {what}: {error:#}")?,
-        }
+    if let Some(store) = config.nats_store() {
+        findings.store(store);
     }
-    warnings.iter().try_for_each(|warning| writeln!(Out, "WARNING {warning}"))?;
+    let verdict = findings.print()?;
     if config.nats.is_some() {
         writeln!(
             Out,
             "A client cannot see `sync_interval: always`. Check that each nats.conf still has it."
         )?;
     }
-    Ok(Verdict::fine_if(results.iter().all(|(_, result)| result.is_ok())))
+    Ok(verdict)
+}
+
+impl Findings {
+    fn add(&mut self, what: impl Into<String>, result: Result<String>) {
+        self.results.push((what.into(), result));
+    }
+
+    async fn versions(&mut self, config: &Config, role: Role) {
+        for (server, found) in config.nats_versions(role).await {
+            let what = format!("NATS node {server}");
+            match found {
+                Ok(NatsVersion { version, is_outdated: true }) => {
+                    self.warnings.push(format!("{what}: nats-server {version}: {OUTDATED_NATS}"));
+                }
+                found => self.add(what, found.map(|it| format!("nats-server {}", it.version))),
+            }
+        }
+    }
+
+    fn store(&mut self, store: Result<NatsStore>) {
+        let room = store.and_then(|store| store.room());
+        let warnings = room.iter().flat_map(Room::warnings);
+        self.warnings.extend(warnings.map(|warning| format!("NATS store: {warning}")));
+        self.add("NATS store", room.and_then(|room| room.verdict()));
+    }
+
+    fn print(&self) -> Result<Verdict> {
+        for (what, result) in &self.results {
+            match result {
+                Ok(detail) => writeln!(Out, "ok      {what}: {detail}")?,
+                Err(error) => writeln!(Out, "FAILED  {what}: {error:#}")?,
+            }
+        }
+        self.warnings.iter().try_for_each(|warning| writeln!(Out, "WARNING {warning}"))?;
+        Ok(Verdict::fine_if(self.results.iter().all(|(_, result)| result.is_ok())))
+    }
 }
 
 fn certificate(config: &Config, role: Role) -> Result<String> {
@@ -86,23 +114,12 @@ async fn cluster(config: &Config, role: Role, replicas: usize) -> Result<String>
 }
 
 async fn current_replicas(config: &Config, role: Role, wanted: usize) -> Result<String> {
-    let cluster = config.cluster(role).await?;
-    let mut short = cluster.replicas().await;
-    for _ in 0..REPLICA_LOOKS {
-        let mut now = cluster.replicas().await;
-        now.retain(|it| it.current < wanted && short.iter().any(|was| was.stream == it.stream));
-        short = now;
-        if short.is_empty() {
-            return Ok(format!(
-                "every stream and the lease bucket have {wanted} of {wanted} current"
-            ));
-        }
-        tokio::time::sleep(BETWEEN_LOOKS).await;
-    }
-    let lines = short.iter().map(|Replicas { stream, current, behind }| {
-        let behind: String =
-            behind.iter().map(|node| format!("; {node} is down or behind")).collect();
+    let copies = config.cluster(role).await?.copies(wanted).await;
+    let lines = copies.short().map(|Replicas { stream, current, behind }| {
+        let behind: String = behind.iter().map(|behind| format!("; {behind}")).collect();
         format!("\n          {stream} has {current} of {wanted} current{behind}")
     });
-    bail!("stop no other NATS node until these have caught up:{}", lines.collect::<String>())
+    let lines = String::from_iter(lines);
+    ensure!(lines.is_empty(), "stop no other NATS node until these have caught up:{lines}");
+    Ok(format!("every stream and the lease bucket have {wanted} of {wanted} current"))
 }

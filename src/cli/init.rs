@@ -10,7 +10,10 @@ use boxman_staff::Token;
 use super::{Out, Verdict};
 use crate::{
     host::FIRST_LOGINS,
-    install::{FirstLogin, FloorSettings, Host, Plan, Role, input::load_rules},
+    install::{
+        FirstLogin, FloorSettings, Host, Plan, Role, USUAL_NATS_STORE, input::load_rules,
+       
+    },
 };
 
 const ALONE: [&str; 1] = ["floor=:floor,dice,wagering,accounting,terminal,console"];
@@ -55,6 +58,9 @@ pub(super) struct Args {
     /// Each host's first port
     #[arg(long, value_name = "P", default_value_t = 7711)]
     port: u16,
+    /// The most that each NATS node may store, in GB. It should fit the node's disk
+    #[arg(long, value_name = "GB", default_value_t = USUAL_NATS_STORE, value_parser = clap::value_parser!(u32).range(1..))]
+    nats_store: u32,
     /// Use the keys of this data folder, whose floor is to move onto the cluster
     #[arg(long, value_name = "DATA")]
     keys_from: Option<PathBuf>,
@@ -71,6 +77,7 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
         cluster,
         address,
         port,
+        nats_store,
         keys_from,
     } = args;
     if hosts.is_empty() {
@@ -78,6 +85,7 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
             hosts.push(Host { address: address.clone(), ..host.parse()? });
         }
     }
+    hosts.iter_mut().for_each(|host| host.nats_store = nats_store);
     rules.iter().try_for_each(|name| load_rules(name, None).map(drop))?;
     // A floor that moves brings its own staff.
     let invited = FIRST_LOGINS.into_iter().filter(|_| keys_from.is_none());
@@ -111,7 +119,7 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
     let scratch = tempfile::tempdir_in(&dir)?;
     let new_keys = Keys(scratch.path().join("keys"));
     new_keys.create()?;
-    plan.write(&dir, &old_keys.unwrap_or(new_keys))?;
+    plan.write(&dir, old_keys.as_ref().unwrap_or(&new_keys))?;
 
     let dir = dir.display();
     writeln!(Out, "Wrote a live floor to {dir}.")?;

@@ -1,5 +1,7 @@
 //! `boxman serve`
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use boxman_wagering::Pace;
 use tokio::signal::unix::{SignalKind, signal};
@@ -7,8 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Bundle, Verdict};
 use crate::{
-    host::node::{Node, Status},
-    install::{Role, operations_port},
+    host::node::{Node, Status, watch_store},
+    install::{Credentials, NatsStore, Role, operations_port},
 };
 
 #[derive(clap::Args)]
@@ -26,6 +28,15 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args) -> Result<Verdict> {
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let mut signalled =
+        async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
+    if NatsStore::is_described_by(&args.bundle.config) {
+        ensure!(args.roles.is_empty(), "a NATS node has no roles; give the bundle's boxman.toml");
+        return tokio::select! {
+            () = signalled() => Ok(Verdict::Fine),
+            watched = watch_nats_alone(args.bundle.config) => watched.map(|()| Verdict::Fine),
+        };
+    }
     let mut config = args.bundle.load()?;
     args.roles.iter().try_for_each(|&role| config.require(role))?;
     let roles: Vec<_> = config
@@ -53,7 +64,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     let pace = if args.driven { Pace::Driven } else { Pace::Casino };
     let node = Node { config, status, pace, stop: stop.clone() };
     let signalled = async {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        signalled().await;
         tracing::info!("stopping");
         stop.cancel();
         std::future::pending().await
@@ -64,4 +75,16 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         () = signalled => {}
     }
     Ok(Verdict::Fine)
+}
+
+/// On a host that has only NATS, this serves the metrics of its store and its certificate.
+async fn watch_nats_alone(file: PathBuf) -> Result<()> {
+    let NatsStore { bundle, address, port, .. } = NatsStore::load(&file)?;
+    let certificates = vec![("nats".to_owned(), Credentials::new(&bundle.join("tls"), "nats"))];
+    let operations =
+        Status::default().serve_at(&address, operations_port(port, None), certificates).await?;
+    tokio::select! {
+        served = operations => served,
+        never = watch_store(move || Some(NatsStore::load(&file))) => match never {},
+    }
 }

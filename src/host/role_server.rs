@@ -7,7 +7,9 @@ use boxman_accounting::AccountingService;
 use boxman_console::Backends;
 use boxman_dice::DiceService;
 use boxman_engine::table::Table;
-use boxman_ledger::{Keys, Ledger, LedgerError, Logs, Mode, Registry, SecretName};
+use boxman_ledger::{
+    Keys, Ledger, LedgerError, Logs, Mode, Registry, SecretName, jetstream::Copies,
+};
 use boxman_proto::v1::{
     accounting_server::AccountingServer, cashier_server::CashierServer, dice_server::DiceServer,
     installer_server::InstallerServer, keeper_server::KeeperServer, orders_server::OrdersServer,
@@ -122,13 +124,28 @@ impl RoleServer {
         Ok(Self::new(services, pending()))
     }
 
-    pub fn console(mode: Mode, is_behind_tls: bool, registry: Registry, peers: Peers) -> Self {
+    pub fn console(
+        mode: Mode,
+        is_behind_tls: bool,
+        registry: Registry,
+        peers: Peers,
+        copies: Option<watch::Receiver<Option<Copies>>>,
+    ) -> Self {
         let [floor, dice, accounting] =
             [Role::Floor, Role::Dice, Role::Accounting].map(|role| peers.role(role));
         let tables = Arc::new(Tables { registry: registry.clone(), peers: peers.clone() });
         let partitions = Arc::new(move |post: &_| peers.post(post));
-        let backends =
-            Backends { mode, is_behind_tls, registry, tables, partitions, floor, dice, accounting };
+        let backends = Backends {
+            mode,
+            is_behind_tls,
+            registry,
+            tables,
+            partitions,
+            floor,
+            dice,
+            accounting,
+            copies,
+        };
         Self::new(Services::public(boxman_console::pages(backends)), pending())
     }
 }

@@ -138,6 +138,7 @@ impl Standalone {
             site.is_some(),
             ledger.registry().clone(),
             peers(Role::Console),
+            None,
         );
         for (server, endpoint) in [
             (

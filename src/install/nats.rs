@@ -93,13 +93,15 @@ fn role_account(role: Role) -> String {
 pub(super) struct Node<'a> {
     pub name: &'a str,
     pub listen: String,
+    /// In GB.
+    pub store: u32,
     /// For a node that is not alone: where it takes routes, every node's, and their shared password.
     pub routes: Option<(String, &'a [String], &'a str)>,
 }
 
 impl Node<'_> {
     pub fn configuration(&self) -> String {
-        let (Self { name, listen, .. }, cluster) = (self, self.cluster());
+        let (Self { name, listen, store, .. }, cluster) = (self, self.cluster());
         let accounts: String =
             [streams_account()].into_iter().chain(roles().map(role_account)).collect();
         format!(
@@ -110,6 +112,8 @@ listen: "{listen}"
 jetstream {{
   # Not data/, which holds the signing keys of this host's other roles.
   store_dir: "nats-data"
+  # Commits stop here. Unset, it follows the space that is free at each start. `boxman check` compares it with the disk.
+  max_file_store: {store}GB
   # Without this, a power cut loses messages that were acknowledged.
   sync_interval: always
 }}

@@ -13,14 +13,17 @@ use boxman_ledger::{Access, Keys, create_folder, random, write_file};
 use clap::ValueEnum;
 
 use super::{
-    Authority, CONFIG_FILE, Caller, Config, Credentials, FirstLogin, FloorSettings, Role,
+    Authority, CONFIG_FILE, Caller, Config, Credentials, FirstLogin, FloorSettings, NATS_FILE,
+    Role,
     authority::SEAT_FILES,
     config::{PORTS, join, port_of},
     nats,
 };
 
 /// NATS takes clients this far above its host's first port, and routes one further.
-const NATS_OFFSET: u16 = 10;
+pub(super) const NATS_OFFSET: u16 = 10;
+/// In GB. Twelve busy cabinets fill it in a little over a year.
+pub const USUAL_NATS_STORE: u32 = 100;
 /// The distance between the first ports of hosts that share an address.
 const STRIDE: u16 = 20;
 
@@ -31,6 +34,8 @@ pub struct Host {
     pub port: u16,
     pub roles: Vec<Role>,
     pub has_nats: bool,
+    /// The most that its NATS node may store, in GB.
+    pub nats_store: u32,
 }
 
 /// Reads `NAME=ADDRESS:ROLE,ROLE`.
@@ -50,6 +55,7 @@ impl FromStr for Host {
             name: name.parse::<LogName>()?.to_string(),
             address: address.to_owned(),
             port: 0,
+            nats_store: USUAL_NATS_STORE,
             has_nats: roles.split(',').any(|role| role == "nats"),
             roles: roles
                 .split(',')
@@ -152,9 +158,14 @@ impl Plan {
                 )?;
                 let routes = (nodes.len() > 1)
                     .then(|| (host.nats_address(1), routes.as_slice(), password.as_str()));
-                let node = nats::Node { name: &host.name, listen: host.nats_address(0), routes };
+                let node = nats::Node {
+                    name: &host.name,
+                    listen: host.nats_address(0),
+                    store: host.nats_store,
+                    routes,
+                };
                 write_file(
-                    &bundle.join("nats.conf"),
+                    &bundle.join(NATS_FILE),
                     node.configuration().as_bytes(),
                     Access::OwnerOnly,
                 )?;

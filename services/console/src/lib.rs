@@ -16,7 +16,7 @@ use std::{net::IpAddr, ops::Deref, sync::Arc};
 
 use axum::Router;
 use boxman_engine::LogName;
-use boxman_ledger::{Mode, Registry};
+use boxman_ledger::{Mode, Registry, jetstream::Copies};
 use boxman_proto::{
     Directory,
     v1::{
@@ -25,6 +25,7 @@ use boxman_proto::{
     },
 };
 pub use routes::addresses;
+use tokio::sync::watch;
 use tonic::transport::Channel;
 
 /// An invitation's address is this path, followed by its link.
@@ -47,6 +48,8 @@ pub struct Backends {
     pub floor: Channel,
     pub dice: Channel,
     pub accounting: Channel,
+    /// On a cluster: the streams' replicas, once they have been counted.
+    pub copies: Option<watch::Receiver<Option<Copies>>>,
 }
 
 /// Among every request's extensions: the other end of its connection. No header can change it.

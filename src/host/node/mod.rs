@@ -1,6 +1,7 @@
 //! One host of an installed floor, running its roles.
 
 mod lease;
+mod nats;
 mod post;
 mod presence;
 mod status;
@@ -9,10 +10,14 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use boxman_engine::LogName;
-use boxman_ledger::{LedgerError, Registry, all_partitions, jetstream::Cluster};
+use boxman_ledger::{
+    LedgerError, Registry, all_partitions,
+    jetstream::{Cluster, Copies},
+};
 use boxman_retry::Retry;
 use boxman_wagering::Pace;
 use futures_util::future::try_join_all;
+pub use nats::watch_store;
 pub use status::Status;
 use tokio::{sync::watch, time::sleep};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -51,6 +56,9 @@ impl Node {
         if node.config.nats.is_none() {
             return node.run_alone().await;
         }
+        let config = node.config.clone();
+        let _store_watch =
+            AbortOnDropHandle::new(tokio::spawn(watch_store(move || config.nats_store())));
         try_join_all(node.config.roles.iter().map(|&role| Arc::clone(&node).run_role(role)))
             .await
             .map(drop)
@@ -90,17 +98,18 @@ impl Node {
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
         let _quorum_watch =
             AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
-        let versions = status::watch_nats_versions(member.node.config.clone(), role);
+        let versions = nats::watch_versions(member.node.config.clone(), role);
         let _version_watch = AbortOnDropHandle::new(tokio::spawn(versions));
+        let (latest, copies) = watch::channel(None);
         let _replica_watch = member.node.config.nats.as_ref().map(|nats| {
-            let watch = status::watch_replicas(member.cluster.clone(), nats.replicas);
+            let watch = nats::watch_replicas(member.cluster.clone(), nats.replicas, latest);
             AbortOnDropHandle::new(tokio::spawn(watch))
         });
         if matches!(role, Role::Terminal | Role::Console) {
             return member
                 .node
                 .stop
-                .run_until_cancelled(member.run_front())
+                .run_until_cancelled(member.run_front(copies))
                 .await
                 .unwrap_or(Ok(()));
         }
@@ -163,7 +172,7 @@ fn is_passing(error: &anyhow::Error) -> bool {
 
 impl Member {
     /// A terminal or a console holds no lease: any number can serve at once.
-    async fn run_front(&self) -> Result<()> {
+    async fn run_front(&self, copies: watch::Receiver<Option<Copies>>) -> Result<()> {
         let Node { config, status, .. } = &*self.node;
         let registry = Registry::follow(self.cluster.journal(&LogName::floor()));
         let charter = loop {
@@ -185,8 +194,13 @@ impl Member {
         if self.role == Role::Console {
             status.announce(self.role, endpoint.address);
             status.clear(self.role);
-            let server =
-                RoleServer::console(config.mode(), !config.demo, registry, self.peers.clone());
+            let server = RoleServer::console(
+                config.mode(),
+                !config.demo,
+                registry,
+                self.peers.clone(),
+                Some(copies),
+            );
             return server.run(endpoint, no_alarms()).await;
         }
         let server = RoleServer::terminal(

@@ -7,7 +7,6 @@ use std::{
 
 use anyhow::Result;
 use axum::{Router, http::StatusCode, routing::get};
-use boxman_ledger::jetstream::Cluster;
 use boxman_proto::{Directory, v1};
 use futures_util::future::join_all;
 use metrics_exporter_prometheus::PrometheusBuilder;
@@ -20,13 +19,11 @@ use crate::{
         Out,
         net::{Endpoint, Services},
     },
-    install::{Certificate, Config, NatsVersion, OUTDATED_NATS, Role},
+    install::{Certificate, Config, Credentials},
 };
 
 const PROBE_PERIOD: Duration = Duration::from_secs(1);
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
-const REPLICAS_PERIOD: Duration = Duration::from_secs(10);
-const VERSIONS_PERIOD: Duration = Duration::from_secs(600);
 const COMMIT_SECONDS: [f64; 10] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.5, 2.0, 10.0];
 
 /// Why each part of this host is not ready. It is ready when there is no reason.
@@ -97,16 +94,25 @@ impl Status {
         config: &Config,
         port: u16,
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
+        let roles = config.roles.iter().map(|&role| (role.to_string(), config.credentials(role)));
+        self.serve_at(&config.address, port, roles.collect()).await
+    }
+
+    /// The same, with each certificate to report on, by role. It shows the first.
+    pub async fn serve_at(
+        self,
+        address: &str,
+        port: u16,
+        certificates: Vec<(String, Credentials)>,
+    ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let metrics = PrometheusBuilder::new().set_buckets(&COMMIT_SECONDS)?.install_recorder()?;
         let is_loopback =
-            config.address.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
-        let certificates: Vec<_> =
-            config.roles.iter().map(|&role| (role, config.credentials(role))).collect();
+            address.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
         let credentials = certificates
             .first()
             .filter(|_| !is_loopback)
             .map(|(_, credentials)| credentials.clone());
-        let endpoint = Endpoint::bind(&config.address, port, credentials).await?;
+        let endpoint = Endpoint::bind(address, port, credentials).await?;
         self.announce("operations", endpoint.address);
 
         let (status, upkeep) = (self.clone(), metrics.clone());
@@ -115,7 +121,7 @@ impl Status {
             for (role, credentials) in &certificates {
                 let expires = Certificate::load(&credentials.file)
                     .map_or(0, |certificate| certificate.expires);
-                metrics::gauge!("boxman_certificate_expiry_timestamp_seconds", "role" => role.to_string()).set(expires as f64);
+                metrics::gauge!("boxman_certificate_expiry_timestamp_seconds", "role" => role.clone()).set(expires as f64);
             }
             std::future::ready(metrics.render())
         };
@@ -149,31 +155,5 @@ impl Status {
                 never = tidying => never,
             }
         })
-    }
-}
-
-/// Keeps the metrics of the streams' replicas. A lost replica stops nothing, so readiness ignores it.
-pub async fn watch_replicas(cluster: Cluster, wanted: usize) {
-    loop {
-        for replicas in cluster.replicas().await {
-            let labels = [("stream", replicas.stream)];
-            metrics::gauge!("boxman_stream_replicas_current", &labels).set(replicas.current as f64);
-            metrics::gauge!("boxman_stream_replicas_wanted", &labels).set(wanted as f64);
-        }
-        sleep(REPLICAS_PERIOD).await;
-    }
-}
-
-/// Warns of each NATS node that is too old to be safe. One that is down keeps its last reading.
-pub async fn watch_nats_versions(config: Config, role: Role) {
-    loop {
-        for (server, found) in config.nats_versions(role).await {
-            let Ok(NatsVersion { version, is_outdated }) = found else { continue };
-            if is_outdated {
-                tracing::warn!(server, version, "{OUTDATED_NATS}");
-            }
-            metrics::gauge!("boxman_nats_outdated", "server" => server).set(u8::from(is_outdated));
-        }
-        sleep(VERSIONS_PERIOD).await;
     }
 }

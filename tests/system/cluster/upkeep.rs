@@ -89,11 +89,13 @@ async fn every_metric_that_an_alert_uses_is_served(rig: &Rig) {
     let names = rules
         .split(|mark: char| !mark.is_ascii_lowercase() && mark != '_')
         .filter(|word| word.starts_with("boxman_"));
+    let mut watch = Running::start(&[&"serve", &"--config", &rig.path("nats-1/nats.conf")]);
+    let of_nats = watch.announced("operations");
     for name in names {
         until(name, async || {
-            SERVICES
-                .iter()
-                .find(|host| rig.get(host, "/metrics").unwrap().contains(&format!("\n{name}")))
+            let pages = SERVICES.iter().map(|host| rig.get(host, "/metrics"));
+            let mut pages = pages.chain([crate::history::http(&of_nats, "GET", "/metrics")]);
+            pages.find(|page| page.as_ref().unwrap().contains(&format!("\n{name}")))
         })
         .await;
     }

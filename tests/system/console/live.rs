@@ -58,6 +58,7 @@ async fn second_console(
     let pages = boxman_console::pages(Backends {
         mode: Mode::Demo,
         is_behind_tls: false,
+        copies: None,
         registry: tables.registry.clone(),
         tables: Arc::new(tables),
         floor: floor.peers().role(Service::Floor),

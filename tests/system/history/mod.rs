@@ -8,6 +8,7 @@ mod rejections;
 mod site;
 mod surface;
 
+pub use site::http;
 use std::{
     fs,
     path::{Path, PathBuf},

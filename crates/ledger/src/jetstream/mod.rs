@@ -26,7 +26,7 @@ use bytes::Bytes;
 use futures_util::stream::BoxStream;
 pub use lease::{Holder, Lease};
 use parking_lot::Mutex;
-pub use replicas::Replicas;
+pub use replicas::{Behind, Copies, Replicas};
 pub use streams::{COMMITTED, is_answered_in_parts, private_requests, publishes_of, read_requests};
 use tokio::time::Instant;
 

@@ -1,39 +1,87 @@
 //! How many copies of each stream are up to date.
 
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
-use async_nats::jetstream::stream::PeerInfo;
+use async_nats::jetstream::stream::{Info, PeerInfo};
 use futures_util::future::join_all;
+use tokio::time::sleep;
 
 use super::{Cluster, streams};
 use crate::all_partitions;
 
 /// A leader hears from each follower every second, but calls a silent one current for much longer.
 const MOST_SILENCE: Duration = Duration::from_secs(5);
+/// On a busy floor a good replica is often a commit behind, so one look is not enough.
+const LOOKS: usize = 10;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(300);
 
+/// Of every stream, and of the lease bucket.
+#[derive(Debug, Clone)]
+pub struct Copies {
+    pub wanted: usize,
+    pub streams: Vec<Replicas>,
+}
+
+#[derive(Debug, Clone)]
 pub struct Replicas {
     pub stream: String,
     /// The leader is one of them. With no leader that answers, there are none.
     pub current: usize,
-    /// The nodes whose copies are dead or lagging.
-    pub behind: Vec<String>,
+    pub behind: Vec<Behind>,
+}
+
+/// A node whose copy is not up to date.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Behind {
+    pub node: String,
+    /// If not, it answers, and has yet to store what the others have.
+    pub is_down: bool,
+}
+
+impl fmt::Display for Behind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is {}", self.node, if self.is_down { "down" } else { "lagging" })
+    }
+}
+
+impl Copies {
+    pub fn short(&self) -> impl Iterator<Item = &Replicas> {
+        self.streams.iter().filter(|replicas| replicas.current < self.wanted)
+    }
 }
 
 impl Cluster {
-    /// Of every stream, and of the lease bucket.
-    pub async fn replicas(&self) -> Vec<Replicas> {
+    /// A stream is short of `wanted` only if it has been so at every look for about three seconds.
+    pub async fn copies(&self, wanted: usize) -> Copies {
         let names = streams::names(&all_partitions()).into_iter().chain([streams::LEASES.into()]);
-        join_all(names.map(|stream| self.replicas_of(stream))).await
+        let streams = join_all(names.map(|stream| self.best_replicas(stream, wanted))).await;
+        Copies { wanted, streams }
     }
 
-    async fn replicas_of(&self, stream: String) -> Replicas {
-        let Ok(info) = self.info(&stream).await else {
-            return Replicas { stream, current: 0, behind: Vec::new() };
-        };
-        let is_current = |it: &PeerInfo| it.current && !it.offline && it.active < MOST_SILENCE;
-        let (current, behind): (Vec<_>, Vec<_>) =
-            info.cluster.into_iter().flat_map(|it| it.replicas).partition(is_current);
-        let behind = behind.into_iter().map(|peer| peer.name).collect();
-        Replicas { stream, current: current.len() + 1, behind }
+    async fn best_replicas(&self, stream: String, wanted: usize) -> Replicas {
+        let mut best = Replicas { stream, current: 0, behind: Vec::new() };
+        for _ in 0..LOOKS {
+            if let Ok(info) = self.info(&best.stream).await {
+                let behind = behind(&info);
+                let followers = info.cluster.map_or(0, |cluster| cluster.replicas.len());
+                let current = 1 + followers - behind.len();
+                if current >= best.current {
+                    (best.current, best.behind) = (current, behind);
+                }
+            }
+            if best.current >= wanted {
+                break;
+            }
+            sleep(BETWEEN_LOOKS).await;
+        }
+        best
     }
+}
+
+pub(super) fn behind(info: &Info) -> Vec<Behind> {
+    let judge = |peer: &PeerInfo| {
+        let is_down = peer.offline || peer.active >= MOST_SILENCE;
+        (is_down || !peer.current).then(|| Behind { node: peer.name.clone(), is_down })
+    };
+    info.cluster.iter().flat_map(|cluster| &cluster.replicas).filter_map(judge).collect()
 }

@@ -29,6 +29,7 @@ import { html } from "./dom.js";
  * @property {string} day
  * @property {Record<"tables" | "playing" | "stale" | "seats" | "taken" | "rollsAnHour", number>
  *   & Record<"credits" | "stakes" | "worstCase" | "handpays", string>} sums
+ * @property {{ current: number, wanted: number } | null} copies Of the ledger, on a cluster.
  * @property {string[]} warnings
  * @property {boolean} isDiceStale
  * @property {boolean} isActivityStale
@@ -66,7 +67,7 @@ export const numberOf = (row) => Number(row.table.replace(/\D/g, ""));
 const address = (row) => `/tables/${row.table}`;
 
 /** @param {Summary} summary */
-export function figures({ sums, isActivityStale }) {
+export function figures({ sums, copies, isActivityStale }) {
   /** @type {(name: string, value: string, more?: string, isStale?: boolean) => Node} */
   const figure = (name, value, more, isStale = sums.stale > 0) => {
     const shown = html("dd", "", value, more && html("small", "", more));
@@ -80,6 +81,9 @@ export function figures({ sums, isActivityStale }) {
     figure("Worst next rolls", money(sums.worstCase)),
     figure("Handpays waiting", money(sums.handpays)),
     figure("Rolls an hour", count(sums.rollsAnHour), "", isActivityStale),
+    ...(copies
+      ? [figure("Ledger copies", count(copies.current), ` of ${count(copies.wanted)}`, false)]
+      : []),
   ];
 }
 

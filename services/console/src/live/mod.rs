@@ -1,6 +1,7 @@
 //! The live floor: one poll for all who watch, and a socket that pushes what has changed.
 
 mod checkpoints;
+mod copies;
 mod poll;
 mod row;
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use boxman_engine::{LogName, floor::Kind};
-use boxman_ledger::{Calendar, Clock, SystemClock};
+use boxman_ledger::{Calendar, Clock, SystemClock, jetstream::Copies};
 use boxman_proto::v1::{self, keeper_client::KeeperClient, wagering_client::WageringClient};
 use futures_util::{StreamExt, future::join_all, stream};
 use parking_lot::Mutex;
@@ -19,7 +19,7 @@ use tokio::{
 use tonic::{Response, Status, transport::Channel};
 
 use super::{
-    Board, Verified,
+    Board, Verified, copies,
     row::{Health, Row, Sums},
 };
 use crate::{
@@ -47,6 +47,7 @@ pub(super) struct Known {
     pub checkpoints: HashMap<String, Verified>,
     /// Without its tables.
     days: v1::Activity,
+    copies: Option<Copies>,
     is_surveyed: bool,
 }
 
@@ -201,6 +202,7 @@ impl Poller {
     }
 
     async fn publish_and_rest(&self, seconds: u64) {
+        self.known.lock().copies = self.backends.copies.as_ref().and_then(|it| it.borrow().clone());
         if let Ok(floor) = self.backends.registry.latest().await
             && let Ok(calendar) = Calendar::new(&floor.gaming_day)
             && let Some(board) = self.known.lock().board(&calendar)
@@ -224,6 +226,7 @@ impl Known {
             since.map(|since| format!("{who} has not answered {since}, so {what} may be old."))
         };
         let warnings = [
+            self.copies.as_ref().and_then(copies::warning),
             silent("The dice service", self.domes.silence(calendar), "dice health and links"),
             silent("Accounting", self.activity.silence(calendar), "rolls an hour and idle seats"),
             (sums.stale > 0).then(|| format!("No answer from {}.", sums.stale.of("table"))),
@@ -247,6 +250,7 @@ impl Known {
             "time": SystemClock.now().0.written(calendar, "%H:%M:%S %Z"),
             "day": day,
             "sums": sums,
+            "copies": self.copies.as_ref().map(copies::figure),
             "warnings": Vec::from_iter(warnings.into_iter().flatten()),
             "isDiceStale": self.domes.has_failed,
             "isActivityStale": self.activity.has_failed,
