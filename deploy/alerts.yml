@@ -77,6 +77,11 @@ groups:
         for: 10m
         labels: {severity: ticket}
         annotations: {summary: "{{ $labels.instance }} cannot measure its NATS store; boxman check says why"}
+      - alert: BoxmanErasureWaiting
+        expr: max by (stream) (boxman_private_values_to_overwrite) > 0
+        for: 1h
+        labels: {severity: ticket}
+        annotations: {summary: "Erased or replaced values are still on the disks of {{ $labels.stream }}; its owner's log says why"}
       - alert: BoxmanSlowCommits
         expr: histogram_quantile(0.99, sum by (le, partition) (rate(boxman_commit_seconds_bucket[5m]))) > 0.5
         for: 10m

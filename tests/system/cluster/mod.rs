@@ -4,6 +4,7 @@ mod access;
 mod age;
 mod failover;
 mod install;
+mod nodes;
 pub mod rig;
 pub mod staff;
 mod upkeep;

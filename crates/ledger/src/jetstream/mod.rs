@@ -18,7 +18,7 @@ use async_nats::jetstream::{
     self,
     message::{PublishMessage, StreamMessage},
     response::Response,
-    stream::{Info, RawMessageErrorKind},
+    stream::{ClusterInfo, Info, RawMessageErrorKind},
 };
 use boxman_engine::LogName;
 use boxman_retry::Retry;
@@ -96,7 +96,27 @@ impl Cluster {
     }
 
     pub async fn checkpoints(&self, partition: &LogName) -> Result<Checkpoints> {
-        let subject = streams::note(partition, "checkpoints");
+        self.noted_checkpoints(streams::note(partition, "checkpoints")).await
+    }
+
+    /// For an audit: a restored log that has signed nothing since has the one that came with it.
+    pub async fn checkpoints_or_restored(&self, partition: &LogName) -> Result<Checkpoints> {
+        let mut all = self.noted_checkpoints(streams::note(partition, "restored")).await?;
+        all.extend(self.checkpoints(partition).await?);
+        Ok(all)
+    }
+
+    /// No host reads these, so the logs stay shut until their gap is recorded.
+    pub async fn save_restored_checkpoints(
+        &self,
+        partition: &LogName,
+        checkpoints: &Checkpoints,
+    ) -> Result<()> {
+        self.save_note(streams::note(partition, "restored"), checkpoint::join(checkpoints).into())
+            .await
+    }
+
+    async fn noted_checkpoints(&self, subject: String) -> Result<Checkpoints> {
         let notes = patiently(|| self.last(streams::NOTES, &subject)).await?;
         checkpoint::parse_all(
             &notes.map(|message| message.payload).unwrap_or_default(),
@@ -138,13 +158,8 @@ impl Cluster {
             .get_info()
             .await
             .map_err(unavailable)?;
-        // With no leader any replica answers, and it may be behind.
-        match &info.cluster {
-            Some(cluster) if cluster.leader.is_none() => {
-                Err(unavailable(format!("{stream} has no leader")))
-            }
-            _ => Ok(info),
-        }
+        check_led(stream, info.cluster.as_ref())?;
+        Ok(info)
     }
 
     async fn get(&self, stream: &str, sequence: u64) -> Result<Option<StreamMessage>> {
@@ -155,7 +170,7 @@ impl Cluster {
     /// The server also says "no message found" of one that it cannot read, so its index is asked too.
     async fn last(&self, stream: &str, subject: &str) -> Result<Option<StreamMessage>> {
         let last = self.last_readable(stream, subject).await?;
-        if last.is_some() || !self.has_subject(stream, subject).await? {
+        if last.is_some() || self.counts(stream, subject, 0).await?.is_empty() {
             return Ok(last);
         }
         // It may have been written between the two questions.
@@ -164,19 +179,33 @@ impl Cluster {
             .ok_or_else(|| unavailable(format!("{stream} has {subject}, and cannot read it")))
     }
 
-    async fn has_subject(&self, stream: &str, subject: &str) -> Result<bool> {
+    /// How many messages the stream's index has for each subject that fits, a page at a time.
+    async fn counts(
+        &self,
+        stream: &str,
+        subjects_filter: &str,
+        offset: usize,
+    ) -> Result<BTreeMap<String, u64>> {
+        #[derive(Debug, serde::Serialize)]
+        struct Filter<'a> {
+            subjects_filter: &'a str,
+            offset: usize,
+        }
         #[derive(serde::Deserialize)]
         struct Filtered {
             state: State,
+            cluster: Option<ClusterInfo>,
         }
         #[derive(serde::Deserialize)]
         struct State {
             subjects: Option<BTreeMap<String, u64>>,
         }
-        let filter = BTreeMap::from([("subjects_filter", subject)]);
+        let filter = Filter { subjects_filter, offset };
         let answer = self.context.request(format!("STREAM.INFO.{stream}"), &filter).await;
         match answer.map_err(unavailable)? {
-            Response::Ok(Filtered { state }) => Ok(state.subjects.is_some_and(|it| !it.is_empty())),
+            Response::Ok(Filtered { state, cluster }) => {
+                check_led(stream, cluster.as_ref()).map(|()| state.subjects.unwrap_or_default())
+            }
             Response::Err { error } => Err(unavailable(error)),
         }
     }
@@ -184,6 +213,16 @@ impl Cluster {
     async fn last_readable(&self, stream: &str, subject: &str) -> Result<Option<StreamMessage>> {
         let stream = self.context.get_stream_no_info(stream).await.map_err(unavailable)?;
         found(stream.raw_message_builder().last_by_subject(subject).send().await)
+    }
+}
+
+/// With no leader any replica answers, and it may be behind.
+fn check_led(stream: &str, cluster: Option<&ClusterInfo>) -> Result<()> {
+    match cluster {
+        Some(ClusterInfo { leader: None, .. }) => {
+            Err(unavailable(format!("{stream} has no leader")))
+        }
+        _ => Ok(()),
     }
 }
 

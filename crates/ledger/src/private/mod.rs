@@ -48,7 +48,7 @@ impl Private {
         self.0.get(&name_of(key)?).await
     }
 
-    /// When it returns, the value is durable and any earlier one has been overwritten.
+    /// When it returns, the value is durable, and any earlier one is gone as after [`erase`](Self::erase).
     pub async fn put(&self, key: &str, value: impl Into<Bytes>) -> Result<()> {
         let value = value.into();
         if value.len() > MOST_VALUE_BYTES {
@@ -58,7 +58,8 @@ impl Private {
         self.0.set(&name_of(key)?, Some(value)).await
     }
 
-    /// When it returns, the value has been overwritten. A key with no value is no error.
+    /// When it returns, nobody is given the value, and it has been overwritten. While a stream's replica
+    /// is away, the overwriting waits for it. A key with no value is no error.
     pub async fn erase(&self, key: &str) -> Result<()> {
         self.0.set(&name_of(key)?, None).await
     }

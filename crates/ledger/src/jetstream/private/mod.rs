@@ -3,16 +3,20 @@
 //! The stream has no limit for each subject, because the server does not overwrite what a limit drops.
 //! A replicated stream's Raft log still has an old value until the server compacts it, within minutes.
 
-use std::{collections::BTreeMap, sync::Arc};
+mod overwrite;
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+};
 
 use async_nats::jetstream::{
     message::{PublishMessage, StreamMessage},
-    response::Response,
+    stream::State,
 };
 use async_trait::async_trait;
 use boxman_engine::LogName;
 use bytes::Bytes;
-use serde::de::IgnoredAny;
 use tokio::sync::Mutex;
 
 use super::{Cluster, found, patiently, streams, unavailable};
@@ -28,6 +32,7 @@ struct Stream {
     owner: LogName,
     /// 0 until it is claimed. It is held while writing, so that this handle does not race itself.
     epoch: Mutex<u64>,
+    this: Weak<Self>,
 }
 
 impl Cluster {
@@ -35,7 +40,13 @@ impl Cluster {
     /// handle can write only while no service has ever had the partition.
     pub fn private(&self, owner: &LogName) -> Private {
         let (cluster, owner) = (self.clone(), owner.clone());
-        Private(Arc::new(Stream { cluster, owner, epoch: Mutex::new(0) }))
+        let stream = |this: &Weak<Stream>| Stream {
+            cluster,
+            owner,
+            epoch: Mutex::new(0),
+            this: this.clone(),
+        };
+        Private(Arc::new_cyclic(stream))
     }
 }
 
@@ -50,13 +61,34 @@ impl PrivateStore for Stream {
     }
 
     async fn all(&self) -> Result<BTreeMap<String, Bytes>> {
+        let _no_sweep = self.epoch.lock().await;
+        loop {
+            if let Some(values) = self.read_through().await? {
+                return Ok(values);
+            }
+        }
+    }
+
+    async fn claim(&self, epoch: u64) -> Result<()> {
+        let mut own = self.epoch.lock().await;
+        if std::mem::replace(&mut *own, epoch) == 0 {
+            tokio::spawn(overwrite::keep_sweeping(self.this.clone()));
+        }
+        self.write(epoch, OWNER, Some(epoch.to_string().into())).await
+    }
+}
+
+impl Stream {
+    /// `None` if old values were being overwritten meanwhile. One of them may have been read, and
+    /// the message that said it was erased may have gone before it was reached.
+    async fn read_through(&self) -> Result<Option<BTreeMap<String, Bytes>>> {
         let stream = streams::private(&self.owner);
         let before = patiently(|| self.cluster.info(&stream)).await?.state;
         let (mut values, mut from, mut read) = (BTreeMap::new(), 1, 0);
         while let Some(message) = patiently(|| self.next("*", from)).await? {
             from = message.sequence + 1;
             read += 1;
-            let name = message.subject.rsplit('.').next().unwrap_or_default().to_owned();
+            let name = name_in(&message.subject).to_owned();
             values.remove(&name);
             values.extend(value(message).map(|value| (name, value)));
         }
@@ -69,32 +101,17 @@ impl PrivateStore for Stream {
                 "{stream} has {held} messages, and can read only {read}"
             )));
         }
-        Ok(values)
+        let old = |state: &State| state.messages.saturating_sub(state.subjects_count);
+        Ok((old(&after) >= old(&before)).then_some(values))
     }
 
-    async fn claim(&self, epoch: u64) -> Result<()> {
-        let mut own = self.epoch.lock().await;
-        *own = epoch;
-        self.write(epoch, OWNER, Some(epoch.to_string().into())).await
-    }
-}
-
-impl Stream {
     async fn write(&self, epoch: u64, name: &str, value: Option<Bytes>) -> Result<()> {
         let message = match value.clone() {
             Some(value) => PublishMessage::build().payload(value),
             None => PublishMessage::build().header(ERASED, "true"),
         };
         let stored = patiently(|| self.append(epoch, name, message.clone())).await?;
-        // Only what came before is touched, so a later owner's values are safe from this.
-        let until = stored + u64::from(value.is_none());
-        patiently(|| async {
-            while let Some(old) = self.next(name, 1).await?.filter(|old| old.sequence < until) {
-                self.overwrite(old.sequence).await?;
-            }
-            Ok(())
-        })
-        .await
+        self.overwrite_before(name, stored).await
     }
 
     /// The end is read before the owner, so a claim that this misses takes the place that it names.
@@ -109,15 +126,6 @@ impl Stream {
         self.cluster.publish(&subject, message.expected_last_sequence(end)).await
     }
 
-    async fn overwrite(&self, sequence: u64) -> Result<()> {
-        let call = format!("STREAM.MSG.DELETE.{}", streams::private(&self.owner));
-        let request = BTreeMap::from([("seq", sequence)]);
-        match self.cluster.context.request(call, &request).await.map_err(unavailable)? {
-            Response::Ok(IgnoredAny) => Ok(()),
-            Response::Err { error } => Err(unavailable(error)),
-        }
-    }
-
     async fn last(&self, name: &str) -> Result<Option<StreamMessage>> {
         let subject = streams::private_subject(&self.owner, name);
         self.cluster.last(&streams::private(&self.owner), &subject).await
@@ -129,6 +137,10 @@ impl Stream {
         let subject = streams::private_subject(&self.owner, name);
         found(stream.raw_message_builder().sequence(from).next_by_subject(subject).send().await)
     }
+}
+
+fn name_in(subject: &str) -> &str {
+    subject.rsplit('.').next().unwrap_or_default()
 }
 
 fn value(message: StreamMessage) -> Option<Bytes> {
