@@ -9,7 +9,7 @@
 name: boxman
 
 x-nats: &nats
-  image: nats:2.10.27
+  image: nats:2.15
   user: ${BOXMAN_USER:-1000}
   working_dir: /bundle
   command: ["-c", "nats.conf"]
@@ -30,7 +30,7 @@ services:
     <<: *host
     command: ["cluster", "create", "--config", "boxman.toml"]
     restart: on-failure
-    volumes: ["./floor/admin:/bundle:ro"]
+    volumes: ["./floor/admin:/bundle"]
 
   wagering-a: {<<: *host, volumes: ["./floor/wagering-a:/bundle"]}
   wagering-b: {<<: *host, volumes: ["./floor/wagering-b:/bundle"]}

@@ -7,14 +7,15 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use boxman_audit::{Audit, Report, Signatures};
+use boxman_engine::LogName;
 use boxman_ledger::{
     Cut, Folder, LedgerError, all_partitions, checkpoint, jetstream::Cluster, journal::Reader,
 };
 use clap::Subcommand;
 use futures_util::TryStreamExt;
 
-use super::{Bundle, Out, Verdict, audit, evidence::Home};
-use crate::install::{Config, Role};
+use super::{Bundle, Out, Verdict, audit, evidence::Home, note};
+use crate::install::{Config, Role, has_floor, note_floor};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -22,6 +23,12 @@ pub(super) enum Command {
     Create {
         #[command(flatten)]
         bundle: Bundle,
+        /// They are for `boxman restore`, so let no host found a new floor on them
+        #[arg(long)]
+        for_restore: bool,
+        /// Let a new floor be founded, though this bundle has made streams before
+        #[arg(long, conflicts_with = "for_restore")]
+        new_floor: bool,
     },
     /// Move a stopped single-process floor onto new streams, before any service has started
     Import {
@@ -43,22 +50,56 @@ pub(super) enum Command {
 }
 
 pub(super) async fn run(command: Command) -> Result<Verdict> {
-    let (Command::Create { bundle }
+    let (Command::Create { bundle, .. }
     | Command::Import { bundle, .. }
     | Command::Trim { bundle, .. }) = &command;
     let config = bundle.load_as(Role::Admin)?;
     let (cluster, replicas) =
         (config.cluster(Role::Admin).await?, config.nats.as_ref().map_or(1, |nats| nats.replicas));
     match command {
-        Command::Create { .. } => {
-            cluster.create_streams(&all_partitions(), replicas).await?;
-            cluster.check(&all_partitions(), replicas).await?;
-            writeln!(Out, "The streams are ready, with {replicas} replicas.")?;
-            Ok(Verdict::Fine)
+        Command::Create { for_restore, new_floor, .. } => {
+            let permit = (for_restore || new_floor).then_some(new_floor);
+            create(&cluster, &config, replicas, permit).await
         }
         Command::Import { data, .. } => import(&cluster, config, &data).await,
         Command::Trim { archive, keep, .. } => trim(&cluster, &archive, keep).await,
     }
+}
+
+/// Unless `permit` says otherwise, only a bundle's first streams may have a floor founded on them.
+async fn create(
+    cluster: &Cluster,
+    config: &Config,
+    replicas: usize,
+    permit: Option<bool>,
+) -> Result<Verdict> {
+    let (partitions, has_floor) = (all_partitions(), has_floor(config.folder()));
+    if permit.is_some() || has_floor {
+        cluster.create_streams_again(&partitions, replicas).await?;
+    } else {
+        cluster.create_streams(&partitions, replicas).await?;
+    }
+    let is_empty = cluster.extent(&LogName::floor()).await?.end == 0;
+    if let Some(is_allowed) = permit {
+        ensure!(is_empty, "these streams hold a floor already");
+        cluster.permit_founding(is_allowed).await?;
+    }
+    cluster.check(&partitions, replicas).await?;
+    if !has_floor && let Err(error) = note_floor(config.folder()) {
+        note(format_args!(
+            "WARNING {error}. Without that file, this command would allow a new floor if the streams were lost."
+        ));
+    }
+    writeln!(Out, "The streams are ready, with {replicas} replicas.")?;
+    if is_empty && cluster.may_found().await? {
+        writeln!(Out, "They are empty, and the floor role will found a new floor on them.")?;
+    } else if is_empty {
+        writeln!(
+            Out,
+            "They are empty, and wait for `boxman restore` or `boxman cluster import`. For a new floor, add --new-floor."
+        )?;
+    }
+    Ok(Verdict::Fine)
 }
 
 /// Prints the report of an audit that fails.

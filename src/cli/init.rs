@@ -12,7 +12,7 @@ use crate::{
     host::FIRST_LOGINS,
     install::{
         FirstLogin, FloorSettings, Host, Plan, Role, USUAL_NATS_STORE, input::load_rules,
-       
+        note_floor,
     },
 };
 
@@ -120,6 +120,9 @@ pub(super) fn run(args: Args) -> Result<Verdict> {
     let new_keys = Keys(scratch.path().join("keys"));
     new_keys.create()?;
     plan.write(&dir, old_keys.as_ref().unwrap_or(&new_keys))?;
+    if old_keys.is_some() {
+        note_floor(&dir.join(Role::Admin.to_string()))?;
+    }
 
     let dir = dir.display();
     writeln!(Out, "Wrote a live floor to {dir}.")?;

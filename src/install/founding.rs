@@ -1,11 +1,26 @@
-//! The `[floor]` section of a configuration.
+//! The `[floor]` section of a configuration, and the record that its floor may not be founded again.
+
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use boxman_engine::{
     Hash, LogName,
     floor::{self, GamingDay},
 };
+use boxman_ledger::{Access, write_file};
 use serde::Deserialize;
+
+const FOUNDED: &str = "founded";
+
+/// Whether an administrator's bundle has allowed its one founding, or is for a floor that is moving.
+pub fn has_floor(admin: &Path) -> bool {
+    admin.join(FOUNDED).exists()
+}
+
+pub fn note_floor(admin: &Path) -> Result<()> {
+    let text = "This bundle has its floor, so `boxman cluster create` lets no other be founded.\n";
+    Ok(write_file(&admin.join(FOUNDED), text.as_bytes(), Access::Anyone)?)
+}
 
 /// What the floor role founds a floor with.
 #[derive(Debug, Clone, Deserialize)]

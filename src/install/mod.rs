@@ -16,7 +16,7 @@ pub use authority::Authority;
 pub(crate) use config::join;
 pub use config::{CONFIG_FILE, Config, operations_port, port_of};
 pub use credentials::{AUTHORITY_FILE, Certificate, Credentials, SEAT_AUTHORITY_FILE};
-pub use founding::{FirstLogin, FloorSettings};
+pub use founding::{FirstLogin, FloorSettings, has_floor, note_floor};
 pub use nats_store::{NATS_FILE, NatsStore, Room};
 pub use nats_versions::{NatsVersion, OUTDATED_NATS};
 pub use plan::{Host, Plan, USUAL_NATS_STORE};

@@ -131,6 +131,9 @@ impl Store {
         let (floor, id) = match recovered.logs.get(&name) {
             Some(log) => (log.machine.clone(), log.charter.floor),
             None => {
+                if let Some(cluster) = self.cluster() {
+                    cluster.check_founding().await?;
+                }
                 if let Share::Whole = self.options.share {
                     self.keys().create()?;
                 }

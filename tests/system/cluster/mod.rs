@@ -7,4 +7,5 @@ mod install;
 mod nodes;
 pub mod rig;
 pub mod staff;
+mod streams;
 mod upkeep;

@@ -3,6 +3,7 @@
 //! Only a stream's leader is asked where it ends, and nothing uses a consumer, so a failover leaves no
 //! state to repair and a role needs very few permissions.
 
+mod founding;
 mod journal;
 mod lease;
 mod private;

@@ -8,10 +8,10 @@ use async_nats::jetstream::{
 };
 use boxman_engine::LogName;
 
-use super::{Cluster, patiently, unavailable};
+use super::{Cluster, founding::NEEDS_PERMIT, patiently, unavailable};
 use crate::{LedgerError, Private, Result, all_partitions};
 
-/// The latest checkpoints, and the parts of oversized commits.
+/// The latest checkpoints, the permit to found a floor, and the parts of oversized commits.
 pub(super) const NOTES: &str = "boxman-notes";
 const BUCKET: &str = "boxman-leases";
 pub(super) const LEASES: &str = "KV_boxman-leases";
@@ -90,8 +90,25 @@ pub(super) fn names(partitions: &[LogName]) -> Vec<String> {
 pub const COMMITTED: &str = "boxman.committed.>";
 
 impl Cluster {
-    /// Makes whichever streams are missing. Only the administrator's NATS user can.
+    /// Makes whichever streams are missing, for a new floor. Only the administrator's NATS user can.
     pub async fn create_streams(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
+        self.create_logs_streams(partitions, replicas).await?;
+        // Before the leases, without which no host takes the floor's post.
+        self.permit_founding_if_new().await?;
+        self.create_leases(replicas).await
+    }
+
+    /// The same for a floor that has had streams before, so no other may be founded on these.
+    pub async fn create_streams_again(
+        &self,
+        partitions: &[LogName],
+        replicas: usize,
+    ) -> Result<()> {
+        self.create_logs_streams(partitions, replicas).await?;
+        self.create_leases(replicas).await
+    }
+
+    async fn create_logs_streams(&self, partitions: &[LogName], replicas: usize) -> Result<()> {
         let durable = Config {
             storage: StorageType::File,
             num_replicas: replicas,
@@ -107,6 +124,7 @@ impl Cluster {
                 headers_only: false,
             }),
             allow_direct: true,
+            description: (*partition == LogName::floor()).then(|| NEEDS_PERMIT.into()),
             ..durable.clone()
         });
         let notes = Config {
@@ -129,6 +147,10 @@ impl Cluster {
             })
             .await?;
         }
+        Ok(())
+    }
+
+    async fn create_leases(&self, replicas: usize) -> Result<()> {
         let bucket = kv::Config {
             bucket: BUCKET.into(),
             history: 1,

@@ -1,11 +1,14 @@
-//! Reading from a real server: in batches, and when its disk has spoiled a message.
+//! On a real server: batches, a message that its disk has spoiled, and the founding of a floor.
 
 use std::{fs, path::Path, sync::atomic::Ordering};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::*;
-use crate::journal::conformance::{Server, Storage};
+use crate::{
+    Backend, Ledger, Mode, Options,
+    journal::conformance::{Server, Storage},
+};
 
 const VALUES: [&str; 3] = ["first", "spoiled", "third"];
 
@@ -117,4 +120,64 @@ async fn a_batch_never_passes_over_a_commit_that_the_server_cannot_read() {
     let cluster = server.cluster().await.with_archive(Arc::new(archive));
     let read = cluster.journal(&LogName::floor()).follow(0).take(100).try_collect::<Vec<_>>();
     assert_eq!(read.await.unwrap(), Vec::from_iter((850..950).map(numbered)));
+}
+
+#[tokio::test]
+async fn an_erase_does_not_pass_over_a_value_that_the_server_cannot_read() {
+    let (mut server, floor) = (Server::new().await, LogName::floor());
+    let private = server.cluster().await.private(&floor);
+    for (key, value) in ["a", "b", "c"].into_iter().zip(VALUES) {
+        private.put(key, value).await.unwrap();
+    }
+    server.restart_after(|store| spoil(store, "boxman-private-floor"));
+
+    let cluster = server.cluster().await;
+    let private = cluster.private(&floor);
+    for _ in 0..2 {
+        let error = private.erase("b").await.unwrap_err().to_string();
+        assert!(error.contains("cannot overwrite"), "{error}");
+        // Another replica can read the value, so the message that hides it has to stay.
+        let subject = streams::private_subject(&floor, &hex::encode("b"));
+        let held = cluster.counts(&streams::private(&floor), &subject, 0).await.unwrap();
+        assert!(held[&subject] > 1);
+        assert_eq!(private.get("b").await, Ok(None));
+    }
+}
+
+#[tokio::test]
+async fn a_floor_is_founded_only_by_a_permit_or_on_streams_that_release_1_made() {
+    let (server, floor) = (Server::new().await, [LogName::floor()]);
+    let cluster = server.cluster().await;
+    let founds = async || {
+        let folder = tempfile::TempDir::new().unwrap();
+        let backend = Backend::Cluster(cluster.clone());
+        match Ledger::open(Options { backend, ..Options::new(folder.path(), Mode::Demo) }).await {
+            Ok(ledger) => ledger.close().await.is_ok(),
+            Err(error) => {
+                assert!(error.to_string().contains("none may be founded"), "{error}");
+                assert_eq!(cluster.extent(&floor[0]).await, Ok(0..0));
+                false
+            }
+        }
+    };
+    let lose_streams = async || {
+        for stream in streams::names(&floor) {
+            cluster.context.delete_stream(stream).await.unwrap();
+        }
+        cluster.create_streams_again(&floor, 1).await.unwrap();
+    };
+    assert!(founds().await);
+    lose_streams().await;
+    assert!(!founds().await);
+    cluster.permit_founding(false).await.unwrap();
+    cluster.create_streams(&floor, 1).await.unwrap();
+    assert!(!founds().await);
+    cluster.permit_founding(true).await.unwrap();
+    assert!(founds().await);
+
+    lose_streams().await;
+    let mut config = cluster.info("boxman-floor").await.unwrap().config;
+    config.description = None;
+    cluster.context.update_stream(config).await.unwrap();
+    assert!(founds().await);
 }
