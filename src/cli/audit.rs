@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{
     Out, Verdict,
-    evidence::{off_runtime, open_by, read_checkpoints, read_keys},
+    evidence::{off_runtime, open_whole, read_checkpoints, read_keys},
     note,
 };
 use crate::install::input::load_rules;
@@ -62,8 +62,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
             "--html: an audit writes nothing into what it audits; choose another place"
         );
     }
-    let audit =
-        open_by(&args.path, boxman_evidence::open_whole).await?.trusting(trusted).since(held);
+    let audit = open_whole(&args.path).await?.trusting(trusted).since(held);
     off_runtime(move || args.report(&audit, rules)).await
 }
 

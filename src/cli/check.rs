@@ -9,6 +9,7 @@ use time::OffsetDateTime;
 
 use super::{Bundle, Out, Verdict};
 use crate::{
+    host::keys::{KeyFile, Marks},
     install::{Config, NatsStore, NatsVersion, OUTDATED_NATS, Role, Room},
 };
 
@@ -37,6 +38,7 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
             findings.add(format!("NATS and clock as {role}"), checked);
         }
     }
+    findings.keys(&config).await;
     if let (Some(nats), Some(&role)) = (&config.nats, config.roles.first()) {
         findings.add("replicas", current_replicas(&config, role, nats.replicas).await);
         findings.versions(&config, role).await;
@@ -57,6 +59,23 @@ pub(super) async fn run(bundle: &Bundle) -> Result<Verdict> {
 impl Findings {
     fn add(&mut self, what: impl Into<String>, result: Result<String>) {
         self.results.push((what.into(), result));
+    }
+
+    /// One that is missing has been named with its role.
+    async fn keys(&mut self, config: &Config) {
+        let (mut files, keys) = (KeyFile::of(&config.roles), config.keys());
+        files.retain(|file| file.path(&keys).exists());
+        if files.is_empty() {
+            return;
+        }
+        match Marks::of_bundle(config).await {
+            Ok(marks) => {
+                for file in files {
+                    self.add(file.to_string(), marks.check(file, &keys).map(String::from));
+                }
+            }
+            Err(error) => self.add("keys against the ledger", Err(error)),
+        }
     }
 
     async fn versions(&mut self, config: &Config, role: Role) {

@@ -86,7 +86,7 @@ enum Command {
     /// Get back in when no administrator or manager can log in
     #[command(subcommand)]
     Login(login::Command),
-    /// Rotate a signing key
+    /// Rotate, back up or check keys
     #[command(subcommand)]
     Key(key::Command),
     /// Renew certificates
@@ -145,7 +145,7 @@ pub fn main() -> ExitCode {
         Command::Cabinet(command) => on_runtime(cabinet::run(command)),
         Command::Seat(command) => on_runtime(seat::run(command)),
         Command::Login(command) => on_runtime(login::run(command)),
-        Command::Key(command) => key::run(command),
+        Command::Key(command) => on_runtime(key::run(command)),
         Command::Certificate(command) => certificate::run(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),

@@ -2,6 +2,7 @@
 
 mod connections;
 mod installer;
+pub mod keys;
 pub mod net;
 pub(crate) mod node;
 mod out;

@@ -3,7 +3,12 @@
 use std::path::Path;
 
 use boxman_audit::{Audit, Extent, Origin, Report, Source, each_at_once};
-use boxman_ledger::{Access, Cut, End, Folder, LedgerError, checkpoint, journal};
+use boxman_engine::LogName;
+use boxman_ledger::{
+    Access, Cut, End, Folder, LedgerError,
+    checkpoint::{self, Checkpoints},
+    journal,
+};
 
 use crate::{Result, unusable};
 
@@ -32,14 +37,25 @@ pub fn seal_copy(audit: &Audit, out: &Path) -> Result<()> {
     crate::manifest::write(out)
 }
 
-/// Keeps, for a restored folder's audit, each checkpoint that the restored entries reach.
-pub fn keep_checkpoints(from: &Folder, restored: &Report, to: &Folder) -> Result<()> {
-    for partition in from.partitions()? {
+/// Each checkpoint that the restored entries reach, by partition.
+pub fn reached_checkpoints(
+    from: &Folder,
+    restored: &Report,
+) -> Result<Vec<(LogName, Checkpoints)>> {
+    let reached = |partition: LogName| {
         // A folder is also salvaged when its checkpoints are what is damaged.
-        let Ok(mut kept) = checkpoint::load(&from.checkpoints(&partition)) else { continue };
+        let mut kept = checkpoint::load(&from.checkpoints(&partition)).ok()?;
         kept.retain(|name, signed| {
             restored.details.iter().any(|log| log.name == *name && log.entries >= signed.size)
         });
+        Some((partition, kept))
+    };
+    Ok(from.partitions()?.into_iter().filter_map(reached).collect())
+}
+
+/// Keeps them for a restored folder's audit.
+pub fn keep_checkpoints(from: &Folder, restored: &Report, to: &Folder) -> Result<()> {
+    for (partition, kept) in reached_checkpoints(from, restored)? {
         let file = to.restored_checkpoints(&partition);
         file.parent().map(|it| boxman_ledger::create_folder(it, Access::Anyone)).transpose()?;
         checkpoint::save(&file, &kept)?;

@@ -15,12 +15,12 @@ mod wrong_dates;
 
 use std::path::Path;
 
-pub use backup::{copy_journals, cut, keep_checkpoints, seal_copy};
+pub use backup::{copy_journals, cut, keep_checkpoints, reached_checkpoints, seal_copy};
 use boxman_ledger::{Access, LedgerError};
 pub use export::{Written, export};
 pub use html::Page;
 pub use manifest::{hash_file, is_finished};
-pub use open::{open, open_cluster, open_whole};
+pub use open::{open, open_cluster, open_whole, open_whole_cluster};
 pub use survey::attest;
 pub use tables::follow_table;
 pub use what_if::{Difference, SessionDifference, WhatIf, what_if};

@@ -67,12 +67,26 @@ pub fn open_whole(path: &Path) -> Result<Audit> {
 
 /// A running cluster. It must be read off the runtime's own threads.
 pub async fn open_cluster(cluster: &Cluster) -> Result<Audit> {
+    open_cluster_with(cluster, false).await
+}
+
+/// What [`open_whole`] is to a folder.
+pub async fn open_whole_cluster(cluster: &Cluster) -> Result<Audit> {
+    open_cluster_with(cluster, true).await
+}
+
+async fn open_cluster_with(cluster: &Cluster, with_restored: bool) -> Result<Audit> {
     let partitions = all_partitions();
-    let checkpoints = join_all(partitions.iter().map(|name| cluster.checkpoints(name))).await;
+    let journals = Vec::from_iter(partitions.iter().map(|name| OnCluster {
+        cluster: cluster.clone(),
+        partition: name.clone(),
+        runtime: Handle::current(),
+        with_restored,
+    }));
+    let checkpoints = join_all(journals.iter().map(OnCluster::latest_checkpoints)).await;
     let cut = cluster.cut(&partitions).await?;
-    let sources = partitions.into_iter().zip(checkpoints).map(|(name, checkpoints)| {
-        let (journal, end) =
-            (OnCluster(cluster.clone(), name.clone(), Handle::current()), cut[&name]);
+    let sources = journals.into_iter().zip(checkpoints).map(|(journal, checkpoints)| {
+        let (name, end) = (journal.partition.clone(), cut[&journal.partition]);
         Source::new(name, journal, checkpoints.map_err(unread), Ok(extent(end)))
     });
     Ok(Audit::new(sources, Origin::Cluster, true))
@@ -114,19 +128,33 @@ impl Journal for OnDisk {
     }
 }
 
-struct OnCluster(Cluster, LogName, Handle);
+struct OnCluster {
+    cluster: Cluster,
+    partition: LogName,
+    runtime: Handle,
+    with_restored: bool,
+}
+
+impl OnCluster {
+    async fn latest_checkpoints(&self) -> Result<Checkpoints, LedgerError> {
+        if self.with_restored {
+            self.cluster.checkpoints_or_restored(&self.partition).await
+        } else {
+            self.cluster.checkpoints(&self.partition).await
+        }
+    }
+}
 
 impl Journal for OnCluster {
     fn commits(&self) -> Reading<'_, Bytes> {
-        let Self(cluster, partition, runtime) = self;
+        let Self { cluster, partition, runtime, .. } = self;
         let mut commits = cluster.journal(partition).follow(0);
         let next = move || runtime.block_on(commits.next()).unwrap_or(Err(LedgerError::Closed));
         Box::new(std::iter::repeat_with(next).map(|commit| commit.map_err(unread)))
     }
 
     fn checkpoints(&self) -> Result<Checkpoints, Unread> {
-        let Self(cluster, partition, runtime) = self;
-        runtime.block_on(cluster.checkpoints(partition)).map_err(unread)
+        self.runtime.block_on(self.latest_checkpoints()).map_err(unread)
     }
 }
 

@@ -18,7 +18,9 @@ mod seats;
 mod service;
 mod source;
 mod standby;
+mod tagged;
 mod tries;
 
 pub use service::AccountingService;
 pub use standby::Standby;
+pub use tagged::TaggedPayout;

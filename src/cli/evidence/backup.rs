@@ -13,9 +13,13 @@ use boxman_ledger::{
 };
 use tempfile::TempDir;
 
-use super::{off_runtime, open};
+use super::{
+    key_ring::{KeyRing, key_folders, own_or},
+    off_runtime, open,
+};
 use crate::{
     cli::{Out, Verdict, audit, note},
+    host::keys::Marks,
     install::{Config, Role},
 };
 
@@ -25,6 +29,9 @@ pub(in crate::cli) struct Backup {
     path: PathBuf,
     /// A new or empty folder. It will hold secrets
     out: PathBuf,
+    /// Check the keys in this folder too, and put them into the backup. Repeat it for each
+    #[arg(long, value_name = "FOLDER")]
+    keys: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -33,6 +40,9 @@ pub(in crate::cli) struct Restore {
     backup: PathBuf,
     /// An empty data folder, or a boxman.toml whose floor is empty; on a cluster, the administrator's
     to: PathBuf,
+    /// A folder with keys that the backup lacks. Repeat it for each
+    #[arg(long, value_name = "FOLDER")]
+    keys: Vec<PathBuf>,
 }
 
 /// Where a floor keeps its history and its private store.
@@ -74,9 +84,9 @@ impl Home {
         Ok(count)
     }
 
-    /// False if there are none to copy: a cluster's are in its hosts' bundles.
-    fn copy_keys(&self, to: &Self) -> Result<bool> {
-        let (Self::Folder(from), Self::Folder(to)) = (self, to) else { return Ok(false) };
+    /// A cluster has none to copy: they are in its hosts' bundles.
+    fn copy_keys(&self, to: &Self) -> Result<()> {
+        let (Self::Folder(from), Self::Folder(to)) = (self, to) else { return Ok(()) };
         let (from, to) = (from.join("keys"), to.join("keys"));
         let files = from.read_dir().into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
         for file in &files {
@@ -87,18 +97,23 @@ impl Home {
                 write_file(&copy, &key, Access::OwnerOnly)?;
             }
         }
-        Ok(!files.is_empty())
+        Ok(())
     }
 }
 
-pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
+pub(super) async fn backup(Backup { path, out, keys }: Backup) -> Result<Verdict> {
+    let given = key_folders(&keys)?;
     let (home, source, folder) = (Home::of(&path)?, open(&path).await?, out.clone());
     let source =
         off_runtime(move || Ok(boxman_evidence::copy_journals(&source, &folder).map(|()| source)?))
             .await?;
     // After the journals, so that no password or key is older than the log.
     let copy = Home::Folder(out.clone());
-    let (values, has_keys) = (home.copy_private(&copy).await?, home.copy_keys(&copy)?);
+    let (values, folder) = (home.copy_private(&copy).await?, Folder::existing(&out)?);
+    home.copy_keys(&copy)?;
+    let marks = Marks::of_folder(&folder).await;
+    let ring = KeyRing::gather(&marks, |file| own_or(file, folder.keys(), &given));
+    ring.copy_to(&folder.keys())?;
     boxman_evidence::seal_copy(&source, &out)?;
 
     let report = audit::complete(boxman_evidence::open_whole(&out)?, Signatures::Enough).await?;
@@ -112,15 +127,20 @@ pub(super) async fn backup(Backup { path, out }: Backup) -> Result<Verdict> {
         Out,
         "Copied {entries} entries and {values} private values to {out}, and audited them."
     )?;
-    match has_keys {
-        true => writeln!(Out, "It holds the floor's keys, so guard it as you do the floor.")?,
-        false => writeln!(Out, "It holds no keys, so keep a copy of each host's bundle too.")?,
+    if !ring.fitting.is_empty() {
+        writeln!(Out, "It holds the floor's keys, so guard it as you do the floor.")?;
     }
-    Ok(Verdict::Fine)
+    if !ring.missing.is_empty() {
+        let missing = ring.missing.join(", ");
+        writeln!(Out, "It lacks {missing}. Keep them with `boxman key backup` on their hosts.")?;
+    }
+    ring.wrong.iter().for_each(note);
+    Ok(Verdict::fine_if(ring.wrong.is_empty()))
 }
 
-pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> {
+pub(super) async fn restore(Restore { backup, to, keys }: Restore) -> Result<Verdict> {
     let folder = Folder::existing(&backup)?;
+    let at_hand = [vec![folder.keys()], key_folders(&keys)?].concat();
     ensure!(!folder.is_in_use(), "{} is in use; stop it first", backup.display());
     ensure!(
         boxman_evidence::is_finished(&folder),
@@ -149,6 +169,8 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
         return Ok(Verdict::Finding);
     }
 
+    let marks = Marks::of_folder(&folder).await;
+    let marks = if expected.ok { marks } else { marks.without_checkpoints() };
     let restored = match &home {
         Home::Folder(path) => {
             let is_used = path.join("journal").read_dir().is_ok_and(|mut it| it.next().is_some());
@@ -157,16 +179,13 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
                 "{} holds a floor already; restore only into an empty folder",
                 path.display()
             );
-            let (keys, in_backup) = (Keys(path.join("keys")), folder.keys().lacking());
-            let mut lacking = keys.lacking();
-            lacking.retain(|name| in_backup.contains(name) || keys.0.join(name).exists());
-            ensure!(
-                lacking.is_empty(),
-                "the floor would have no keys in {}; first copy them into {}",
-                lacking.join(", "),
-                keys.0.display()
-            );
+            let own = Keys(path.join("keys"));
+            let ring = KeyRing::gather(&marks, |file| own_or(file, own.clone(), &at_hand));
+            let remedy =
+                format!("give their folders with --keys, or copy them into {}", own.0.display());
+            ring.require_all(&remedy)?;
             let (target, _claim) = Folder::claim(path)?;
+            ring.copy_to(&own)?;
             from.copy_keys(&home)?;
             from.copy_private(&home).await?;
             boxman_evidence::keep_checkpoints(&folder, &expected, &target)?;
@@ -176,8 +195,22 @@ pub(super) async fn restore(Restore { backup, to }: Restore) -> Result<Verdict> 
         Home::Cluster(config, _) => {
             let cluster = config.cluster(Role::Admin).await?;
             check_empty(&cluster).await?;
+            // The hosts may well have their keys still, so only those that were given have to fit.
+            let ring = KeyRing::gather(&marks, |_| at_hand.clone());
+            if !keys.is_empty() {
+                ring.require_all("give their folders with --keys")?;
+            } else if let faults @ [_, ..] = &[ring.wrong, ring.missing].concat()[..] {
+                note(format_args!(
+                    "The backup does not have every key: {}. Each host needs its own, and `boxman check` there says if they fit.",
+                    faults.join(", ")
+                ));
+            }
+            cluster.permit_founding(false).await?;
             from.copy_private(&home).await?;
             crate::cli::cluster::fill(&cluster, &folder, &cut).await?;
+            for (partition, kept) in boxman_evidence::reached_checkpoints(&folder, &expected)? {
+                cluster.save_restored_checkpoints(&partition, &kept).await?;
+            }
             Some(boxman_evidence::open_cluster(&cluster).await?)
         }
     };

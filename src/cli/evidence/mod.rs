@@ -3,6 +3,7 @@
 mod backup;
 mod export;
 mod gap;
+mod key_ring;
 mod listing;
 mod recall;
 mod receipt;
@@ -13,7 +14,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub(super) use backup::Home;
 use boxman_audit::{Audit, export::MANIFEST};
 use boxman_engine::Moment;
-use boxman_ledger::Attestation;
+use boxman_ledger::{Attestation, jetstream::Cluster};
 use boxman_receipt::Receipt;
 use clap::Subcommand;
 
@@ -58,12 +59,18 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
 
 /// Opens a data folder, an export, or the floor that a boxman.toml describes.
 pub(super) async fn open(path: &Path) -> Result<Audit> {
-    open_by(path, boxman_evidence::open).await
+    open_by(path, boxman_evidence::open, boxman_evidence::open_cluster).await
 }
 
-pub(super) async fn open_by(
+/// The same, with a backup's manifest, and the checkpoints that came with a restore.
+pub(super) async fn open_whole(path: &Path) -> Result<Audit> {
+    open_by(path, boxman_evidence::open_whole, boxman_evidence::open_whole_cluster).await
+}
+
+async fn open_by(
     path: &Path,
     open_folder: fn(&Path) -> Result<Audit, boxman_evidence::Error>,
+    open_cluster: impl AsyncFn(&Cluster) -> Result<Audit, boxman_evidence::Error>,
 ) -> Result<Audit> {
     if !path.is_file() {
         return Ok(open_folder(path)?);
@@ -72,7 +79,7 @@ pub(super) async fn open_by(
     let config = Config::load(path)?;
     let role = *config.roles.first().context("a seat's bundle cannot read the ledger")?;
     Ok(match config.nats {
-        Some(_) => boxman_evidence::open_cluster(&config.cluster(role).await?).await?,
+        Some(_) => open_cluster(&config.cluster(role).await?).await?,
         None => open_folder(&config.data())?,
     })
 }

@@ -192,16 +192,38 @@ async fn audit_and_restore_name_what_a_backup_lacks_and_nothing_is_written() {
     succeeds(boxman(&[&"restore", &old, &target]));
 }
 
+/// What the console's live floor says in a second.
+fn live_floor(rig: &Rig, session: &str) -> Option<String> {
+    let origin = rig.config("terminal").console_origin();
+    let headers = [
+        format!("Origin: {origin}"),
+        format!("Cookie: __Host-boxman-session={session}"),
+        "Connection: Upgrade".into(),
+        "Upgrade: websocket".into(),
+        "Sec-WebSocket-Version: 13".into(),
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==".into(),
+    ];
+    let mut curl = std::process::Command::new("curl");
+    curl.args(["--silent", "--no-buffer", "--noproxy", "*", "--max-time", "1", "--cacert"]);
+    curl.arg(rig.path("terminal/tls/authority.pem")).arg(format!("{origin}/live"));
+    curl.args(headers.iter().flat_map(|header| ["--header", header]));
+    Some(String::from_utf8_lossy(&curl.output().ok()?.stdout).into_owned())
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     let (mut rig, desk) = (Rig::running().await, Desk::new());
     let console = rig.config("terminal").peers(Role::Console).await.unwrap().role(Role::Floor);
+    let mut session = String::new();
     for login in ["manager-1", "manager-2"] {
         let printed = rig.founding.split_once(&format!("\n  {login} ")).unwrap().1;
         let link = printed.split_once("/welcome/").unwrap().1.lines().next().unwrap();
-        Person::accept(console.clone(), link, "").await.unwrap();
+        session = Person::accept(console.clone(), link, "").await.unwrap().session;
     }
     let terminal = rig.seat(TABLE, 1, true);
+    let mut leaver = SeatClient::sit(&terminal, TABLE, Seat::FIRST).await.unwrap().unwrap();
+    act(&mut leaver, Action::BuyIn { amount: Cents::dollars(5) }).await;
+    act(&mut leaver, Action::CashOut).await;
     let mut player = SeatClient::sit(&terminal, TABLE, Seat::FIRST).await.unwrap().unwrap();
     assert_eq!(act(&mut player, Action::BuyIn { amount: Cents::dollars(100) }).await, None);
     let play = tokio::spawn(async move {
@@ -235,6 +257,23 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     let metrics = rig.get("terminal", "/metrics").unwrap();
     let nodes = metrics.lines().filter(|line| line.starts_with("boxman_nats_outdated"));
     assert_eq!(Vec::from_iter(nodes.map(|line| line.ends_with(" 1"))), [is_old; 3]);
+    let is_whole = |told: &String| told.contains(r#""copies":{"current":3,"wanted":3}"#);
+    until("the console to show three copies", async || live_floor(&rig, &session).filter(is_whole))
+        .await;
+    let vault = desk.fresh();
+    for host in ["terminal", "dice", "wagering-b", "office-a", "office-b"] {
+        succeeds(boxman(&[
+            &"key",
+            &"backup",
+            &"--config",
+            &rig.path(host).join("boxman.toml"),
+            &vault,
+        ]));
+    }
+    for ledger in [&observer, &backup] {
+        let checked = succeeds(boxman(&[&"key", &"check", ledger, &vault]));
+        assert_eq!(checked.matches("fits the latest").count(), 5, "{checked}");
+    }
     rig.kill("nats-3");
     until("the dead replica to show", async || {
         let (checked, metrics) = (check(), rig.get("terminal", "/metrics")?);
@@ -244,6 +283,9 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     })
     .await;
 
+    let is_told = |told: &String| told.contains("up to date: 2 of 3. NATS node nats-3 is down.");
+    until("the console to show it", async || live_floor(&rig, &session).filter(is_told)).await;
+
     for host in SERVICES.iter().chain(&NATS[..2]) {
         rig.kill(host);
     }
@@ -252,7 +294,14 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     }
     fs::remove_dir_all(rig.path("archive/data/archive")).unwrap();
     rig.start_nats().await;
-    succeeds(boxman(&[&"restore", &backup, &admin]));
+    refuses(
+        boxman(&[&"restore", &backup, &admin, &"--keys", &rig.path("dice")]),
+        "no keys in floor.key, wagering.key",
+    );
+    let restored = boxman(&[&"restore", &backup, &admin]);
+    assert!(restored.errors.contains("does not have every key: floor.key"), "{}", restored.errors);
+    succeeds(restored);
+    assert_eq!(rig.audit("observer/boxman.toml")["findings"], json!([]));
     rig.start("wagering-a");
     until("a refusal", async || rig.log("wagering-a").contains("stays shut").then_some(())).await;
 

@@ -3,6 +3,7 @@
 mod backup;
 mod export;
 mod forgeries;
+mod keys;
 mod newer;
 mod outside;
 mod receipts;
