@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use boxman::install::Role;
 use boxman_engine::{LogName, floor::Command};
-use boxman_ledger::{Backend, Ledger, Options, Share};
 
 use super::rig::*;
 
@@ -13,13 +12,7 @@ const KEPT: u64 = 2100;
 
 /// Serves the floor's log in place of its hosts, for so many commits.
 async fn age(rig: &Rig, commits: u64) {
-    let config = rig.config("office-a");
-    let options = Options {
-        share: Share::Partition { name: LogName::floor(), keys: config.keys() },
-        backend: Backend::Cluster(config.cluster(Role::Floor).await.unwrap()),
-        ..config.ledger_options(config.data().join("floor"))
-    };
-    let ledger = Ledger::open(options).await.unwrap();
+    let ledger = rig.floor_ledger().await;
     let command = Command::RefuseStrangers { count: 1 };
     for _ in 0..commits {
         ledger.floor().unwrap().execute("floor", &command).await.unwrap().unwrap();

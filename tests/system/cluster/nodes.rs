@@ -2,9 +2,9 @@
 
 use std::{fs, ops::Range, sync::atomic::Ordering, time::Duration};
 
-use boxman::install::Role;
+use boxman::install::{Config, Role};
 use boxman_engine::LogName;
-use boxman_ledger::{Backend, Ledger, Options, Private, Share, jetstream::Cluster};
+use boxman_ledger::{Private, jetstream::Cluster};
 use futures_util::{StreamExt, TryStreamExt};
 use prost::bytes::Bytes;
 use rustix::process::Signal;
@@ -67,8 +67,15 @@ async fn a_role_may_read_in_batches(rig: &Rig, commits: u64) {
 }
 
 /// It runs for a moment every second, so it is heard from and never keeps up. Gives the stream's end.
-async fn a_slow_node_shows_as_lagging(rig: &Rig, cluster: &Cluster, slow: &str, from: u64) -> u64 {
-    let (observer, mut end) = (rig.path("observer/boxman.toml"), from);
+async fn a_slow_node_shows_as_lagging(rig: &Rig, slow: &str, from: u64) -> u64 {
+    // A client of the slow node itself would write no faster than that node reads.
+    let (admin, mut end) = (rig.path("admin/others.toml"), from);
+    let servers = rig.config("admin").nats.unwrap().servers;
+    let others = NATS.into_iter().zip(&servers).filter(|&(node, _)| node != slow);
+    let others = Vec::from_iter(others.map(|(_, server)| server));
+    let text = fs::read_to_string(rig.path("admin/boxman.toml")).unwrap();
+    fs::write(&admin, text.replace(&format!("{servers:?}"), &format!("{others:?}"))).unwrap();
+    let cluster = &Config::load(&admin).unwrap().cluster(Role::Admin).await.unwrap();
     let named = format!("boxman-dice has 2 of 3 current; {slow} is lagging");
     let hobble = async {
         loop {
@@ -86,9 +93,8 @@ async fn a_slow_node_shows_as_lagging(rig: &Rig, cluster: &Cluster, slow: &str, 
         }
     };
     let look = until("the lag to show", async || {
-        let observer = observer.clone();
-        let check =
-            tokio::task::spawn_blocking(move || boxman(&[&"check", &"--config", &observer]));
+        let admin = admin.clone();
+        let check = tokio::task::spawn_blocking(move || boxman(&[&"check", &"--config", &admin]));
         check.await.ok().filter(|checked| checked.code == 1 && checked.out.contains(&named))
     });
     tokio::select! { _ = look => {}, () = hobble => {}, () = write => {} }
@@ -100,13 +106,7 @@ async fn a_slow_node_shows_as_lagging(rig: &Rig, cluster: &Cluster, slow: &str, 
 
 /// The floor's, as its owner has it.
 async fn private_store(rig: &Rig) -> Private {
-    let config = rig.config("office-a");
-    let options = Options {
-        share: Share::Partition { name: LogName::floor(), keys: config.keys() },
-        backend: Backend::Cluster(config.cluster(Role::Floor).await.unwrap()),
-        ..config.ledger_options(config.data().join("floor"))
-    };
-    let ledger = Ledger::open(options).await.unwrap();
+    let ledger = rig.floor_ledger().await;
     let private = ledger.private(&LogName::floor());
     ledger.close().await.unwrap();
     private
@@ -134,7 +134,7 @@ async fn with_one_node_lagging_one_wiped_and_one_lost_no_commit_goes_and_no_eras
     append(&cluster, 0..100).await;
     a_role_may_read_in_batches(&rig, 100).await;
     let [lagging, wiped, lost] = by_rank(&cluster).await;
-    let shared = a_slow_node_shows_as_lagging(&rig, &cluster, lagging, 100).await;
+    let shared = a_slow_node_shows_as_lagging(&rig, lagging, 100).await;
     until("three copies", async || (copies(&rig) == [1; 3]).then_some(())).await;
 
     rig.kill(lagging);

@@ -13,6 +13,8 @@ use std::{
 };
 
 use boxman::install::{Config, Credentials, Role, operations_port};
+use boxman_engine::LogName;
+use boxman_ledger::{Backend, Ledger, Options, Share};
 use boxman_proto::v1::{self, terminal_client::TerminalClient};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
@@ -217,6 +219,17 @@ impl Rig {
         })
         .await
         .host
+    }
+
+    /// Takes the floor's log over in this process, in place of its hosts.
+    pub async fn floor_ledger(&self) -> Ledger {
+        let config = self.config("office-a");
+        let options = Options {
+            share: Share::Partition { name: LogName::floor(), keys: config.keys() },
+            backend: Backend::Cluster(config.cluster(Role::Floor).await.unwrap()),
+            ..config.ledger_options(config.data().join("floor"))
+        };
+        Ledger::open(options).await.unwrap()
     }
 
     /// Enrols a seat, and connects as it.

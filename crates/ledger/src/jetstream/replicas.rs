@@ -80,7 +80,9 @@ impl Cluster {
 
 pub(super) fn behind(info: &Info) -> Vec<Behind> {
     let judge = |peer: &PeerInfo| {
-        let is_down = peer.offline || peer.active >= MOST_SILENCE;
+        // A new leader gives no time at all for a node that it has never heard from.
+        let is_unheard = peer.active.is_zero() && !peer.current;
+        let is_down = peer.offline || is_unheard || peer.active >= MOST_SILENCE;
         (is_down || !peer.current).then(|| Behind { node: peer.name.clone(), is_down })
     };
     info.cluster.iter().flat_map(|cluster| &cluster.replicas).filter_map(judge).collect()

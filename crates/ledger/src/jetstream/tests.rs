@@ -40,15 +40,20 @@ async fn a_commit_that_the_server_cannot_read_comes_from_the_archive() {
     assert_eq!(read(&cluster.with_archive(Arc::new(archive))).await.unwrap(), VALUES);
 }
 
-#[tokio::test]
-async fn a_private_value_that_the_server_cannot_read_is_an_error_and_not_an_absence() {
+/// Of the keys a, b and c, it cannot read b.
+async fn with_a_spoiled_value() -> Server {
     let (mut server, floor) = (Server::new().await, LogName::floor());
     let private = server.cluster().await.private(&floor);
     for (key, value) in ["a", "b", "c"].into_iter().zip(VALUES) {
         private.put(key, value).await.unwrap();
     }
     server.restart_after(|store| spoil(store, "boxman-private-floor"));
+    server
+}
 
+#[tokio::test]
+async fn a_private_value_that_the_server_cannot_read_is_an_error_and_not_an_absence() {
+    let (server, floor) = (with_a_spoiled_value().await, LogName::floor());
     let cluster = server.cluster().await;
     let error = cluster.private(&floor).all().await.unwrap_err().to_string();
     assert!(error.contains("has 3 messages, and can read only"), "{error}");
@@ -124,13 +129,7 @@ async fn a_batch_never_passes_over_a_commit_that_the_server_cannot_read() {
 
 #[tokio::test]
 async fn an_erase_does_not_pass_over_a_value_that_the_server_cannot_read() {
-    let (mut server, floor) = (Server::new().await, LogName::floor());
-    let private = server.cluster().await.private(&floor);
-    for (key, value) in ["a", "b", "c"].into_iter().zip(VALUES) {
-        private.put(key, value).await.unwrap();
-    }
-    server.restart_after(|store| spoil(store, "boxman-private-floor"));
-
+    let (server, floor) = (with_a_spoiled_value().await, LogName::floor());
     let cluster = server.cluster().await;
     let private = cluster.private(&floor);
     for _ in 0..2 {
