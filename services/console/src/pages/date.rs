@@ -17,7 +17,7 @@ use crate::{
     failure::{Failure, Reply},
     frame::Frame,
     show::{Figure, Words},
-    visit::Visit,
+    visit::{Cookie, Visit},
 };
 
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -145,9 +145,11 @@ pub async fn propose(visit: Visit) -> Reply {
     }
 }
 
-/// Every session is now days old.
+/// Every session is now days old. The pages' script would take a plain `/login` for a form that was not sent.
 pub(super) fn believed(visit: &Visit) -> Reply {
-    visit.done("/login", "The date is confirmed. Everybody has to log in again.")
+    let done =
+        visit.done("/login?again", "The date is confirmed. Everybody has to log in again.")?;
+    Ok(visit.set(Cookie::Session, "", done))
 }
 
 pub(super) async fn effect(visit: &Visit, day: Day, turns_back: bool) -> Reply<Effect> {
