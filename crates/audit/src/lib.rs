@@ -22,6 +22,7 @@ mod partition;
 mod replay;
 mod report;
 mod source;
+mod trail;
 mod walk;
 
 use std::collections::BTreeMap;

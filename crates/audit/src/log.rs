@@ -11,11 +11,12 @@ use boxman_tlog::{Charter, Head, STATE_INTERVAL, Stored, checkpoint::Checkpoint,
 
 use crate::{
     Check, Finding, Signatures,
-    facts::{Said, Topic, Trail},
+    facts::{Said, Topic},
     replay::{DomeSignatures, Replayed, Step},
     report::Findings,
     source::Source,
     summary::Summary,
+    trail::Trail,
 };
 
 pub(crate) struct LogAudit {

@@ -12,10 +12,11 @@ use crate::{
     Audit, Check, Finding,
     all_logs::Audited,
     dates,
-    facts::{Said, Topic, Trail},
+    facts::{Said, Topic},
     log::LogAudit,
     replay::Replayed,
     report::or_nothing,
+    trail::Trail,
 };
 
 /// Where a partial export ends, a fact this near the end of one log may have its cause just beyond it.
