@@ -27,6 +27,12 @@ export const SEEDS = { bubble: 18566, classic: 169022 };
 const browser = await chromium.launch({ executablePath: CHROMIUM, args: QUIET });
 after(() => browser.close());
 
+/** The `faketime` command would stand between the test and the process that it kills. */
+function fakeClock(offset) {
+  const library = String(execFileSync("faketime", ["-m", "-f", "+0", "printenv", "LD_PRELOAD"]));
+  return { LD_PRELOAD: library.trim(), FAKETIME: offset, FAKETIME_DONT_FAKE_MONOTONIC: "1" };
+}
+
 export class Floor {
   #folder = mkdtempSync(join(tmpdir(), "boxman-page-"));
   #complaints = [];
@@ -58,11 +64,12 @@ export class Floor {
     }
   }
 
-  /** Starts the demo, or starts it again on the same port. */
-  async start(data = "floor") {
+  /** Starts the demo, or starts it again on the same port. `offset` puts its clock out, as in "+30d". */
+  async start(data = "floor", offset = undefined) {
     const port = this.address ? new URL(this.address).port : 0;
     const options = ["demo", "--data", join(this.#folder, data), "--port", port, ...this.#options];
-    this.#demo = spawn(BOXMAN, options.map(String), { stdio: ["ignore", "pipe", "inherit"] });
+    const env = { ...process.env, ...(offset && fakeClock(offset)) };
+    this.#demo = spawn(BOXMAN, options.map(String), { env, stdio: ["ignore", "pipe", "inherit"] });
     const printed = {};
     this.address = await new Promise((resolve, reject) => {
       this.#demo.once("exit", (code) => reject(new Error(`boxman demo exited with ${code}`)));

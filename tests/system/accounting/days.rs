@@ -17,16 +17,6 @@ use crate::support::ledger::{Partition, audit};
 const SATURDAY: &str = "2026-03-07";
 const SUNDAY: &str = "2026-03-08";
 
-async fn every_report(floor: &Standalone, day: &str) -> Vec<v1::Report> {
-    let mut all = Vec::new();
-    for kind in (1..).map_while(|kind| Kind::try_from(kind).ok()) {
-        for span in [Span::Day, Span::YearToDate] {
-            all.push(report(floor, kind, day, span).await);
-        }
-    }
-    all
-}
-
 /// Leaves seat 2 with a come bet of $100 on the 4.
 async fn play_saturday(casino: &Casino, floor: &Standalone) -> SeatClient {
     let account = open_account(floor, "A player", 6000).await;

@@ -3,13 +3,15 @@
 mod accounts;
 mod claims;
 mod courier;
+mod dates;
 mod days;
 mod holders;
+mod outstanding;
 mod statements;
 
 use std::sync::{
     Arc,
-    atomic::{AtomicI64, Ordering},
+    atomic::{AtomicBool, AtomicI64, Ordering},
 };
 
 use boxman::{host::Standalone, install::Role, tools::seat::SeatClient};
@@ -21,13 +23,18 @@ use boxman_proto::v1::{
 };
 use tonic::{Response, Status, transport::Channel};
 
-use crate::support::*;
+use crate::{console::Browser, support::*};
 
-/// It stands still until it is set.
+/// It stands still until it is set. It is believed whatever it says, as release 1 believed a host's
+/// clock, until it is [held](Self::hold).
 #[derive(Default)]
-struct SetClock(AtomicI64);
+struct SetClock(AtomicI64, AtomicBool);
 
 impl SetClock {
+    fn hold(&self, is_held: bool) {
+        self.1.store(is_held, Ordering::Relaxed);
+    }
+
     fn set(&self, time: &str) {
         self.0.store(time.parse::<jiff::Timestamp>().unwrap().as_microsecond(), Ordering::Relaxed);
     }
@@ -36,6 +43,10 @@ impl SetClock {
 impl Clock for SetClock {
     fn now(&self) -> Moment {
         Moment(self.0.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn can_be_wrong(&self) -> bool {
+        self.1.load(Ordering::Relaxed)
     }
 }
 
@@ -139,6 +150,31 @@ async fn report(floor: &Standalone, kind: Kind, day: &str, span: Span) -> v1::Re
         made: String::new(),
         ..reports(floor).get_report(request).await.unwrap().into_inner()
     }
+}
+
+async fn every_report(floor: &Standalone, day: &str) -> Vec<v1::Report> {
+    let mut all = Vec::new();
+    for kind in (1..).map_while(|kind| Kind::try_from(kind).ok()) {
+        for span in [Span::Day, Span::YearToDate] {
+            all.push(report(floor, kind, day, span).await);
+        }
+    }
+    all
+}
+
+async fn activity(floor: &Standalone) -> v1::Activity {
+    reports(floor).get_activity(v1::GetActivityRequest {}).await.unwrap().into_inner()
+}
+
+/// Sends a form twice, and has the second manager approve the one proposal that comes of it.
+async fn agree([one, other]: &[Browser; 2], path: &str, form: &[(&str, &str)]) -> (String, String) {
+    let proposed = one.post(path, form).await;
+    assert!(proposed.outcome().starts_with("Proposed."), "{}", proposed.outcome());
+    assert!(one.does(path, form).await.starts_with("You had proposed this already"));
+    let proposal = proposed.header("location").unwrap();
+    let (shown, approve) = (other.get(proposal).await.text(), format!("{proposal}/approve"));
+    assert_eq!(one.does(&approve, &[]).await, "A second person has to approve this.");
+    (shown, other.does(&approve, &[]).await)
 }
 
 /// The named columns of a section's rows, with `!` before a row that is flagged.

@@ -15,7 +15,7 @@ use boxman::{host::Standalone, install::Role as Service};
 use boxman_console::WELCOME;
 use boxman_engine::floor::Role;
 use boxman_proto::v1::{self, installer_client::InstallerClient};
-use client::Browser;
+pub use client::Browser;
 
 const PASSWORD: &str = "three dice and a stick";
 
@@ -47,6 +47,6 @@ async fn hire(floor: &Standalone, manager: &Browser, role: &str) -> Browser {
     welcome(floor, path, approval.between("id=\"code\">", "<")).await
 }
 
-async fn managers(floor: &Standalone) -> [Browser; 2] {
+pub async fn managers(floor: &Standalone) -> [Browser; 2] {
     [first(floor, "manager-1", Role::Manager).await, first(floor, "manager-2", Role::Manager).await]
 }

@@ -7,6 +7,7 @@ mod records;
 mod rejections;
 mod site;
 mod surface;
+mod wrong_clock;
 
 pub use site::http;
 use std::{

@@ -76,7 +76,11 @@ impl Partition {
             match entry.body.as_mut().unwrap() {
                 Body::State(state) => {
                     let machine = machine.get_or_insert_with(|| M::decode(&state.machine).unwrap());
-                    *state = Charter::of(state).unwrap().state(&head, machine);
+                    let charter = Charter::of(state).unwrap();
+                    if charter.version > machine.version() {
+                        machine.adopt(charter.version, charter.is_live());
+                    }
+                    *state = charter.state(&head, machine);
                 }
                 Body::Decision(decision) => {
                     let (machine, (mut command, recorded)) =
