@@ -69,7 +69,9 @@ pub(crate) fn check(floor: &mut Audited, audit: &Audit) {
             office.and_then(|office| dates::check_approved(log, office, audit, &mut unconfirmed)),
         );
         let is_unanswered = |(table, topic): &&(LogName, Topic)| {
-            !matches!(topic, Topic::TurnBacks | Topic::Expiries | Topic::Reinstatements)
+            let is_paired =
+                !matches!(topic, Topic::TurnBacks | Topic::Expiries | Topic::Reinstatements);
+            is_paired
                 && !conversations.contains(&(&log.name, table, *topic))
                 && floor.logs.get(table).is_none_or(|table| table.is_whole)
                 && !(floor.is_left_out(audit, table) || floor.unread.contains(table))
