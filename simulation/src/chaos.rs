@@ -85,7 +85,7 @@ fn strike(fault: Seen, victim: Machine) {
         WrongCalendar => {
             world.calendar_error.store(error(25 * DAY..30 * DAY), Relaxed);
             tokio::spawn(
-                world.pause(500..3_000).map(move |()| world.calendar_error.store(0, Relaxed)),
+                world.pause(1_500..4_000).map(move |()| world.calendar_error.store(0, Relaxed)),
             );
         }
         FailedCache => process.post.caches[process.host].fail_next_write(),

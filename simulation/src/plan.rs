@@ -53,7 +53,7 @@ const FAULTS: [(Seen, f32); 31] = [
     (LeapForward, 0.03),
     (LeapBack, 0.03),
     (Closure, 0.008),
-    (WrongCalendar, 0.02),
+    (WrongCalendar, 0.04),
 ];
 
 pub(crate) struct Plan {
