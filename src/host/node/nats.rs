@@ -6,7 +6,10 @@ use std::{convert::Infallible, time::Duration};
 
 use anyhow::Result;
 use boxman_ledger::jetstream::{Cluster, Copies};
-use tokio::{sync::watch, time::sleep};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep},
+};
 
 use crate::install::{Config, NatsStore, NatsVersion, OUTDATED_NATS, Role, Room};
 
@@ -34,15 +37,29 @@ pub(super) async fn watch_replicas(
 /// Warns of each NATS node that is too old to be safe. One that is down keeps its last reading.
 pub(super) async fn watch_versions(config: Config, role: Role) {
     loop {
-        for (server, found) in config.nats_versions(role).await {
-            let Ok(NatsVersion { version, is_outdated }) = found else { continue };
-            if is_outdated {
-                tracing::warn!(server, version, "{OUTDATED_NATS}");
+        let (mut unheard, next_round) = (config.clone(), Instant::now() + VERSIONS_PERIOD);
+        // One that did not answer, as when all start together, is asked again soon.
+        while Instant::now() < next_round {
+            let mut silent = Vec::new();
+            for (server, found) in unheard.nats_versions(role).await {
+                match found {
+                    Ok(version) => report_version(server, &version),
+                    Err(_) => silent.push(server),
+                }
             }
-            metrics::gauge!("boxman_nats_outdated", "server" => server).set(u8::from(is_outdated));
+            if let Some(nats) = &mut unheard.nats {
+                nats.servers = silent;
+            }
+            sleep(REPLICAS_PERIOD).await;
         }
-        sleep(VERSIONS_PERIOD).await;
     }
+}
+
+fn report_version(server: String, NatsVersion { version, is_outdated }: &NatsVersion) {
+    if *is_outdated {
+        tracing::warn!(server, version, "{OUTDATED_NATS}");
+    }
+    metrics::gauge!("boxman_nats_outdated", "server" => server).set(u8::from(*is_outdated));
 }
 
 /// `find` is called each time, so that a limit that has been raised is seen.

@@ -246,15 +246,17 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
     assert!(play.await.unwrap_err().is_cancelled() && report["rolls"].as_u64() > Some(0));
 
     let check = || boxman(&[&"check", &"--config", &observer]);
-    let checked = succeeds(check());
+    let checked = until("a good check", async || Some(check()).filter(|it| it.code == 0)).await.out;
     assert!(checked.contains("have 3 of 3 current"), "{checked}");
     let version = std::process::Command::new(&*NATS_SERVER).arg("--version").output().unwrap();
     let version = String::from_utf8(version.stdout).unwrap();
     let is_old = version.contains("v2.10.") || version.contains("v2.11.");
     let line = if is_old { "WARNING NATS node" } else { "ok      NATS node" };
     assert_eq!(checked.matches(line).count(), 3, "{checked}");
+    let has_all = |page: &String| page.matches("\nboxman_nats_outdated").count() == 3;
+    let metrics = async || rig.get("terminal", "/metrics").filter(has_all);
+    let metrics = until("every node's version", metrics).await;
     assert_eq!(rig.log("terminal").contains("move to 2.12"), is_old);
-    let metrics = rig.get("terminal", "/metrics").unwrap();
     let nodes = metrics.lines().filter(|line| line.starts_with("boxman_nats_outdated"));
     assert_eq!(Vec::from_iter(nodes.map(|line| line.ends_with(" 1"))), [is_old; 3]);
     let is_whole = |told: &String| told.contains(r#""copies":{"current":3,"wanted":3}"#);
