@@ -59,6 +59,11 @@ impl Version {
         self >= Self::SECOND
     }
 
+    /// A player can cash out of a paused table whose bets have closed, and leave them all to the dice.
+    pub(crate) fn lets_credit_out_of_closed_round(self) -> bool {
+        self >= Self::SECOND
+    }
+
     /// A closing table hands back at once what need not be played out, and not after the last roll.
     pub fn hands_back_at_close(self) -> bool {
         self >= Self::SECOND

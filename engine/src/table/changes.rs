@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Event, Refusal, Rejection, Stack, Table, round::pay_departed};
+use super::{Event, Player, Refusal, Rejection, Stack, Table, round::pay_departed};
 use crate::{
-    Cents, Session, Spot,
+    Cents, Session, Spot, TransferNumber,
     orders::{Approval, TableOrder, TurnBack},
     rules::Rules,
 };
@@ -42,7 +42,17 @@ impl Table {
     }
 
     pub(super) fn is_change_due(&self) -> bool {
-        self.close.is_none() && (self.is_change_ready() || self.early_refunds().next().is_some())
+        self.close.is_none()
+            && (self.is_change_ready()
+                || self.early_refunds().next().is_some()
+                || self.players.values().any(|player| self.is_owed_a_refund(player)))
+    }
+
+    /// Whoever left a closed round gets back, once it has ended, all that is not locked.
+    pub(super) fn is_owed_a_refund(&self, player: &Player) -> bool {
+        !player.seated
+            && self.version.lets_credit_out_of_closed_round()
+            && (player.stacks.is_empty() || player.stacks.keys().any(|&it| !self.is_locked(it)))
     }
 
     fn is_change_ready(&self) -> bool {
@@ -114,7 +124,9 @@ impl Table {
     pub(super) fn complete_change(&self) -> Result<Vec<Event>, Refusal> {
         Refusal::NothingToDo.when(!self.is_change_due())?;
         if !self.is_change_ready() {
-            return Ok(self.early_refunds().collect());
+            let mut events = self.early_refunds().collect();
+            self.refund_departed(&mut events);
+            return Ok(events);
         }
         let mut events = Vec::new();
         if self.is_draining() {
@@ -128,22 +140,35 @@ impl Table {
         Ok(events)
     }
 
+    fn refund_departed(&self, events: &mut Vec<Event>) {
+        let mut last_transfer = self.transfers_out;
+        for (&session, player) in self.players.iter().filter(|(_, it)| self.is_owed_a_refund(it)) {
+            let free = player.stacks.iter().filter(|&(&spot, _)| !self.is_locked(spot));
+            events.extend(free.map(|(&spot, stack)| refund(session, spot, stack)));
+            if !player.stacks.keys().any(|&spot| self.is_locked(spot)) {
+                events.extend(pay_refunded(session, player, &mut last_transfer));
+            }
+        }
+    }
+
     fn refund_all(&self, events: &mut Vec<Event>) {
         let mut last_transfer = self.transfers_out;
         for (&session, player) in &self.players {
             events.extend(player.stacks.iter().map(|(&spot, stack)| refund(session, spot, stack)));
             if !player.seated {
-                let amount: Cents = player.credit + player.on_layout();
-                events.extend(pay_departed(
-                    session,
-                    player,
-                    amount,
-                    Cents::ZERO,
-                    &mut last_transfer,
-                ));
+                events.extend(pay_refunded(session, player, &mut last_transfer));
             }
         }
     }
+}
+
+/// Ends the session of a departed player whose last bets have all been refunded.
+fn pay_refunded(
+    session: Session,
+    player: &Player,
+    last_transfer: &mut TransferNumber,
+) -> impl Iterator<Item = Event> {
+    pay_departed(session, player, player.credit + player.on_layout(), Cents::ZERO, last_transfer)
 }
 
 fn refund(session: Session, spot: Spot, stack: &Stack) -> Event {

@@ -9,7 +9,7 @@ use crate::{Account, Cents, Seat, Spot};
 pub struct Player {
     pub seat: Seat,
     pub occupant: u64,
-    /// False once the player has cashed out and only locked bets remain.
+    /// False once the player has cashed out and left bets behind.
     pub seated: bool,
     pub credit: Cents,
     pub stacks: LiteMap<Spot, Stack>,

@@ -11,7 +11,7 @@ use crate::{
 /// What stands between a table and its next step. Whoever has the clock acts on it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Waiting {
-    /// New rules or a close can now come in.
+    /// New rules, a close or a refund can now come in.
     ToChange,
     /// A person has to clear a tilt, or open the table.
     ForStaff,
@@ -147,6 +147,7 @@ impl Table {
             let handpay = self.lock_up(session, player, &mut events[first..], &mut last_handpay);
             events.extend(handpay);
             if !player.seated
+                && !self.is_owed_a_refund(player)
                 && let Some(amount) = last_credit(player, &events[first..])
             {
                 let lost = events[first..].iter().map(loss).sum();

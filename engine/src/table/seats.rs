@@ -1,7 +1,7 @@
 //! Sitting down, taking a player's command, and leaving.
 
 use super::{Action, Event, Player, Refusal, Rejection, Request, Status, Table};
-use crate::{Cents, Seat, Session};
+use crate::{Cents, Seat, Session, Spot};
 
 /// Each roll settles the bets that players have left behind. At this many, sitting down is refused,
 /// so that leaving never has to be.
@@ -57,6 +57,22 @@ impl Table {
         Refusal::SeatTilted.when(self.stations[seat].tilt.is_some())
     }
 
+    pub(super) fn check_may_leave(&self) -> Result<(), Refusal> {
+        Refusal::BetsClosed.when(self.close.is_some() && !self.may_leave_closed_round())
+    }
+
+    /// The dice of a paused table may be a long time coming.
+    pub fn may_leave_closed_round(&self) -> bool {
+        self.close.is_some()
+            && self.status == Status::Paused
+            && self.version.lets_credit_out_of_closed_round()
+    }
+
+    /// Whether a stack on `spot` would stay up if its player cashed out now.
+    pub fn would_ride(&self, spot: Spot) -> bool {
+        self.is_locked(spot) || self.may_leave_closed_round()
+    }
+
     pub(super) fn check_open(&self) -> Result<(), Refusal> {
         match self.status {
             Status::Open => Ok(()),
@@ -84,7 +100,10 @@ impl Turn<'_> {
             return Ok(());
         }
         Refusal::WrongRound.when(request.round != self.table.round)?;
-        Refusal::BetsClosed.when(self.table.close.is_some())
+        match request.action {
+            Action::CashOut | Action::Leave => self.table.check_may_leave(),
+            _ => Refusal::BetsClosed.when(self.table.close.is_some()),
+        }
     }
 
     fn act(&mut self, action: Action) -> Result<(), Refusal> {
@@ -153,7 +172,7 @@ impl Turn<'_> {
 
     pub(super) fn leave(&mut self) {
         let (table, session, seat) = (self.table, self.session, self.player.seat);
-        let riding = self.player.stacks.keys().any(|&spot| table.is_locked(spot));
+        let riding = self.player.stacks.keys().any(|&spot| table.would_ride(spot));
         self.events.push(Event::Left { session, seat, riding });
         if !riding {
             self.events.push(Event::SessionEnded { session });

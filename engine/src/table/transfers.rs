@@ -72,7 +72,7 @@ impl Table {
         by_hand: bool,
     ) -> Result<Vec<Event>, Refusal> {
         let player = self.seated_player(session).ok_or(Refusal::NotSeated)?;
-        Refusal::BetsClosed.when(self.close.is_some())?;
+        self.check_may_leave()?;
         let mut turn = Turn { table: self, session, player, events: Vec::new() };
         turn.cash_out(by_hand).map(|()| turn.events)
     }
@@ -90,7 +90,8 @@ impl Turn<'_> {
         let (table, session, player, seat) =
             (self.table, self.session, self.player, self.player.seat);
         Refusal::BillInEscrow.when(table.stations[seat].holds_a_bill())?;
-        let taken_down = self.take_down_unlocked();
+        let taken_down =
+            if table.close.is_some() { Cents::ZERO } else { self.take_down_unlocked() };
         let mut amount = player.credit + taken_down;
         if by_hand && amount.is_positive() {
             let (account, amount) = (player.account(), std::mem::take(&mut amount));
