@@ -10,12 +10,15 @@ use std::{
 use anyhow::{Result, bail};
 use boxman_engine::{LogName, Seat};
 use boxman_proto::{EnrolledSeat, v1::terminal_client::TerminalClient};
-use boxman_terminal::emulator::{Emulator, ORDERS};
+use boxman_terminal::{
+    Terminals,
+    emulator::{Emulator, ORDERS},
+};
 use tokio::sync::mpsc;
 use tonic::transport::Channel;
 
 use super::{Out, Verdict};
-use crate::install::{Caller, Config, Credentials, Role};
+use crate::install::{Caller, Config, Credentials};
 
 #[derive(clap::Args)]
 #[command(after_help = ORDERS)]
@@ -38,13 +41,12 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<Verdict> {
-    let (channel, table, seat) = match (&args.config, args.demo) {
+    let (terminals, table, seat) = match (&args.config, args.demo) {
         (Some(config), _) => enrolled(config)?,
-        (None, Some(address)) => (
-            Channel::from_shared(format!("http://{address}"))?.connect_lazy(),
-            args.table,
-            args.seat,
-        ),
+        (None, Some(address)) => {
+            let channel = Channel::from_shared(format!("http://{address}"))?.connect_lazy();
+            (Terminals::from(&TerminalClient::new(channel)), args.table, args.seat)
+        }
         (None, None) => bail!("give --config or --demo"),
     };
     let (sender, orders) = mpsc::channel(1);
@@ -52,18 +54,18 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         let mut lines = io::BufRead::split(io::stdin().lock(), b'\n').map_while(Result::ok);
         lines.try_for_each(|line| sender.blocking_send(String::from_utf8_lossy(&line).into_owned()))
     });
-    let (terminal, place) = (TerminalClient::new(channel), (table.as_str(), seat.get().into()));
-    Emulator::open(terminal, place, args.state, orders, |line| drop(writeln!(Out, "{line}")))?
+    let place = (table.as_str(), seat.get().into());
+    Emulator::open(terminals, place, args.state, orders, |line| drop(writeln!(Out, "{line}")))?
         .run()
         .await?;
     Ok(Verdict::Fine)
 }
 
-fn enrolled(config: &Path) -> Result<(Channel, LogName, Seat)> {
+fn enrolled(config: &Path) -> Result<(Terminals, LogName, Seat)> {
     let config = Config::load(config)?;
     let credentials = Credentials::new(&config.tls(), "seat");
     let Some(Caller::Seat(EnrolledSeat { table, seat, .. })) = credentials.check()?.caller() else {
         bail!("{} is not a seat's certificate", credentials.file.display());
     };
-    Ok((config.peers_at_address(credentials).role(Role::Terminal), table, seat))
+    Ok((config.dial_terminals(&credentials), table, seat))
 }

@@ -5,10 +5,7 @@ use std::{fs, io::Write, path::PathBuf, time::Duration};
 use anyhow::{Result, anyhow, bail, ensure};
 use boxman_engine::{Cents, LogName, Seat, Spot, floor::Device, table::Action};
 use boxman_ledger::{Access, create_folder};
-use boxman_proto::{
-    read,
-    v1::{self, terminal_client::TerminalClient},
-};
+use boxman_proto::{read, v1};
 use clap::Subcommand;
 use tonic::Status;
 
@@ -92,8 +89,8 @@ async fn attempt(bundle: &Bundle, step: Step) -> Result<Verdict> {
     let Some(Caller::Seat(own)) = credentials.check()?.caller() else {
         bail!("{} is not a seat's certificate", credentials.file.display());
     };
-    let terminal = TerminalClient::new(config.peers_at_address(credentials).role(Role::Terminal));
-    let mut client = SeatClient::sit(&terminal, own.table.as_str(), own.seat)
+    let terminals = config.dial_terminals(&credentials);
+    let mut client = SeatClient::sit_at_any(&terminals, own.table.as_str(), own.seat)
         .await?
         .map_err(|refusal| anyhow!(refusal.sentence()))?;
 

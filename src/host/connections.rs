@@ -5,7 +5,8 @@ use std::{path::Path, sync::Arc, time::Duration};
 use anyhow::{Context, Result};
 use boxman_engine::LogName;
 use boxman_ledger::{LedgerError, Private, jetstream::Cluster};
-use boxman_proto::v1::{self, archive_client::ArchiveClient};
+use boxman_proto::v1::{self, archive_client::ArchiveClient, terminal_client::TerminalClient};
+use boxman_terminal::Terminals;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
@@ -98,6 +99,20 @@ impl Config {
             return Ok(self.peers_on(&self.cluster(role).await?, role));
         }
         Ok(self.peers_at_address(self.credentials(role)))
+    }
+
+    /// For a seat's bundle: the terminal at its address, and then any others that it names.
+    pub fn dial_terminals(&self, credentials: &Credentials) -> Terminals {
+        let first = self.advertised(self.port);
+        let others = Vec::from_iter(self.terminals.iter().filter(|&other| *other != first));
+        let client = |peers: Peers| TerminalClient::new(peers.role(Role::Terminal));
+        if others.is_empty() {
+            return Terminals::from(&client(self.peers_at_address(credentials.clone())));
+        }
+        let dial = |address: &String| {
+            client(Peers::new(Locate::OneOfSeveral(address.clone()), Some(credentials.clone())))
+        };
+        Terminals::new(dial(&first), others.into_iter().map(dial))
     }
 
     /// The services at this file's address, where one process has one port for all its tables.

@@ -110,7 +110,13 @@ impl RoleServer {
         Ok(Self::new(services, async { Ok(service.run().await?) }))
     }
 
-    pub fn terminal(mode: Mode, keys: &Keys, registry: Registry, peers: Peers) -> Result<Self> {
+    pub fn terminal(
+        mode: Mode,
+        keys: &Keys,
+        registry: Registry,
+        peers: Peers,
+        terminals: &[String],
+    ) -> Result<Self> {
         let accounting = peers.role(Role::Accounting);
         let service = TerminalService::new(
             mode,
@@ -118,7 +124,7 @@ impl RoleServer {
             Arc::new(Tables { registry: registry.clone(), peers }),
             accounting,
         );
-        let services = Services::pages(boxman_terminal::pages(service.clone()))
+        let services = Services::pages(boxman_terminal::pages(service.clone(), terminals))
             .with(TerminalServer::new(service).max_decoding_message_size(LONGEST_SEAT_MESSAGE))
             .for_seats(registry);
         Ok(Self::new(services, pending()))

@@ -153,6 +153,7 @@ impl Standalone {
                     &ledger.keys(),
                     ledger.registry().clone(),
                     peers(Role::Terminal),
+                    &[],
                 )?,
                 terminal,
             ),

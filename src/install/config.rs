@@ -35,6 +35,9 @@ pub struct Config {
     /// Where enrolled seats and invited staff are sent, as `host:port`, if not to this host.
     pub(super) terminal: Option<String>,
     console: Option<String>,
+    /// Every terminal, as `host:port`, if there are several. A seat moves between them.
+    #[serde(default)]
+    pub terminals: Vec<String>,
     #[serde(default = "usual_data")]
     data: PathBuf,
     archive: Option<PathBuf>,
@@ -119,6 +122,7 @@ impl Config {
             ("host", self.host.parse::<LogName>().map(drop).map_err(Into::into)),
             ("port", require(self.port <= u16::MAX - PORTS, &ports)),
             ("terminal", self.seat_issuer().map(drop)),
+            ("terminals", self.terminals.iter().try_for_each(|it| split(it).map(drop))),
             ("floor.rules", require(!floor.rules.is_empty(), "name at least one game")),
             ("floor.cabinets", require(floor.cabinets <= 100_000, "give at most 100,000")),
             ("floor.starting-hour", require(floor.starting_hour < 24, "give 0 to 23")),
@@ -241,4 +245,14 @@ impl Config {
 
 pub(crate) fn join(address: &str, port: u16) -> String {
     if address.contains(':') { format!("[{address}]:{port}") } else { format!("{address}:{port}") }
+}
+
+/// The reverse of [`join`]. What it accepts is safe in a page's headers.
+pub(super) fn split(joined: &str) -> Result<(&str, u16)> {
+    let parts = joined.rsplit_once(':').and_then(|(address, port)| {
+        let address = address.trim_matches(['[', ']']);
+        let is_plain = address.chars().all(|it| it.is_ascii_alphanumeric() || "._-:".contains(it));
+        Some((address, port.parse().ok()?)).filter(|_| is_plain && !address.is_empty())
+    });
+    parts.context("write it like 10.0.0.5:7711")
 }

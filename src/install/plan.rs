@@ -211,6 +211,12 @@ impl Plan {
                 text += &format!("{role} = {:?}\n", self.address_of(role)?);
             }
         }
+        if host.roles.iter().any(|role| matches!(role, Role::Floor | Role::Admin | Role::Terminal))
+        {
+            let terminals = self.hosts.iter().filter(|host| host.roles.contains(&Role::Terminal));
+            text +=
+                &terminals_line(&Vec::from_iter(terminals.map(|it| join(&it.address, it.port))));
+        }
         let servers: Vec<_> = self
             .nats_hosts()
             .iter()
@@ -243,6 +249,11 @@ pub(super) fn heading(name: &str, roles: &[Role], address: &str, port: u16) -> S
     format!(
         "# Boxman's docs/install.md explains every key.\nhost = {name:?}\nroles = {roles:?}\naddress = {address:?}\nport = {port}\n"
     )
+}
+
+/// Nothing for a floor with one terminal, whose bundles release 1 can then read too.
+pub(super) fn terminals_line(terminals: &[String]) -> String {
+    if terminals.len() > 1 { format!("terminals = {terminals:?}\n") } else { String::new() }
 }
 
 /// Gives the name by which the bundle knows a game: a rule file has to travel with it.

@@ -5,14 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use boxman_engine::floor::{Device, Enrolment};
 use boxman_ledger::{Access, write_file};
 use boxman_proto::{EnrolledSeat, v1};
 
 use super::{
     AUTHORITY_FILE, Authority, CONFIG_FILE, Caller, Config, Credentials, SEAT_AUTHORITY_FILE,
-    plan::heading,
+    config::split,
+    plan::{heading, terminals_line},
 };
 
 /// Makes seats' bundles with the seat authority, whose certificates only a terminal accepts, and only as seats.
@@ -20,6 +21,7 @@ use super::{
 pub struct SeatIssuer {
     tls: PathBuf,
     terminal: (String, u16),
+    terminals: Vec<String>,
 }
 
 /// The names for a device's certificate. The second numbers its enrolment, and outlasts a renewal.
@@ -37,8 +39,9 @@ impl SeatIssuer {
         let (name, (address, port)) = (bundle_name(device), &self.terminal);
         let pem =
             Authority::load_for_seats(&self.tls)?.sign(seat_names(device.clone(), *number))?;
+        let text = heading(&name, &[], address, *port) + &terminals_line(&self.terminals);
         let mut files = vec![
-            (CONFIG_FILE.to_owned(), heading(&name, &[], address, *port).into_bytes()),
+            (CONFIG_FILE.to_owned(), text.into_bytes()),
             ("tls/seat.pem".to_owned(), pem.into_bytes()),
         ];
         for file in [AUTHORITY_FILE, SEAT_AUTHORITY_FILE] {
@@ -63,16 +66,10 @@ impl SeatIssuer {
 
 impl Config {
     pub fn seat_issuer(&self) -> Result<SeatIssuer> {
-        let split = |terminal: &String| {
-            let (address, port) = terminal.rsplit_once(':')?;
-            Some((address.trim_matches(['[', ']']).to_owned(), port.parse().ok()?))
-        };
-        let terminal =
-            self.terminal.as_ref().map_or(Some((self.address.clone(), self.port)), split);
-        Ok(SeatIssuer {
-            tls: self.tls(),
-            terminal: terminal.context("write it like 10.0.0.5:7711")?,
-        })
+        let (address, port) =
+            self.terminal.as_deref().map_or(Ok((&*self.address, self.port)), split)?;
+        let (terminal, terminals) = ((address.to_owned(), port), self.terminals.clone());
+        Ok(SeatIssuer { tls: self.tls(), terminal, terminals })
     }
 
     /// With the administrator's bundle: writes the bundle of an enrolment that the floor has recorded.
@@ -82,7 +79,8 @@ impl Config {
         enrolment: Enrolment,
         bundle: &Path,
     ) -> Result<()> {
-        let text = heading(&bundle_name(&enrolment.device), &[], &self.address, self.port);
+        let text = heading(&bundle_name(&enrolment.device), &[], &self.address, self.port)
+            + &terminals_line(&self.terminals);
         let names = seat_names(enrolment.device, enrolment.number);
         authority.issue(&Credentials::new(&bundle.join("tls"), "seat"), names)?;
         Ok(write_file(&bundle.join(CONFIG_FILE), text.as_bytes(), Access::Anyone)?)

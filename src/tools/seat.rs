@@ -8,6 +8,7 @@ use boxman_engine::{
 };
 use boxman_proto::{Wire, is_transient, read, v1, v1::terminal_client::TerminalClient};
 use boxman_retry::Retry;
+use boxman_terminal::Terminals;
 use tonic::{Response, Status, transport::Channel};
 
 const RETRY: Duration = Duration::from_millis(100);
@@ -15,7 +16,7 @@ const RETRY: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct SeatClient {
-    terminal: TerminalClient<Channel>,
+    terminal: Terminals,
     pub token: String,
     /// As of the latest [`look`](Self::look). Commands are for this view's round.
     pub table: v1::TableView,
@@ -27,10 +28,10 @@ pub struct SeatClient {
 
 /// Sends the same request until it gets an answer, which every call of the seat API allows.
 async fn retried<T, Call: Future<Output = Result<Response<T>, Status>>>(
-    terminal: &TerminalClient<Channel>,
+    terminals: &Terminals,
     call: impl Fn(TerminalClient<Channel>) -> Call,
 ) -> Result<T, Status> {
-    let answer = Retry::every(RETRY).up_to(PATIENCE).run(|| call(terminal.clone()), is_transient);
+    let answer = Retry::every(RETRY).up_to(PATIENCE).run(|| terminals.call(&call), is_transient);
     answer.await.map(Response::into_inner)
 }
 
@@ -39,6 +40,15 @@ impl SeatClient {
     /// open, as they are meant to be; a live seat is guarded by its certificate.
     pub async fn sit(
         terminal: &TerminalClient<Channel>,
+        table: &str,
+        seat: Seat,
+    ) -> Result<Result<Self, Refusal>, Status> {
+        Self::sit_at_any(&terminal.into(), table, seat).await
+    }
+
+    /// The same, and each call moves to another terminal if it has to.
+    pub async fn sit_at_any(
+        terminal: &Terminals,
         table: &str,
         seat: Seat,
     ) -> Result<Result<Self, Refusal>, Status> {

@@ -10,8 +10,10 @@ mod peripherals;
 mod rate;
 mod service;
 mod tables;
+mod terminals;
 mod tokens;
 
 pub use page::pages;
 pub use rate::Rates;
 pub use service::TerminalService;
+pub use terminals::Terminals;

@@ -31,6 +31,8 @@ const REST: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub enum Locate {
     Fixed(Arc<BTreeMap<LogName, String>>),
+    /// At one of several addresses that would do as well. Pings find out soon if it has frozen.
+    OneOfSeveral(String),
     /// Wherever its lease says. An owner closes its port when it loses the lease, and one that has
     /// frozen stops answering pings, so either way the channel looks again.
     Leases(Cluster),
@@ -62,7 +64,7 @@ impl Peers {
             .timeout(CALL_TIMEOUT)
             .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(CONNECTION_WINDOW);
-        if let Locate::Leases(_) = self.locate {
+        if let Locate::Leases(_) | Locate::OneOfSeveral(_) = self.locate {
             endpoint = endpoint
                 .http2_keep_alive_interval(Duration::from_secs(1))
                 .keep_alive_timeout(Duration::from_secs(3));
@@ -105,6 +107,7 @@ impl Dialler {
     async fn connect(&self) -> Result<Box<dyn Socket>> {
         let address = match &self.locate {
             Locate::Fixed(addresses) => addresses.get(&self.post).cloned(),
+            Locate::OneOfSeveral(address) => Some(address.clone()),
             Locate::Leases(cluster) => {
                 cluster.lease(&self.post).await?.holder.map(|holder| holder.address)
             }

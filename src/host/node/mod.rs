@@ -208,6 +208,7 @@ impl Member {
             &config.keys(),
             registry.clone(),
             self.peers.clone(),
+            &config.terminals,
         )?;
         status.announce(self.role, endpoint.address);
         status.set("tables", Some("not asked yet"));

@@ -1,6 +1,7 @@
 // The WebSocket. After any break it connects again and repeats every unanswered call, unchanged.
 
 /** @import { Call, Push } from "./types.js" */
+import { moveIfCutOff } from "./terminals.js";
 
 /** A seat hears from the server twice a second, and the lobby asks every two seconds. */
 const SILENCE_MS = 8000;
@@ -100,6 +101,7 @@ export class Link {
   #hangUp() {
     this.#drop();
     this.#listener.broke();
+    void moveIfCutOff();
     setTimeout(() => this.#connect(), RETRY_MS);
   }
 

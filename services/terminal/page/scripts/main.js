@@ -9,16 +9,18 @@ import { title } from "./names.js";
 import { Seat } from "./seat.js";
 import { heldAt } from "./store.js";
 import { guardTaps } from "./taps.js";
+import { arrive } from "./terminals.js";
 
 guardTaps();
 // A page that the Back key brings out of the browser's memory knows nothing of what came since.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
-const address = new URLSearchParams(location.search);
-const held = heldAt(address.get("table") ?? "", Number(address.get("seat")));
-
-if (held?.token) await openSeat(held);
-else await openLobby();
+if (await arrive()) {
+  const address = new URLSearchParams(location.search);
+  const held = heldAt(address.get("table") ?? "", Number(address.get("seat")));
+  if (held?.token) await openSeat(held);
+  else await openLobby();
+}
 
 /** @param {import("./types.js").Held} held */
 async function openSeat(held) {

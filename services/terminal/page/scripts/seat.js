@@ -6,6 +6,7 @@ import { Link, sentenceOf } from "./link.js";
 import { winningsOf } from "./outcome.js";
 import { hold, release } from "./store.js";
 import { claimSeat } from "./tabs.js";
+import { goToLobby, moveIfCutOff } from "./terminals.js";
 
 const ROLLS_KEPT = 50;
 /** How long an answer, or the next of the pushes that come twice a second, may take. */
@@ -35,6 +36,7 @@ export class Seat {
   #lapses = 0;
   #delays = new Delays(() => {
     if (this.#delays.isAnyLate) this.#lapses += 1;
+    if (this.link === "waiting") void moveIfCutOff();
     this.onChange();
   });
   #isOwn;
@@ -134,7 +136,7 @@ export class Seat {
   giveUp() {
     this.#isGivenUp = true;
     if (this.#isOwn()) release(this.held);
-    location.replace("/");
+    void goToLobby();
   }
 
   /**

@@ -34,6 +34,23 @@ export function remember(name, value) {
   }
 }
 
+/** @returns {Record<string, unknown>} */
+export function recallAll() {
+  try {
+    const own = Object.keys(localStorage).filter((key) => key.startsWith("boxman/"));
+    const names = own.map((key) => key.slice("boxman/".length));
+    return Object.fromEntries(names.map((name) => [name, recall(name)]));
+  } catch {
+    return {};
+  }
+}
+
+/** @param {Record<string, unknown>} values They take the place of all that is kept. */
+export function rememberAll(values) {
+  for (const name of Object.keys({ ...recallAll(), ...values }))
+    remember(name, values[name] ?? null);
+}
+
 /**
  * @param {string} table
  * @param {number} seat

@@ -46,7 +46,7 @@ impl Emulator {
         let (Note { number, amount, .. }, (table, seat)) = (note, self.place());
         self.reach("escrow", &format!("escrow {number} {}", dollars(amount))).await;
         let offer = v1::OfferBillRequest { table, seat, number, amount };
-        let stage = match self.terminal.offer_bill(offer).await {
+        let stage = match self.terminals.call(async |mut it| it.offer_bill(offer).await).await {
             Ok(bill) => read::<Bill, _>("bill", bill.into_inner())?.stage,
             Err(status) if matches!(status.code(), Code::Aborted | Code::InvalidArgument) => {
                 return self.finish(&format!("refused {number}: {}", status.message()));
@@ -95,15 +95,14 @@ impl Emulator {
 
     async fn report(&mut self, Note { number, at, .. }: Note) -> Result<(), Stop> {
         let ((table, seat), stacked) = (self.place(), at == Whereabouts::Stacked);
-        let line =
-            match self.terminal.end_bill(v1::EndBillRequest { table, seat, number, stacked }).await
-            {
-                Ok(_) => format!("{} {number}", if stacked { "credited" } else { "uncredited" }),
-                Err(status) if status.code() == Code::Aborted => {
-                    format!("disputed {number}: {}", status.message())
-                }
-                Err(status) => return Err(status.into()),
-            };
+        let end = v1::EndBillRequest { table, seat, number, stacked };
+        let line = match self.terminals.call(async |mut it| it.end_bill(end).await).await {
+            Ok(_) => format!("{} {number}", if stacked { "credited" } else { "uncredited" }),
+            Err(status) if status.code() == Code::Aborted => {
+                format!("disputed {number}: {}", status.message())
+            }
+            Err(status) => return Err(status.into()),
+        };
         self.reach("ended", &format!("ended {number}")).await;
         self.finish(&line)
     }

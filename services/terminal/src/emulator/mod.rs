@@ -10,12 +10,21 @@ use std::{path::PathBuf, time::Duration};
 
 use boxman_engine::Cents;
 use boxman_ledger::LedgerError;
-use boxman_proto::{Malformed, is_transient, v1, v1::terminal_client::TerminalClient};
+use boxman_proto::{Malformed, is_transient, v1};
+use futures_util::future::join_all;
 use memory::{Fault, Memory};
-use tokio::{sync::mpsc, time::sleep};
-use tonic::{Code, Status, Streaming, transport::Channel};
+use tokio::{
+    sync::mpsc,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tonic::{Code, Status, Streaming};
+
+use crate::Terminals;
 
 const POLL: Duration = Duration::from_secs(1);
+/// With a terminal that is not the one in use.
+const GREETING_PATIENCE: Duration = Duration::from_secs(2);
 const STEPS: [&str; 5] = ["escrow", "held", "moved", "ended", "printing"];
 
 pub const ORDERS: &str = "\
@@ -56,7 +65,9 @@ struct Mishaps {
 }
 
 pub struct Emulator {
-    terminal: TerminalClient<Channel>,
+    terminals: Terminals,
+    /// The poll that is on its way to the other terminals.
+    greeting: JoinSet<()>,
     file: PathBuf,
     memory: Memory,
     orders: mpsc::Receiver<String>,
@@ -70,7 +81,7 @@ pub struct Emulator {
 
 impl Emulator {
     pub fn open(
-        terminal: TerminalClient<Channel>,
+        terminals: Terminals,
         (table, seat): (&str, u32),
         file: PathBuf,
         orders: mpsc::Receiver<String>,
@@ -78,7 +89,8 @@ impl Emulator {
     ) -> Result<Self, Stop> {
         let (memory, mishaps) = (Memory::load(&file, table, seat)?, Mishaps::default());
         Ok(Self {
-            terminal,
+            terminals,
+            greeting: JoinSet::new(),
             file,
             memory,
             orders,
@@ -138,7 +150,8 @@ impl Emulator {
             Err(Stop::Call(status))
                 if is_transient(&status) || status.code() == Code::FailedPrecondition =>
             {
-                self.polled = None;
+                // The print jobs may be coming from a terminal that has just been left.
+                (self.polled, self.jobs) = (None, None);
                 if !std::mem::replace(&mut self.is_offline, true) {
                     (self.say)(&format!("offline: {}", status.message()));
                 }
@@ -155,11 +168,28 @@ impl Emulator {
             Fault::Printer => v1::Fault::Printer.into(),
         });
         let (table, seat) = self.place();
-        Ok(self
-            .terminal
-            .poll(v1::PollRequest { table, seat, fault, signing_off })
-            .await?
-            .into_inner())
+        let request = v1::PollRequest { table, seat, fault, signing_off };
+        self.greet_others(v1::PollRequest { fault: None, ..request.clone() }).await;
+        Ok(self.terminals.call(async |mut it| it.poll(request).await).await?.into_inner())
+    }
+
+    /// The seat's screen may be at any terminal, and that one has to know that the device is there.
+    async fn greet_others(&mut self, request: v1::PollRequest) {
+        let (others, signing_off) = (self.terminals.others(), request.signing_off);
+        let greeting = async move {
+            let greet = |mut terminal: v1::terminal_client::TerminalClient<_>| {
+                let request = request.clone();
+                timeout(GREETING_PATIENCE, async move { terminal.poll(request).await })
+            };
+            join_all(others.into_iter().map(greet)).await;
+        };
+        self.greeting.try_join_next();
+        if signing_off {
+            self.greeting.join_next().await;
+            greeting.await;
+        } else if self.greeting.is_empty() {
+            self.greeting.spawn(greeting);
+        }
     }
 
     fn obey(&mut self, order: &str) -> Result<(), Stop> {

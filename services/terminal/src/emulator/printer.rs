@@ -46,7 +46,8 @@ impl Emulator {
         if let Some(from_index) = self.memory.from_index.filter(|_| is_ready) {
             let ((table, seat), reprint) = (self.place(), self.memory.reprint);
             let request = v1::WatchPrintJobsRequest { table, seat, from_index, reprint };
-            self.jobs = Some(self.terminal.watch_print_jobs(request).await?.into_inner());
+            let jobs = self.terminals.call(async |mut it| it.watch_print_jobs(request).await);
+            self.jobs = Some(jobs.await?.into_inner());
         }
         Ok(())
     }

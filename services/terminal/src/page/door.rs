@@ -12,13 +12,11 @@ use axum::{
 use boxman_ledger::Mode;
 use boxman_proto::EnrolledSeat;
 
-const HEADERS: [(HeaderName, &str); 4] = [
-    (
-        header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-         connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-         require-trusted-types-for 'script'",
-    ),
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; img-src 'self'";
+
+const HEADERS: [(HeaderName, &str); 3] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "no-referrer"),
     // A page from before an upgrade must not talk to the server from after it.
@@ -30,7 +28,30 @@ const WRONG_HOST: (StatusCode, &str) =
 const LIVE: (StatusCode, &str) =
     (StatusCode::FORBIDDEN, "This is a live floor, and this browser is not enrolled to a seat.");
 
-pub(super) async fn admit(State(mode): State<Mode>, request: Request, next: Next) -> Response {
+#[derive(Clone)]
+pub(super) struct Door {
+    mode: Mode,
+    policy: HeaderValue,
+}
+
+impl Door {
+    /// The page may load the sign of each of these origins.
+    pub fn new(mode: Mode, terminals: &[String]) -> Self {
+        let sign = |origin: &String| match origin.split_once('[').zip(origin.rsplit_once(']')) {
+            // A policy has no way to name an IPv6 address.
+            Some(((scheme, _), (_, port))) => format!(" {scheme}*{port}/page/sign"),
+            None => format!(" {origin}/page/sign"),
+        };
+        let policy = POLICY.to_owned() + &String::from_iter(terminals.iter().map(sign));
+        Self { mode, policy: policy.try_into().unwrap_or(HeaderValue::from_static(POLICY)) }
+    }
+}
+
+pub(super) async fn admit(
+    State(Door { mode, policy }): State<Door>,
+    request: Request,
+    next: Next,
+) -> Response {
     let host = text(request.headers(), header::HOST).and_then(|host| host.parse().ok());
     let mut response = match mode {
         Mode::Live if request.extensions().get::<EnrolledSeat>().is_none() => LIVE.into_response(),
@@ -39,6 +60,7 @@ pub(super) async fn admit(State(mode): State<Mode>, request: Request, next: Next
         }
         _ => next.run(request).await,
     };
+    response.headers_mut().insert(header::CONTENT_SECURITY_POLICY, policy);
     for (name, value) in HEADERS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));
     }

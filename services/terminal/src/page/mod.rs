@@ -22,6 +22,7 @@ use axum::{
     routing::get,
 };
 
+use boxman_ledger::Mode;
 use boxman_proto::EnrolledSeat;
 
 use crate::TerminalService;
@@ -41,24 +42,45 @@ static EDITION: LazyLock<String> = LazyLock::new(|| {
     hex::encode::<[u8; 8]>(mixed)
 });
 
-/// The routes of the page, served on the terminal's own port.
-pub fn pages(terminal: TerminalService) -> Router {
-    let door = middleware::from_fn_with_state(terminal.mode, door::admit);
+/// The routes of the page, served on the terminal's own port. The page moves between `terminals`,
+/// each given as `host:port`.
+pub fn pages(terminal: TerminalService, terminals: &[String]) -> Router {
+    let scheme = if terminal.mode == Mode::Live { "https" } else { "http" };
+    let origins = Vec::from_iter(terminals.iter().map(|it| format!("{scheme}://{it}")));
+    let door =
+        middleware::from_fn_with_state(door::Door::new(terminal.mode, &origins), door::admit);
+    let index = index(terminal.mode, &origins);
     Router::new()
-        .route("/", get(index))
+        .route("/", get(async || index))
+        .route("/page/sign", get(sign))
         .route("/page/socket", get(upgrade))
         .route("/page/{*name}", get(async |Path(name): Path<String>| file(&name)))
         .route_layer(door)
         .with_state(terminal)
 }
 
-async fn index(State(terminal): State<TerminalService>) -> Html<String> {
+fn index(mode: Mode, terminals: &[String]) -> Html<String> {
     let page = Files::get("index.html").map(|file| file.data).unwrap_or_default();
     Html(
         String::from_utf8_lossy(&page)
-            .replace("data-mode=\"\"", &format!("data-mode=\"{}\"", terminal.mode))
+            .replace("data-mode=\"\"", &format!("data-mode=\"{mode}\""))
+            .replace("data-terminals=\"\"", &format!("data-terminals=\"{}\"", terminals.join(" ")))
             .replace("data-edition=\"\"", &format!("data-edition=\"{}\"", *EDITION)),
     )
+}
+
+/// An image, if this terminal can reach the seat's table. Whether an image loads is all that a page
+/// from another terminal can learn of this one.
+async fn sign(
+    State(terminal): State<TerminalService>,
+    seat: Option<Extension<EnrolledSeat>>,
+) -> Response {
+    if let Some(Extension(EnrolledSeat { table, .. })) = seat
+        && let Err(status) = terminal.tables.detail(table.as_str(), None).await
+    {
+        return (StatusCode::SERVICE_UNAVAILABLE, status.message().to_owned()).into_response();
+    }
+    file("icon.svg")
 }
 
 fn file(name: &str) -> Response {
