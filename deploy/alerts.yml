@@ -22,12 +22,13 @@ groups:
         labels: {severity: page}
         annotations: {summary: "{{ $value }} tables need an attendant"}
       - alert: BoxmanPostUnserved
-        expr: sum by (post) (boxman_post_owned) == 0
+        # The first half remembers a post whose every series has vanished with its host.
+        expr: max by (post) (max_over_time(boxman_post_owned[1d])) unless sum by (post) (boxman_post_owned) > 0
         for: 30s
         labels: {severity: page}
         annotations: {summary: "No host serves {{ $labels.post }}"}
       - alert: BoxmanLedgerAlarm
-        expr: increase(boxman_alarms_total[10m]) > 0
+        expr: increase(boxman_alarms_total[10m]) > 0 or ignoring (kind) boxman_faults{kind="log"} > 0
         labels: {severity: page}
         annotations: {summary: "A log or partition on {{ $labels.instance }} has stopped"}
       - alert: BoxmanHistoryUnavailable
@@ -39,6 +40,14 @@ groups:
         expr: increase(boxman_cache_failures_total[1d]) > 1
         labels: {severity: ticket}
         annotations: {summary: "The cache on {{ $labels.instance }} keeps failing; look at its disk"}
+      - alert: BoxmanTableDisputed
+        expr: boxman_faults{kind="dispute"} > 0
+        labels: {severity: page}
+        annotations: {summary: "Accounting has shut {{ $value }} tables; /ready on {{ $labels.instance }} says why"}
+      - alert: BoxmanTaskFailed
+        expr: increase(boxman_task_failures_total[10m]) > 0
+        labels: {severity: page}
+        annotations: {summary: "The {{ $labels.task }} task on {{ $labels.instance }} has failed, and was started again"}
       - alert: BoxmanReplicaBehind
         expr: max by (stream) (boxman_stream_replicas_current) < max by (stream) (boxman_stream_replicas_wanted)
         for: 2m

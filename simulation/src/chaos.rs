@@ -14,6 +14,24 @@ use crate::{
     world::{World, note},
 };
 
+const PLANTED: &str = "the simulation planted this";
+
+/// Unwinds as a panic does, but past the hook that would fail the run.
+pub(crate) fn trip(world: &World, work: &str, subject: &str) {
+    let fault = match work {
+        "apply" => PanicInApply,
+        "commit" => PanicInWriter,
+        _ => PanicInTask,
+    };
+    if world.strikes(fault, &format_args!("{work} {subject}")) {
+        std::panic::resume_unwind(Box::new(PLANTED));
+    }
+}
+
+pub(crate) fn is_planted(failure: &impl ToString) -> bool {
+    failure.to_string().contains(PLANTED)
+}
+
 /// Lasts as long as the storm.
 pub(crate) async fn run(world: Arc<World>) {
     let faults = [
@@ -24,6 +42,7 @@ pub(crate) async fn run(world: Arc<World>) {
         Shutdown,
         Warming,
         FailedCache,
+        DiceAway,
         StepForward,
         StepBack,
         LeapForward,
@@ -90,6 +109,10 @@ fn strike(fault: Seen, victim: Machine) {
         }
         FailedCache => process.post.caches[process.host].fail_next_write(),
         Warming => warm(&world, &process.post),
+        DiceAway => {
+            let pause = world.pause(3_000..6_000);
+            tokio::spawn(async move { world.dice.down(&world, pause).await });
+        }
         StepForward => process.clock_error.store(error(0..1200 * SECOND), Relaxed),
         StepBack => process.clock_error.store(-error(0..1200 * SECOND), Relaxed),
         _ => leap(&victim, fault == LeapBack),

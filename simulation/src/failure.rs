@@ -21,7 +21,9 @@ pub enum Check {
     Calendar,
     /// When the faults stop, play resumes and every transfer and order finishes.
     Resumes,
-    /// No service panics, spins, halts a log or finds its history missing.
+    /// Without dice, or behind accounting, a table stops just as far as it must, and says so.
+    Contained,
+    /// No service panics, spins, halts a log or finds its history missing, unless it was made to.
     Alarm,
     Audit,
 }

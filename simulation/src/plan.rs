@@ -18,7 +18,7 @@ pub(crate) const DAY: i64 = 24 * HOUR;
 pub(crate) const TURN: i64 = 6 * HOUR;
 
 /// The most that each fault's chance can be, at each opportunity.
-const FAULTS: [(Seen, f32); 31] = [
+const FAULTS: [(Seen, f32); 35] = [
     // For each call.
     (LostRequest, 0.03),
     (LateRequest, 0.06),
@@ -36,6 +36,10 @@ const FAULTS: [(Seen, f32); 31] = [
     (FailedPrivate, 0.1),
     (Jam, 0.3),
     (AimedCrash, 0.15),
+    (PanicInApply, 0.004),
+    (PanicInWriter, 0.002),
+    // For each turn of a task.
+    (PanicInTask, 0.002),
     // For each start.
     (LostCache, 0.5),
     (OldCache, 0.5),
@@ -48,6 +52,7 @@ const FAULTS: [(Seen, f32); 31] = [
     (Shutdown, 0.015),
     (Warming, 0.03),
     (FailedCache, 0.03),
+    (DiceAway, 0.015),
     (StepForward, 0.03),
     (StepBack, 0.03),
     (LeapForward, 0.03),

@@ -35,6 +35,10 @@ pub(crate) struct Post {
     pub writer: AtomicU64,
     /// How many calls deposed owners have taken.
     pub stale_calls: AtomicU64,
+    /// No process starts for as long as anything keeps it down.
+    kept_down: AtomicU64,
+    /// Its journal is an old copy, so what is written to it now is no part of the floor's history.
+    pub is_forked: AtomicBool,
     /// Those alive. Only the last has the lease.
     processes: Mutex<Vec<Arc<Process>>>,
 }
@@ -70,6 +74,8 @@ impl Post {
             channel,
             writer,
             stale_calls,
+            kept_down: AtomicU64::new(0),
+            is_forked: AtomicBool::new(false),
             processes,
         })
     }
@@ -87,6 +93,9 @@ impl Post {
 
     /// A process on a host that has none, with whatever is left of that host's cache.
     pub fn prepare(self: &Arc<Self>, world: &Arc<World>) -> Option<Machine> {
+        if self.kept_down.load(Relaxed) > 0 {
+            return None;
+        }
         let living = self.processes();
         let host = world.pick((0..2).filter(|&host| living.iter().all(|it| it.host != host)))?;
         let (clock_error, has_written, served, stop) = Default::default();
@@ -117,6 +126,22 @@ impl Post {
             }
             machine.end();
         });
+    }
+
+    /// Kills every process, and lets none start until `meanwhile` is over.
+    pub async fn down<T>(
+        self: &Arc<Self>,
+        world: &Arc<World>,
+        meanwhile: impl Future<Output = T>,
+    ) -> T {
+        self.kept_down.fetch_add(1, Relaxed);
+        for process in self.processes() {
+            Machine { world: world.clone(), process }.end();
+        }
+        let outcome = meanwhile.await;
+        self.kept_down.fetch_sub(1, Relaxed);
+        self.start(world);
+        outcome
     }
 
     /// Ends every process for good.
@@ -152,7 +177,7 @@ impl Machine {
             LedgerError::Behind { .. } => {
                 process.is_deposed() || (is_misled_by_dice && process.post.kind == Kind::Table)
             }
-            _ => false,
+            other => chaos::is_planted(other),
         };
         if !is_expected {
             world.judge(Err(Check::Alarm.failed(format_args!("{process}: {error}"))));

@@ -51,7 +51,14 @@ fn options(machine: &Machine) -> Options {
 pub(crate) async fn serve(machine: &Machine) -> Result {
     let ledger = Ledger::open(options(machine)).await?;
     let mut alarms = ledger.alarms();
-    let alarm = async { alarms.wait_for(|all| !all.is_empty()).await.ok()?.first().cloned() };
+    let alarm = async {
+        let alarm = alarms.wait_for(|all| !all.is_empty()).await.ok()?.first().cloned();
+        // A halted log stays in its process, and takes calls, until somebody restarts that.
+        if let Some(LedgerError::Halted { .. }) = alarm {
+            machine.world.pause(100..1_500).await;
+        }
+        alarm
+    };
     tokio::select! {
         biased;
         Some(alarm) = alarm => return Err(alarm),
@@ -109,8 +116,7 @@ async fn serve_role(machine: &Machine, ledger: &Ledger) -> Result {
                     .add_service(OrdersServer::new(service.clone()))
                     .add_service(KeeperServer::new(tables)),
             );
-            service.run(Pace::Casino, None).await;
-            Ok(())
+            service.run(Pace::Casino, None).await.map(drop)
         }
         Kind::Accounting => {
             let service = AccountingService::open(ledger, peers).await?;

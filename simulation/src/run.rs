@@ -9,6 +9,7 @@ use std::{
 
 use anyhow::Context;
 use boxman_engine::{Seat, floor::Kind, rules::Rules};
+use boxman_faults::TRIPWIRE;
 use boxman_ledger::{Keys, SecretName};
 use futures_util::future::join_all;
 use sha2::{Digest, Sha256};
@@ -87,6 +88,10 @@ impl Simulator {
         let world = runtime.block_on(async {
             let world = World::new(seed, self.fixtures.clone(), wanted.trace);
             RUNNING.set(Arc::downgrade(&world));
+            TRIPWIRE.set(Some(|work, subject| {
+                let world = RUNNING.with_borrow(Weak::upgrade);
+                world.inspect(|world| chaos::trip(world, work, subject));
+            }));
             Scheduler::start(world.clone());
             tokio::select! {
                 biased;
@@ -98,6 +103,7 @@ impl Simulator {
         });
         drop(runtime);
         Scheduler::stop();
+        TRIPWIRE.set(None);
 
         let mut failure = world.failure.lock().take();
         if wanted.audit && failure.is_none() {
@@ -161,18 +167,23 @@ async fn story(people: People) -> Checked {
     let is_level = async || people.model.lock().is_under_one_version();
     until("every log has the floor's version", is_level).await?;
     until("every log has the true date", async || people.model.lock().has_true_date()).await?;
+    match people.below(8) {
+        0 | 1 => people.lose_the_dice().await?,
+        2 | 3 => people.swap_a_journal().await?,
+        _ => {}
+    }
     until("the day closes", async || people.close_today().await).await?;
     until("the books can be read", async || people.compare_books().await).await?;
     until("the accounts can be read", async || people.compare_accounts().await).await?;
     until("the last transfers finish", is_finished).await
 }
 
-async fn soon<T>(hope: &str, work: impl Future<Output = T>) -> Checked<T> {
+pub(crate) async fn soon<T>(hope: &str, work: impl Future<Output = T>) -> Checked<T> {
     let late = |_| Check::Resumes.failed(format_args!("it is never true that {hope}"));
     timeout(DEADLINE, work).await.map_err(late)
 }
 
-async fn until(hope: &str, is_true: impl AsyncFn() -> bool) -> Checked {
+pub(crate) async fn until(hope: &str, is_true: impl AsyncFn() -> bool) -> Checked {
     let wait = async {
         while !is_true().await {
             sleep(Duration::from_millis(100)).await;

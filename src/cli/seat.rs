@@ -117,7 +117,10 @@ async fn attempt(bundle: &Bundle, step: Step) -> Result<Verdict> {
         return Ok(Verdict::Finding);
     }
     client.look().await?;
-    while matches!(step, Step::Roll) && client.table.round == round && client.table.tilt.is_none() {
+    let is_awaited = |table: &v1::TableView| {
+        table.round == round && table.tilt.is_none() && table.outage.is_none()
+    };
+    while matches!(step, Step::Roll) && is_awaited(&client.table) {
         tokio::time::sleep(Duration::from_millis(50)).await;
         client.look().await?;
     }
@@ -129,6 +132,8 @@ fn show(client: &SeatClient, step: &Step) -> Result<()> {
     let money = |cents| read::<Cents, _>("amount", cents).map(Cents::pretty);
     if let Some(tilt) = &client.table.tilt {
         writeln!(Out, "tilted: {tilt}")?;
+    } else if let Some(outage) = &client.table.outage {
+        writeln!(Out, "paused: {outage}")?;
     } else if let (Step::Roll, Some(dice)) = (step, client.table.history.last()) {
         writeln!(Out, "rolled {}-{}", dice.first, dice.second)?;
     }

@@ -92,7 +92,7 @@ impl RoleServer {
             .with(WageringServer::new(service.clone()))
             .with(OrdersServer::new(service.clone()))
             .with(KeeperServer::new(tables));
-        Ok(Self::new(services, service.run(pace, nats).map(Ok)))
+        Ok(Self::new(services, service.run(pace, nats).map(|ended| match ended? {})))
     }
 
     pub async fn accounting(ledger: &Ledger, peers: Peers) -> Result<Self> {

@@ -140,12 +140,12 @@ impl Standalone {
             peers(Role::Console),
             None,
         );
+        // Accounting shuts any table that it disputes before a seat can reach it.
+        let server =
+            RoleServer::wagering(&ledger, tables, &peers(Role::Wagering), options.pace, None)
+                .await?;
+        tasks.spawn(server.run(wagering, ledger.alarms()));
         for (server, endpoint) in [
-            (
-                RoleServer::wagering(&ledger, tables, &peers(Role::Wagering), options.pace, None)
-                    .await?,
-                wagering,
-            ),
             (RoleServer::accounting(&ledger, peers(Role::Accounting)).await?, accounting),
             (
                 RoleServer::terminal(

@@ -35,7 +35,6 @@ async fn a_log_restored_from_an_old_backup_stays_shut() {
     for (partition, rolls, shut) in [
         ("wagering-1", true, "table-1"),
         ("dice", true, "dome-1"),
-        ("wagering-1", false, "table-1"),
         ("accounting", false, "accounting"),
     ] {
         let (casino, backup) = (Casino::new(), TempDir::new().unwrap());

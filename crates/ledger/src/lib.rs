@@ -14,6 +14,7 @@ mod cache;
 mod clock;
 mod cut;
 mod disk;
+mod errands;
 mod error;
 mod excerpt;
 mod folder;

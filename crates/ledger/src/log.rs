@@ -6,6 +6,7 @@ use std::{
 };
 
 use boxman_engine::{Handover, Hash, LogName, Moment, Version};
+use boxman_faults::{Fault, catch};
 use boxman_proto::{Logged, TraceId, Wire, cache::LogSnapshot};
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -51,7 +52,7 @@ pub(crate) struct Restored<M> {
 pub(crate) struct Tip<M> {
     pub now: Restored<M>,
     pub recent: VecDeque<Bytes>,
-    pub halted: Option<LedgerError>,
+    pub halted: Option<(LedgerError, Fault)>,
     pub trace: Option<TraceId>,
     pub next_day: Moment,
     /// A change of key can leave a state entry of today in a log whose machine is still in yesterday.
@@ -141,7 +142,7 @@ impl<M: Logged> Log<M> {
 
     /// Runs `work` with the log to itself, and answers once all that it saw or recorded is durable.
     pub async fn write<T>(&self, work: impl FnOnce(&mut Transaction<'_, M>) -> T) -> Result<T> {
-        self.durably(|tip| self.0.site.writer.admit(|| work(&mut self.transaction(tip)))).await?
+        self.durably(|tip| self.transact(tip, work)).await?
     }
 
     /// As [`write`](Self::write), but `work` is run here and now, so a caller can go on to its next.
@@ -149,10 +150,8 @@ impl<M: Logged> Log<M> {
         &self,
         work: impl FnOnce(&mut Transaction<'_, M>) -> T,
     ) -> Result<Undurable<T>> {
-        let writer = &self.0.site.writer;
-        let (value, place) =
-            self.at_tip(|tip| writer.admit(|| work(&mut self.transaction(tip))))?;
-        Ok(Undurable { value: value?, place, writer: Arc::clone(writer) })
+        let (value, place) = self.at_tip(|tip| self.transact(tip, work))?;
+        Ok(Undurable { value: value?, place, writer: Arc::clone(&self.0.site.writer) })
     }
 
     /// Records one command.
@@ -178,6 +177,16 @@ impl<M: Logged> Log<M> {
         Ok((value, tip.place))
     }
 
+    /// A panic may leave the machine half changed, so it halts the log.
+    fn transact<T>(
+        &self,
+        tip: &mut Tip<M>,
+        work: impl FnOnce(&mut Transaction<'_, M>) -> T,
+    ) -> Result<T> {
+        let done = self.0.site.writer.admit(|| catch(|| work(&mut self.transaction(tip))))?;
+        done.map_err(|panic| tip.halt(&self.0, panic.to_string()))
+    }
+
     fn transaction<'a>(&'a self, tip: &'a mut Tip<M>) -> Transaction<'a, M> {
         Transaction { log: &self.0, clock: self.0.site.clock.read(), tip }
     }
@@ -185,7 +194,18 @@ impl<M: Logged> Log<M> {
 
 impl<M: Logged> Tip<M> {
     fn check(&self) -> Result<()> {
-        self.halted.clone().map_or(Ok(()), Err)
+        self.halted.as_ref().map_or(Ok(()), |(error, _)| Err(error.clone()))
+    }
+
+    /// Nothing more is recorded or shown until the log has been recovered from its journal.
+    pub fn halt(&mut self, log: &Shared<M>, why: String) -> LedgerError {
+        let (error, _) = self.halted.get_or_insert_with(|| {
+            let error = LedgerError::Halted { log: log.name.clone(), why };
+            log.site.alarms.raise(&error);
+            log.changed.send_replace(());
+            (error.clone(), Fault::new(boxman_faults::Kind::Log, "alarm", error))
+        });
+        error.clone()
     }
 }
 

@@ -9,7 +9,7 @@ use prost::Message;
 use tokio::{sync::Mutex, time::sleep};
 
 use crate::{
-    Cache, CacheHome, Charter, FloorVersion, Key, Log, Result,
+    Cache, CacheHome, Charter, FloorVersion, Key, LedgerError, Log, Result,
     checkpoint::{self, Checkpoint, Checkpoints},
     clock::Calendar,
     disk,
@@ -81,6 +81,14 @@ pub(crate) enum Save {
 impl<M: Logged> Partition<M> {
     /// Writes until the writer is closed, then signs and snapshots what it wrote.
     pub async fn run(&self) -> Result<()> {
+        boxman_faults::caught(self.write_and_save()).await.unwrap_or_else(|panic| {
+            let error = LedgerError::Setup(format!("{} has stopped: {panic}", self.name));
+            self.site.writer.end(error.clone());
+            Err(error)
+        })
+    }
+
+    async fn write_and_save(&self) -> Result<()> {
         let (written, kept) = tokio::join!(self.site.writer.run(&self.name), async {
             self.keep_house().await.inspect_err(|_| self.site.writer.close())
         });

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use crate::{
-    Charter, LedgerError, Reading,
+    Charter, Reading,
     follow::LANDMARK_INTERVAL,
     leaf_hash,
     log::{Restored, Shared, Tip},
@@ -74,15 +74,11 @@ impl<M: Logged> Transaction<'_, M> {
             events: events.iter().map(Record::encode).collect(),
         };
         let (stored, at) = self.seal(actor, Body::Decision(decision));
-        match self.tip.now.machine.apply(command, events, at) {
+        let applied = self.tip.now.machine.apply(command, events, at);
+        boxman_faults::trip("apply", self.log.name.as_str());
+        match applied {
             Ok(()) => self.append(stored, at),
-            Err(breach) => {
-                let halted =
-                    LedgerError::Halted { log: self.log.name.clone(), why: breach.to_string() };
-                self.log.site.alarms.raise(&halted);
-                self.tip.halted = Some(halted);
-                self.log.changed.send_replace(());
-            }
+            Err(breach) => drop(self.tip.halt(self.log, breach.to_string())),
         }
         if self.day() != day {
             self.record_state(&[]);

@@ -103,8 +103,13 @@ impl Writer {
     /// Writes until the queue is closed and empty, or the journal fails.
     pub async fn run(&self, partition: &LogName) -> Result<()> {
         let result = self.write_all(partition).await;
-        self.ended.send_replace(Some(result.clone().err().unwrap_or(LedgerError::Closed)));
+        self.end(result.clone().err().unwrap_or(LedgerError::Closed));
         result
+    }
+
+    /// Tells all who wait that nothing more will be written.
+    pub fn end(&self, why: LedgerError) {
+        self.ended.send_replace(Some(why));
     }
 
     async fn write_all(&self, partition: &LogName) -> Result<()> {
@@ -117,6 +122,7 @@ impl Writer {
             let commit = Bytes::from(
                 v1::Commit { epoch: self.epoch, entries, takeover: None }.encode_to_vec(),
             );
+            boxman_faults::trip("commit", partition.as_str());
             let started = tokio::time::Instant::now();
             self.journal.append(sequence, commit.clone()).await?;
             seconds.record(started.elapsed());

@@ -3,7 +3,7 @@
 use std::{pin::pin, time::Duration};
 
 use boxman_engine::{
-    LogName, TransferNumber,
+    LogName,
     cage::{Cage, Rejection},
     floor::Kind,
 };
@@ -43,11 +43,13 @@ impl Bookkeeper {
         let this = Self { cage, secret, books, registry, cache, projections, sources };
         if let Some(books) = cached(&this.projections(), &this.sources).await
             && this.start_from(books).await.is_ok()
+            && !this.books.borrow().has_unconfirmed_dispute()
         {
             return Ok(this);
         }
         this.projections().clear();
         this.start_from(Books::default()).await?;
+        this.books.send_modify(Books::confirm_disputes);
         Ok(this)
     }
 
@@ -62,7 +64,9 @@ impl Bookkeeper {
         for source in &self.sources {
             self.book_until(source, source.journal.end().await?).await?;
         }
-        self.cage.read(|cage, _| check_history(cage, &self.books.borrow())).await?
+        let mut checked = Ok(());
+        let check = |cage: &Cage, _| self.books.send_modify(|it| checked = it.check_history(cage));
+        self.cage.read(check).await.and(checked)
     }
 
     /// Saves the books now and then, and when it is dropped, so that the next start has little to read.
@@ -112,7 +116,7 @@ impl Bookkeeper {
             };
             // These books stand still until the others are level, so nobody sees them go back.
             rebuild.catch_up(sources, books, secret).await?;
-            let (rebuilt, projections) = rebuild.finish();
+            let (rebuilt, projections) = rebuild.finish(&books.borrow());
             *self.projections.lock() = projections;
             books.send_replace(rebuilt);
         }
@@ -182,25 +186,4 @@ impl Bookkeeper {
             }
         }
     }
-}
-
-/// With every table's log booked, the cage must have answered exactly the transfers that they show.
-fn check_history(cage: &Cage, books: &Books) -> Result<()> {
-    for table in cage.counts.keys().chain(books.tables.keys()) {
-        let (ours, book) = (cage.counts(table), books.tables.get(table));
-        let (to_table, from_table) = book.map_or((0, 0), |book| (book.to_table, book.from_table));
-        let open = cage.open.keys().filter(|(open, _)| open == table).count() as u64;
-        let (finished, TransferNumber(received)) =
-            (ours.to_table.0.saturating_sub(open), ours.from_table);
-        if (finished, received) != (to_table, from_table) {
-            let is_table_behind = finished > to_table || received > from_table;
-            return Err(LedgerError::Behind {
-                log: if is_table_behind { table.clone() } else { LogName::accounting() },
-                why: format!(
-                    "{table} shows {to_table} transfers in and {from_table} out, but accounting shows {finished} and {received}"
-                ),
-            });
-        }
-    }
-    Ok(())
 }

@@ -21,6 +21,7 @@ use crate::{
 
 /// With a table whose host has frozen.
 const PATIENCE: Duration = Duration::from_secs(10);
+const WAY_ROUND: &str = "Two people can close the day with it outstanding";
 const IN_DOUBT: &str =
     "The date is in doubt, so no day can be closed. Have two people confirm it on the Date page.";
 
@@ -96,8 +97,9 @@ impl AccountingService {
             return Err(refused(IN_DOUBT));
         }
         let books = self.keeper.books.borrow();
-        let has_ended =
-            |&(table, figures): &(_, &Figures)| tables.contains(table) && figures.day > day.get();
+        let has_ended = |&(table, figures): &(_, &Figures)| {
+            tables.contains(table) && figures.day > day.get() && !books.is_disputed(table)
+        };
         match books.figures().find(has_ended) {
             Some((table, _)) => {
                 Err(refused(format!("{table} has ended {day}, so the day can close with it.")))
@@ -131,7 +133,8 @@ impl AccountingService {
         let all: Vec<_> = {
             let books = self.keeper.books.borrow();
             let of = |(table, figures): (&LogName, &Figures)| {
-                (table.clone(), books.tables[table].first_day, figures.day > day.get())
+                let has_ended = figures.day > day.get() && !books.is_disputed(table);
+                (table.clone(), books.tables[table].first_day, has_ended)
             };
             books.figures().map(of).collect()
         };
@@ -145,6 +148,9 @@ impl AccountingService {
             if !has_ended {
                 match excused {
                     Some(excused) => outstanding.push(excused),
+                    None if self.keeper.books.borrow().is_disputed(&table) => {
+                        return Err(refused(format!("{table} is shut. {WAY_ROUND}.")));
+                    }
                     None => check_not_needed(&table, turns)?,
                 }
                 continue;
@@ -193,6 +199,5 @@ fn check_not_needed(table: &LogName, turns: &Turns) -> Result<(), Status> {
         Some(Err(status)) => (status.code(), status.message().trim_end_matches('.')),
         Some(Ok(())) => (Code::FailedPrecondition, "the books cannot follow its log"),
     };
-    let way = "Two people can close the day with it outstanding";
-    Err(Status::new(code, format!("{table} cannot end its day: {why}. {way}.")))
+    Err(Status::new(code, format!("{table} cannot end its day: {why}. {WAY_ROUND}.")))
 }

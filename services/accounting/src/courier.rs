@@ -4,54 +4,70 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
     time::Duration,
 };
 
-use boxman_engine::cage::{Cage, Transfer};
+use boxman_engine::{
+    LogName, TransferNumber,
+    cage::{Cage, Transfer},
+};
 use boxman_ledger::{LedgerError, Log};
 use boxman_proto::{Directory, TraceId, Wire, traced, v1};
-use futures_util::{StreamExt, stream::FuturesUnordered};
+use boxman_retry::Retry;
+use parking_lot::Mutex;
 use tonic::Status;
 
-const RETRY: Duration = Duration::from_millis(250);
+use crate::bookkeeper::Bookkeeper;
 
-/// Each table has one errand at a time, and one that does not answer holds up no other.
-pub(crate) async fn run(cage: &Log<Cage>, tables: &dyn Directory) -> Result<(), LedgerError> {
-    let (mut changes, mut errands) = (cage.changes(), FuturesUnordered::new());
-    // A transfer stays open until the books have followed its table that far.
-    let (mut visited, mut decided) = (BTreeSet::new(), BTreeMap::new());
-    loop {
-        let mut open = cage.read(|cage, _| Vec::from_iter(cage.open.values().cloned())).await?;
-        open.retain(|it| decided.get(&it.attempt.table).is_none_or(|&last| it.number > last));
-        for transfers in open.chunk_by(|one, other| one.attempt.table == other.attempt.table) {
-            if let Some(last) = transfers.last()
-                && visited.insert(last.attempt.table.clone())
-            {
-                let (table, last) = (last.attempt.table.clone(), last.number);
-                let delivery = TraceId::scope(cage.trace(), deliver(transfers.to_vec(), tables));
-                errands.push(async move {
-                    let is_decided = delivery.await.is_ok();
-                    if !is_decided {
-                        tokio::time::sleep(RETRY).await;
-                    }
-                    (table, is_decided.then_some(last))
-                });
-            }
-        }
-        tokio::select! {
-            biased;
-            Some((table, last)) = errands.next() => {
-                visited.remove(&table);
-                decided.extend(last.map(|last| (table, last)));
-            }
-            changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
-        }
-    }
+const RETRY: Retry = Retry::every(Duration::from_millis(250));
+
+struct Courier<'a> {
+    cage: &'a Log<Cage>,
+    tables: &'a dyn Directory,
+    /// Each table's latest. A transfer stays open until the books have followed its table that far.
+    decided: Mutex<BTreeMap<LogName, TransferNumber>>,
 }
 
-/// A table takes its transfers only in order.
-async fn deliver(transfers: Vec<Transfer>, tables: &dyn Directory) -> Result<(), Status> {
-    for transfer @ Transfer { attempt, number, amount, .. } in &transfers {
+/// Each table has one errand at a time, and one that does not answer holds up no other.
+pub(crate) async fn run(
+    Bookkeeper { cage, books, .. }: &Bookkeeper,
+    tables: &dyn Directory,
+) -> Result<Infallible, LedgerError> {
+    let courier = &Courier { cage, tables, decided: Mutex::default() };
+    let due = |cage: &Cage| {
+        let tables = BTreeSet::from_iter(courier.undecided(cage).map(|it| &it.attempt.table));
+        let tables = tables.into_iter().filter(|table| !books.borrow().is_behind(table));
+        tables.map(|table| (table.clone(), table.clone())).collect()
+    };
+    let errand = |table: LogName| async move {
+        // If the cage's own log has failed, that ends all the errands at its next reading.
+        let _ = RETRY.run(|| courier.deliver(&table), |failed| failed.is_some()).await;
+        Ok(())
+    };
+    cage.run_errands(due, errand).await
+}
+
+impl Courier<'_> {
+    fn undecided<'a>(&'a self, cage: &'a Cage) -> impl Iterator<Item = &'a Transfer> {
+        let last = |table| self.decided.lock().get(table).copied();
+        cage.open.values().filter(move |it| Some(it.number) > last(&it.attempt.table))
+    }
+
+    /// Each try reads what is open anew, and sends it in order. It fails with what the table said.
+    async fn deliver(&self, table: &LogName) -> Result<(), Option<Status>> {
+        let open = self.cage.read(|cage, _| {
+            Vec::from_iter(self.undecided(cage).filter(|it| it.attempt.table == *table).cloned())
+        });
+        for transfer in open.await.map_err(|_| None)? {
+            TraceId::scope(self.cage.trace(), self.send(&transfer)).await?;
+            self.decided.lock().insert(table.clone(), transfer.number);
+        }
+        Ok(())
+    }
+
+    async fn send(&self, transfer: &Transfer) -> Result<(), Status> {
+        let Transfer { attempt, number, amount, .. } = transfer;
         let request = v1::TransferInRequest {
             table: attempt.table.to_wire(),
             number: number.0,
@@ -59,7 +75,7 @@ async fn deliver(transfers: Vec<Transfer>, tables: &dyn Directory) -> Result<(),
             amount: amount.get(),
             patron: transfer.patron().to_wire(),
         };
-        tables.table(attempt.table.as_str()).await?.transfer_in(traced(request)).await?;
+        let mut table = self.tables.table(attempt.table.as_str()).await?;
+        table.transfer_in(traced(request)).await.map(drop)
     }
-    Ok(())
 }

@@ -69,7 +69,8 @@ impl AccountingService {
     pub(crate) fn days(&self, cage: &Transaction<'_, Cage>) -> v1::Activity {
         let books = self.keeper.books.borrow();
         let is_behind = |day| cage.open_from < cage.day && day <= cage.open_from.get();
-        let behind = books.figures().filter(|(_, figures)| is_behind(figures.day));
+        let behind =
+            books.figures().filter(|(table, it)| is_behind(it.day) || books.is_disputed(table));
         let outstanding = cage.counts.iter().filter_map(|(table, counts)| {
             Some((table.to_wire(), counts.outstanding_since?.to_wire()))
         });

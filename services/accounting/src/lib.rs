@@ -8,6 +8,7 @@ mod close;
 mod courier;
 mod date;
 mod days;
+mod disputes;
 mod limits;
 mod numbers;
 mod players;

@@ -78,7 +78,9 @@ impl Rebuild {
         Ok(count)
     }
 
-    pub fn finish(mut self) -> (Books, Projections) {
+    pub fn finish(mut self, old: &Books) -> (Books, Projections) {
+        self.books.confirm_disputes();
+        self.books.keep_tables_behind(old);
         self.books.save(&self.projections);
         tracing::info!("the books have been rebuilt");
         (self.books, self.projections)

@@ -122,8 +122,11 @@ impl v1::accounting_server::Accounting for AccountingService {
         let v1::RedeemRequest { table, session, validation_number, attempt, seat } =
             request.into_inner();
         let tag = ValidationNumber::parse(&validation_number)?.tag(&self.keeper.secret);
-        let attempt =
-            Attempt { table: self.table(table).await?, session: Session(session), number: attempt };
+        let attempt = Attempt {
+            table: self.open_table(table).await?,
+            session: Session(session),
+            number: attempt,
+        };
         let Some(this_try) = self.begin_try(&attempt.table, seat) else {
             return Ok(Response::new(bare(Outcome::TooManyTries)));
         };
@@ -162,8 +165,11 @@ impl v1::accounting_server::Accounting for AccountingService {
         let v1::DrawRequest { table, session, seat, account, pin, amount, attempt } =
             request.into_inner();
         let (account, amount) = (Account(account), read("amount", amount)?);
-        let attempt =
-            Attempt { table: self.table(table).await?, session: Session(session), number: attempt };
+        let attempt = Attempt {
+            table: self.open_table(table).await?,
+            session: Session(session),
+            number: attempt,
+        };
         let Some(this_try) = self.begin_try(&attempt.table, seat) else {
             let message = "Too many wrong numbers have been tried here. Wait a minute.".into();
             return Ok(Response::new(v1::Drawn { message, ..Default::default() }));

@@ -6,8 +6,10 @@ use boxman_engine::{
     LogName,
     cage::{Cage, Command, Rejection, Voucher},
 };
+use boxman_faults::Task;
 use boxman_ledger::{Calendar, Ledger, LedgerError, Logs, Mode, SecretName};
 use boxman_proto::{Directory, Wire, read, v1};
+use futures_util::FutureExt;
 use tonic::{Request, Response, Status};
 
 use crate::{
@@ -43,13 +45,13 @@ pub(crate) fn refused(rejection: impl ToString) -> Status {
 }
 
 impl AccountingService {
-    /// Brings the books up to date and checks them against the tables' logs.
+    /// Brings the books up to date and checks them against the tables' logs. One that differs is shut.
     pub async fn open(ledger: &Ledger, tables: Arc<dyn Directory>) -> Result<Self, LedgerError> {
         let (logs, name) = (ledger.take_over().await?, LogName::accounting());
         logs.create([(name.clone(), Cage::default())]).await?;
         let cage = logs.get(name.as_str()).ok_or(LedgerError::Closed)?;
         let secret = ledger.keys().secret(SecretName::Vouchers)?;
-        Ok(Self(Arc::new(Office {
+        let service = Self(Arc::new(Office {
             players: Players::new(ledger.private(&name), secret.clone()),
             keeper: Bookkeeper::open(ledger, cage, secret).await?,
             tables,
@@ -57,13 +59,17 @@ impl AccountingService {
             calendar: Calendar::new(&ledger.registry().latest().await?.gaming_day)?,
             mode: ledger.mode(),
             logs,
-        })))
+        }));
+        service.tell_tables().await;
+        Ok(service)
     }
 
     /// Follows the tables and finishes open transfers, those from before a crash too, until it is dropped.
     pub async fn run(self) -> Result<(), LedgerError> {
-        let courier = courier::run(&self.keeper.cage, &*self.tables);
-        tokio::try_join!(self.keeper.run(), courier, self.keep_days()).map(drop)
+        let courier = Task::new("transfers").run(|| courier::run(&self.keeper, &*self.tables));
+        let days = Task::new("days").run(|| self.keep_days());
+        let disputes = Task::new("disputes").run(|| self.watch_disputes()).map(Ok);
+        tokio::try_join!(self.keeper.run(), courier, days, disputes).map(drop)
     }
 
     pub fn logs(&self) -> &Logs<Cage> {

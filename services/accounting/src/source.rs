@@ -82,10 +82,13 @@ impl Source {
         let mut batch = Batch::default();
         for entry in &mut run.entries {
             books.put_date_right(entry);
-            books.book(entry, secret, &mut batch).map_err(|why| LedgerError::Halted {
-                log: LogName::accounting(),
-                why: format!("at entry {} of {}, {why}", entry.at.index, entry.log),
-            })?;
+            let booked = boxman_faults::catch(|| books.book(entry, secret, &mut batch));
+            let Err(why) = booked.unwrap_or_else(|panic| Err(panic.to_string())) else { continue };
+            let why = format!("at entry {} of {}, {why}", entry.at.index, entry.log);
+            match self.kind {
+                Kind::Table => books.dispute(&entry.log, why),
+                _ => return Err(LedgerError::Halted { log: LogName::accounting(), why }),
+            }
         }
         projections.store(batch);
         books.head.bookmarks.insert(self.partition.to_string(), run.end);

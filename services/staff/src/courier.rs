@@ -1,18 +1,18 @@
 //! Carries approved orders to their tables and to the cage, until each has answered.
 
-use std::{collections::BTreeSet, convert::Infallible, time::Duration};
+use std::{convert::Infallible, time::Duration};
 
 use boxman_engine::{
     LogName,
     floor::{Change, Command, Floor, Proposal},
 };
+use boxman_faults::Task;
 use boxman_ledger::{LedgerError, Log};
 use boxman_proto::{
     Wire, traced,
     v1::{self, obey_request::Order, orders_client::OrdersClient},
 };
 use boxman_retry::Retry;
-use futures_util::{StreamExt, stream::FuturesUnordered};
 
 use crate::{FLOOR, Premises};
 
@@ -26,23 +26,11 @@ pub(crate) async fn run(
     floor: &Log<Floor>,
     premises: &dyn Premises,
 ) -> Result<Infallible, LedgerError> {
-    let (mut changes, mut carried, mut errands) =
-        (floor.changes(), BTreeSet::new(), FuturesUnordered::new());
-    loop {
-        let waiting = floor.read(|floor, _| {
-            Vec::from_iter(
-                floor.next_orders().into_iter().filter_map(|next| Errand::of(floor, next)),
-            )
-        });
-        for errand in waiting.await?.into_iter().filter(|errand| carried.insert(errand.proposal)) {
-            errands.push(errand.run(floor, premises));
-        }
-        tokio::select! {
-            biased;
-            Some(done) = errands.next() => done?,
-            changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
-        }
-    }
+    let due = |floor: &Floor| {
+        let errands = floor.next_orders().into_iter().filter_map(|next| Errand::of(floor, next));
+        errands.map(|errand| (errand.proposal, errand)).collect()
+    };
+    Task::new("orders").run(|| floor.run_errands(due, |errand| errand.run(floor, premises))).await
 }
 
 struct Errand {

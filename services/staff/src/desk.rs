@@ -7,6 +7,7 @@ use boxman_engine::{
     floor::{Command, Enrolment, Role},
     rules::Rules,
 };
+use boxman_faults::Task;
 use boxman_ledger::{Ledger, LedgerError};
 use boxman_proto::v1;
 use parking_lot::Mutex;
@@ -71,17 +72,17 @@ impl StaffService {
     /// Ends only if the ledger does.
     pub async fn run(self) -> Result<Infallible, LedgerError> {
         let Self { logins, premises, .. } = &self;
-        let housekeeping = async {
+        let housekeeping = Task::new("logins").run(|| async {
             loop {
                 logins.keep_house().await?;
                 sleep(HOUSEKEEPING).await;
             }
-        };
-        let strangers = async {
+        });
+        let strangers = Task::new("strangers").run(|| async {
             loop {
                 sleep(if logins.record_strangers().await? { STRANGERS_PAUSE } else { TICK }).await;
             }
-        };
+        });
         tokio::select! {
             biased;
             ended = courier::run(&logins.floor, &**premises) => ended,

@@ -120,7 +120,7 @@ impl Peripherals {
         }
         let seat = u32::from(self.place.seat.get());
         let is_taken = table.seats.iter().any(|chair| chair.seat == seat && chair.taken);
-        let is_working = table.tilt.is_none() && station.tilt.is_none();
+        let is_working = table.tilt.is_none() && table.outage.is_none() && station.tilt.is_none();
         Ok(v1::PollResponse {
             takes_bills: is_taken && is_working && table.status() == v1::TableStatus::Open,
             tilt: station.tilt,

@@ -8,7 +8,7 @@ use boxman_proto::{
 };
 use tonic::Status;
 
-use crate::{service::status, submit::actor};
+use crate::{notes::Notes, service::status, shut::check_not_shut, submit::actor};
 
 fn command(kind: Option<Kind>) -> Result<Command, Status> {
     Ok(read("command", v1::TableCommand { kind })?)
@@ -16,6 +16,7 @@ fn command(kind: Option<Kind>) -> Result<Command, Status> {
 
 pub(crate) async fn attend(
     log: &Log<Table>,
+    notes: &Notes,
     actor: String,
     deed: Option<Deed>,
 ) -> Result<v1::AttendResponse, Status> {
@@ -29,7 +30,20 @@ pub(crate) async fn attend(
         Deed::EndBill(deed) => Kind::EndBill(deed),
         Deed::PullDrop(deed) => Kind::PullDrop(deed),
     }))?;
-    match log.execute(&staff(actor)?, &command).await? {
+    let actor = staff(actor)?;
+    let done = log.write(|table| {
+        match command {
+            Command::SetStatus { .. } => notes.hand_to_staff(table),
+            Command::PayHandpay { .. } | Command::CashOutFor { .. } | Command::PullDrop { .. } => {
+                check_not_shut(table)?
+            }
+            _ => {}
+        }
+        let done = table.execute(&actor, &command);
+        notes.heed(table);
+        Ok::<_, Status>(done)
+    });
+    match done.await?? {
         Ok(events) => Ok(v1::AttendResponse { events: events.to_wire() }),
         Err(Rejection::AlreadyDone) => Ok(v1::AttendResponse::default()),
         Err(rejection) => Err(status(rejection)),

@@ -1,9 +1,12 @@
 //! The wagering service. It owns the tables and their clocks; the engine makes every decision.
 
 mod attend;
+mod dice_watch;
 mod dome;
+mod notes;
 mod publish;
 mod service;
+mod shut;
 mod stickman;
 mod submit;
 mod timers;

@@ -1,30 +1,33 @@
 //! The gRPC calls. Each is one visit to one table's log.
 
+mod tasks;
+
 use std::{collections::BTreeMap, sync::Arc};
 
 use boxman_engine::{
     LogName, Round, Session,
     table::{CloseCause, Command, Refusal, Rejection, Table},
 };
-use boxman_ledger::{Ledger, LedgerError, Log, Logs, Mode, Registry};
+use boxman_ledger::{LedgerError, Log, Logs, Mode, Registry};
 use boxman_proto::{
     Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
 };
 use futures_util::{
-    FutureExt, StreamExt, TryStreamExt,
+    StreamExt, TryStreamExt,
     future::ready,
     stream::{self, BoxStream},
 };
 use parking_lot::RwLock;
-use tokio::{sync::watch, task::JoinSet, time::Instant};
-use tonic::{Request, Response, Status, Streaming, transport::Channel};
+use tonic::{Request, Response, Status, Streaming};
 
 use crate::{
-    Pace, attend,
-    dome::{self, Pending},
-    publish::publish,
-    stickman::{Stickman, act, watch_domes},
+    attend,
+    dice_watch::{DiceWatch, Reach},
+    dome::Pending,
+    notes::Notes,
+    shut::{check_not_shut, set_shut},
+    stickman::act,
     submit::{actor, submit},
     view,
 };
@@ -34,78 +37,32 @@ type Reply<T> = Result<Response<T>, Status>;
 #[derive(Clone)]
 pub struct WageringService {
     tables: Logs<Table>,
-    dice: Channel,
+    dice: Arc<DiceWatch>,
     mode: Mode,
     registry: Registry,
     /// Receipts are read from the journal one at a time, so that they cannot crowd out play.
     receipts: Arc<tokio::sync::Mutex<()>>,
-    countdowns: Arc<RwLock<BTreeMap<LogName, watch::Receiver<Option<Instant>>>>>,
+    notes: Arc<RwLock<BTreeMap<LogName, Arc<Notes>>>>,
 }
 
 impl WageringService {
-    /// Checks each table against its dome. No dice roll until [`run`](Self::run).
-    pub async fn open(
-        ledger: &Ledger,
-        tables: Logs<Table>,
-        dice: Channel,
-    ) -> Result<Self, LedgerError> {
-        for log in tables.all() {
-            dome::check_history(&log, dice.clone()).await?;
-            skip_lost_sessions(&log, ledger.registry()).await?;
-        }
-        Ok(Self {
-            tables,
-            dice,
-            mode: ledger.mode(),
-            registry: ledger.registry().clone(),
-            receipts: Arc::default(),
-            countdowns: Arc::default(),
-        })
-    }
-
-    /// Keeps every table moving, those added later too, until it is dropped. With `nats`, it also
-    /// publishes their events.
-    pub async fn run(self, pace: Pace, nats: Option<async_nats::Client>) {
-        let (mut tasks, mut additions) = (JoinSet::new(), self.tables.additions());
-        let (tilted, watching) = watch_domes(self.dice.clone());
-        tasks.spawn(watching);
-        loop {
-            for log in self.tables.all() {
-                if self.countdowns.read().contains_key(log.name()) {
-                    continue;
-                }
-                // This is for a cabinet that was lost in a gap, and has been added again.
-                if let Err(error) = skip_lost_sessions(&log, &self.registry).await {
-                    tracing::error!(
-                        "{} may reuse the numbers of lost sessions: {error}",
-                        log.name()
-                    );
-                }
-                if let (Some(nats), Ok(size)) = (nats.clone(), log.read(|_, size| size).await) {
-                    tasks.spawn(publish(log.clone(), size, nats).map(drop));
-                }
-                let (countdown, shown) = watch::channel(None);
-                self.countdowns.write().insert(log.name().clone(), shown);
-                let (dice, registry) = (self.dice.clone(), self.registry.clone());
-                tasks.spawn(
-                    Stickman::new(log, dice, registry, pace, tilted.clone(), countdown).run(),
-                );
-            }
-            if additions.changed().await.is_err() {
-                return;
-            }
-        }
-    }
-
     fn table(&self, name: &str) -> Result<Log<Table>, Status> {
         find(&self.tables, name)
     }
 
+    /// A table that has none yet has only just been made.
+    fn notes(&self, table: &LogName) -> Arc<Notes> {
+        let known = self.notes.read().get(table).cloned();
+        known.unwrap_or_else(|| {
+            let new = || Arc::new(Notes::new(self.dice.news.subscribe(), true, None));
+            Arc::clone(self.notes.write().entry(table.clone()).or_insert_with(new))
+        })
+    }
+
     fn view(&self, name: &LogName, table: &Table, next_index: u64) -> v1::TableView {
-        let closes = self.countdowns.read().get(name).and_then(|countdown| *countdown.borrow());
         v1::TableView {
             handpay_from: self.registry.settings().lockup.threshold(table.day).to_wire(),
-            ..view::table(name, table, next_index, self.mode, closes)
+            ..view::table(name, table, next_index, self.mode, &self.notes(name))
         }
     }
 
@@ -129,14 +86,6 @@ impl WageringService {
         // Each look may wait for a sync, so several wait together.
         Ok(stream::iter(Vec::from_iter(looks)).buffered(64).try_collect().await?)
     }
-}
-
-async fn skip_lost_sessions(log: &Log<Table>, registry: &Registry) -> Result<(), LedgerError> {
-    let Some(to) = registry.latest().await?.gaps.last().map(|gap| gap.fresh_session()) else {
-        return Ok(());
-    };
-    // The only rejection is that it has been done.
-    log.execute("wagering", &Command::SkipSessions { to }).await.map(drop)
 }
 
 pub(crate) fn find(tables: &Logs<Table>, name: &str) -> Result<Log<Table>, Status> {
@@ -263,10 +212,11 @@ impl v1::wagering_server::Wagering for WageringService {
     ) -> Reply<v1::CallRollResponse> {
         let v1::CallRollRequest { table, round, actor } = request.into_inner();
         let (log, round, actor) = (self.table(&table)?, Round(round), staff(actor)?);
-        let mut changes = log.changes();
+        let (mut changes, notes) = (log.changes(), self.notes(log.name()));
         let closed = log.write(|table| match table.round {
             now if now < round => Err(Refusal::WrongRound.into()),
             now if now > round || table.close.is_some() => Ok(Vec::new()),
+            _ if notes.reach() == Reach::Away => Err(Refusal::Paused.into()),
             _ => act(
                 table,
                 &actor,
@@ -307,8 +257,8 @@ impl v1::wagering_server::Wagering for WageringService {
         pending
             .settle(
                 &log,
-                &self.dice,
-                DiceClient::new(self.dice.clone()).void(traced(void)).await?.into_inner(),
+                &self.dice.channel,
+                DiceClient::new(self.dice.channel.clone()).void(traced(void)).await?.into_inner(),
             )
             .await?;
         Ok(Response::new(v1::VoidRoundResponse {}))
@@ -319,8 +269,12 @@ impl v1::wagering_server::Wagering for WageringService {
         request: Request<v1::ClearTiltRequest>,
     ) -> Reply<v1::ClearTiltResponse> {
         let v1::ClearTiltRequest { table, actor } = request.into_inner();
+        let (log, actor) = (self.table(&table)?, staff(actor)?);
         // The only rejection is that there is no tilt, which is what the caller wants.
-        let _ = self.table(&table)?.execute(&staff(actor)?, &Command::ClearTilt).await?;
+        let cleared = log.write(|table| {
+            check_not_shut(table).map(|()| drop(table.execute(&actor, &Command::ClearTilt)))
+        });
+        cleared.await??;
         Ok(Response::new(v1::ClearTiltResponse {}))
     }
 
@@ -343,7 +297,8 @@ impl v1::wagering_server::Wagering for WageringService {
 
     async fn attend(&self, request: Request<v1::AttendRequest>) -> Reply<v1::AttendResponse> {
         let v1::AttendRequest { table, actor, deed } = request.into_inner();
-        attend::attend(&self.table(&table)?, actor, deed).await.map(Response::new)
+        let log = self.table(&table)?;
+        attend::attend(&log, &self.notes(log.name()), actor, deed).await.map(Response::new)
     }
 
     async fn signal(&self, request: Request<v1::SignalRequest>) -> Reply<v1::Station> {
@@ -371,6 +326,12 @@ impl v1::wagering_server::Wagering for WageringService {
             Status::failed_precondition("the floor has gone back from a wrong date")
         })?;
         Ok(Response::new(v1::TurnDayResponse {}))
+    }
+
+    async fn set_shut(&self, request: Request<v1::SetShutRequest>) -> Reply<v1::SetShutResponse> {
+        let v1::SetShutRequest { table, reason } = request.into_inner();
+        self.table(&table)?.write(|table| set_shut(table, reason)).await?;
+        Ok(Response::new(v1::SetShutResponse {}))
     }
 }
 

@@ -2,32 +2,39 @@
 
 mod lookout;
 
-use std::time::Duration;
+use std::{
+    convert::Infallible,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use boxman_engine::table::{Command, Event, Rejection, Table, Waiting};
-use boxman_ledger::{LedgerError, Log, Registry, Transaction, simulated::scheduled};
+use boxman_ledger::{LedgerError, Log, Registry, Transaction};
 use boxman_proto::{TraceId, Wire, traced, v1, v1::dice_client::DiceClient};
+use boxman_retry::Retry;
 use futures_util::future::OptionFuture;
-pub(crate) use lookout::watch_domes;
-use lookout::{Lookout, Tilted};
-use tokio::{
-    sync::watch,
-    time::{Instant, sleep, sleep_until},
-};
-use tonic::{Code, transport::Channel};
+use lookout::Lookout;
+use tokio::time::{Instant, sleep, sleep_until};
+use tonic::Code;
 
-use crate::{Pace, dome::Pending, timers::Timers};
+use crate::{
+    Pace,
+    dice_watch::{DiceWatch, Reach},
+    dome::{self, Pending},
+    notes::Notes,
+    shut::is_shut,
+    timers::Timers,
+};
 
 const RETRY: Duration = Duration::from_millis(250);
 
 pub(crate) struct Stickman {
     log: Log<Table>,
-    dice: Channel,
+    dice: Arc<DiceWatch>,
     registry: Registry,
+    notes: Arc<Notes>,
     timers: Timers,
     lookout: Lookout,
-    /// When a running timer will close the bets.
-    countdown: watch::Sender<Option<Instant>>,
     is_dome_silent: bool,
 }
 
@@ -51,35 +58,69 @@ pub(crate) fn act(
     table.execute(actor, command)
 }
 
+/// Beside the stickman, who may be waiting for a pop that is never answered.
+async fn heed_dice(log: &Log<Table>, notes: &Notes) -> Result<Infallible, LedgerError> {
+    let mut news = notes.news.clone();
+    loop {
+        let heed = || log.write(|table| notes.heed(table));
+        Retry::every(RETRY).run(heed, |error| *error == LedgerError::Overloaded).await?;
+        news.changed().await.map_err(|_| LedgerError::Closed)?;
+    }
+}
+
 impl Stickman {
     pub fn new(
         log: Log<Table>,
-        dice: Channel,
+        dice: Arc<DiceWatch>,
         registry: Registry,
         pace: Pace,
-        tilted: Tilted,
-        countdown: watch::Sender<Option<Instant>>,
+        notes: Arc<Notes>,
     ) -> Self {
-        let (timers, lookout) = (Timers::new(pace), Lookout { tilted, due: None });
-        Self { log, dice, registry, timers, lookout, countdown, is_dome_silent: false }
+        let (timers, lookout) =
+            (Timers::new(pace), Lookout { news: notes.news.clone(), due: None });
+        Self { log, dice, registry, notes, timers, lookout, is_dome_silent: false }
     }
 
-    /// Ends when the table's log does. The ledger has raised any alarm by then.
-    pub fn run(mut self) -> impl Future<Output = ()> {
-        scheduled(async move {
+    /// Ends when the table's log does, or if it turns out to differ from its dome's.
+    pub async fn run(mut self) -> Result<Infallible, LedgerError> {
+        self.await_check().await?;
+        let (log, notes) = (self.log.clone(), Arc::clone(&self.notes));
+        let steps = async {
             loop {
                 match self.step().await {
-                    Ok(()) => {}
                     Err(LedgerError::Overloaded) => sleep(RETRY).await,
-                    Err(_) => return,
+                    stepped => stepped?,
                 }
             }
-        })
+        };
+        tokio::select! {
+            biased;
+            ended = steps => ended,
+            ended = heed_dice(&log, &notes) => ended,
+        }
+    }
+
+    /// For a table that was recovered while its dome could not be reached.
+    async fn await_check(&self) -> Result<(), LedgerError> {
+        let Self { log, dice, notes, .. } = self;
+        if notes.is_checked() {
+            return Ok(());
+        }
+        let check = || async {
+            let mut news = notes.news.clone();
+            let answers = news.wait_for(|news| news.reach == Reach::Answers).await.is_ok();
+            answers.then_some(()).ok_or(LedgerError::Closed)?;
+            dome::check_history(log, dice.channel.clone()).await?;
+            log.write(|table| notes.pass_check(table)).await
+        };
+        let may_pass =
+            |error: &_| matches!(error, LedgerError::Unavailable(_) | LedgerError::Overloaded);
+        Retry::every(RETRY).run(check, may_pass).await
     }
 
     async fn step(&mut self) -> Result<(), LedgerError> {
-        let Self { log, dice, registry, timers, lookout, countdown, .. } = self;
-        if let Some(ended) = lookout.look_if_due(log, dice).await? {
+        let Self { log, dice, registry, notes, timers, lookout, .. } = self;
+        if let Some(ended) = lookout.look_if_due(log, &dice.channel).await? {
             return self.fetch(&ended).await;
         }
         let mut changes = log.changes();
@@ -87,7 +128,12 @@ impl Stickman {
         let step = log
             .write(|table| {
                 let now = Instant::now();
-                let mut next = timers.next(table, now);
+                lookout.heed(table);
+                notes.heed(table);
+                let mut next = timers.next(table, now).filter(|(_, command)| match command {
+                    Command::CloseBets { .. } => notes.reach() == Reach::Answers,
+                    _ => !is_shut(table),
+                });
                 if let Some((_, command)) = next.take_if(|(due, _)| *due <= now)
                     && let Err(rejection) = act(table, "wagering", &command, registry)
                 {
@@ -96,8 +142,7 @@ impl Stickman {
                 let closes = next
                     .as_ref()
                     .filter(|(_, command)| matches!(command, Command::CloseBets { .. }));
-                lookout.heed(table);
-                countdown.send_replace(closes.map(|(due, _)| *due));
+                notes.set_closes(closes.map(|(due, _)| *due));
                 match Pending::of(log.name(), table) {
                     Some(pending) if table.waiting() == Waiting::ForDice => Step::Fetch(pending),
                     _ => Step::Wait(next.map(|(due, _)| due)),
@@ -111,7 +156,7 @@ impl Stickman {
         tokio::select! {
             biased;
             _ = changes.changed() => {}
-            Ok(()) = lookout.tilted.changed() => {}
+            Ok(()) = lookout.news.changed() => {}
             Some(()) = OptionFuture::from(due.map(sleep_until)) => {}
         }
         Ok(())
@@ -120,11 +165,15 @@ impl Stickman {
     async fn fetch(&mut self, pending: &Pending) -> Result<(), LedgerError> {
         let request =
             v1::PopRequest { dome: pending.dome.to_wire(), close: pending.close.to_wire() };
-        let pop = async { DiceClient::new(self.dice.clone()).pop(traced(request)).await };
+        let dice = &self.dice.channel;
+        let pop = async { DiceClient::new(dice.clone()).pop(traced(request)).await };
         let answer = TraceId::scope(self.log.trace(), pop).await;
         let was_silent = std::mem::take(&mut self.is_dome_silent);
         match answer {
-            Ok(outcome) => pending.settle(&self.log, &self.dice, outcome.into_inner()).await,
+            Ok(outcome) => {
+                self.dice.has_thrown.store(true, Relaxed);
+                pending.settle(&self.log, dice, outcome.into_inner()).await
+            }
             Err(status) if status.code() == Code::FailedPrecondition => {
                 pending.tilt(&self.log, status.message()).await
             }

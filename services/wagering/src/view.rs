@@ -8,12 +8,14 @@ use boxman_ledger::Mode;
 use boxman_proto::{Wire, v1};
 use tokio::time::Instant;
 
+use crate::{notes::Notes, shut::is_shut};
+
 pub(crate) fn table(
     name: &LogName,
     table: &Table,
     next_index: u64,
     mode: Mode,
-    closes: Option<Instant>,
+    notes: &Notes,
 ) -> v1::TableView {
     let seats = table.last_seat.and_before().map(|seat| {
         let (session, player) = table.occupant(seat).unzip();
@@ -27,7 +29,7 @@ pub(crate) fn table(
             locked_up: session.is_some_and(|session| table.is_locked_up(session)),
         }
     });
-    let left = closes.map(|due| due.saturating_duration_since(Instant::now()));
+    let left = notes.closes().map(|due| due.saturating_duration_since(Instant::now()));
     v1::TableView {
         table: name.to_wire(),
         mode: v1::FloorMode::from(mode).into(),
@@ -47,6 +49,8 @@ pub(crate) fn table(
         status: table.status.to_wire(),
         changing_pays: table.next_pays().is_some(),
         handpay_from: None,
+        outage: notes.outage(table),
+        is_shut: is_shut(table),
     }
 }
 
@@ -71,7 +75,7 @@ pub(crate) fn player(table: &Table, session: Session, player: &Player) -> v1::Pl
         commission: stack.commission.get(),
         mode: stack.mode.to_wire(),
         working: table.is_working(player, spot),
-        locked: table.is_locked(spot),
+        locked: table.would_ride(spot),
     });
     let handpays = table.handpays.iter().filter(|handpay| handpay.session == session);
     v1::PlayerView {

@@ -10,7 +10,7 @@ use boxman_ledger::Stored;
 
 use super::{Errand, Model, Party, Stage};
 use crate::{
-    Check, Seen,
+    Check, Seen, chaos,
     failure::{Checked, require},
 };
 
@@ -23,6 +23,8 @@ pub(crate) struct Cabinet {
     pub voided: BTreeSet<u64>,
     pub has_point: bool,
     pub status: Status,
+    /// Whether wagering has paused it for want of dice.
+    pub is_out: bool,
     pub is_tilted: bool,
     pub tilted_seats: BTreeSet<Seat>,
     pub players: BTreeMap<Session, Player>,
@@ -80,6 +82,7 @@ impl Cabinet {
             voided: BTreeSet::new(),
             has_point: false,
             status: Status::Open,
+            is_out: false,
             is_tilted: false,
             tilted_seats: BTreeSet::new(),
             players: BTreeMap::new(),
@@ -156,6 +159,11 @@ impl Model {
     ) -> Checked {
         if let Command::Play { request } = *command {
             self.cabinets[number].take_request(request, stored.entry.index, events)?;
+        }
+        if let Command::SetStatus { .. } = command {
+            let is_out = stored.entry.actor.starts_with("outage");
+            self.cabinets[number].is_out = is_out;
+            self.seen.extend(is_out.then_some(Seen::Outage));
         }
         for event in events {
             self.follow_round(number, stored.hash, event)?;
@@ -277,7 +285,11 @@ impl Model {
                     .players
                     .insert(session, Player { seat, is_seated: true, credit: 0, stacks });
             }
-            Left { session, .. } => cabinet.player(session)?.is_seated = false,
+            Left { session, .. } => {
+                cabinet.player(session)?.is_seated = false;
+                self.seen
+                    .extend((cabinet.stage != Stage::Betting).then_some(Seen::LeftClosedRound));
+            }
             SessionEnded { session } => drop(cabinet.players.remove(&session)),
             BillMoved { seat, bill } => {
                 let (credited, seen) = match bill.stage {
@@ -293,7 +305,8 @@ impl Model {
                 self.seen.push(Seen::LateBet)
             }
             Tilted { ref reason } => {
-                require!(reason.contains("signature"), Alarm, "no fault explains this: {reason}");
+                let is_explained = reason.contains("signature") || chaos::is_planted(reason);
+                require!(is_explained, Alarm, "no fault explains this: {reason}");
                 self.seen.push(Seen::TableTilt);
                 cabinet.is_tilted = true;
             }
@@ -307,6 +320,7 @@ impl Model {
                 self.seen.extend((status == Status::Paused).then_some(Seen::Pause));
                 self.seen.extend((status == Status::Closed).then_some(Seen::Close));
                 cabinet.status = status;
+                cabinet.is_out &= status == Status::Paused;
             }
             RulesChanged { .. } => self.seen.push(Seen::RulesChange),
             Ordered { ref approval } => self.obey(approval, Some(number), false)?,

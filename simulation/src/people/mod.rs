@@ -3,6 +3,7 @@
 //! They read the model as they would a screen, to choose what to do next.
 
 mod cashier;
+mod drills;
 mod founder;
 mod manager;
 mod money;
@@ -26,7 +27,7 @@ use tokio::time::timeout;
 use tonic::{Response, Status};
 
 use crate::{
-    Seen,
+    Seen, chaos,
     model::Cabinet,
     surroundings::{Link, PATIENCE},
     world::{World, note},
@@ -122,7 +123,8 @@ impl People {
     {
         loop {
             match send(request.clone()).await.map(Response::into_inner) {
-                Err(status) if is_transient(&status) => {
+                // A halted log cannot say what became of an earlier copy of the request.
+                Err(status) if is_transient(&status) || chaos::is_planted(&status) => {
                     self.tally.lock().count(Seen::Retry);
                     note!(self, "{request:?} will be sent again: {}", status.message());
                     self.pause(20..150).await;

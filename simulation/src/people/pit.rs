@@ -41,7 +41,9 @@ impl People {
         loop {
             self.pause(50..400).await;
             let (is_tilted, seats, handpays, status) = self.look(cabinet, |it| {
-                (it.is_tilted, it.tilted_seats.clone(), it.handpays.clone(), it.status)
+                // A pause for want of dice has to end with nobody's help.
+                let status = if it.is_out { Status::Open } else { it.status };
+                (it.is_tilted, it.tilted_seats.clone(), it.handpays.clone(), status)
             });
             if is_tilted {
                 let request =

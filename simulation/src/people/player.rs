@@ -27,7 +27,7 @@ pub(crate) struct Player {
 
 impl Player {
     /// Waits for the seat.
-    async fn sit(people: &People, cabinet: usize, seat: Seat) -> Self {
+    pub(super) async fn sit(people: &People, cabinet: usize, seat: Seat) -> Self {
         let (table, occupant) = (people.name(cabinet), people.number());
         loop {
             let request =
@@ -95,7 +95,7 @@ impl Player {
     }
 
     /// None once the player has left, or been cashed out.
-    fn credit(&self) -> Option<i64> {
+    pub(super) fn credit(&self) -> Option<i64> {
         self.people.look(self.cabinet, |it| {
             it.players.get(&self.session).filter(|it| it.is_seated).map(|it| it.credit)
         })
@@ -144,7 +144,7 @@ impl Player {
     }
 
     /// Gives the voucher's number, which also goes among the tickets that anybody may spend.
-    async fn leave(mut self) -> Option<String> {
+    pub(super) async fn leave(mut self) -> Option<String> {
         let (people, cabinet, session) = (self.people.clone(), self.cabinet, self.session);
         while let Some(credit) = self.credit() {
             let has_bets = people.look(cabinet, |it| it.players[&session].stakes() > 0);

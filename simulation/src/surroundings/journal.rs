@@ -51,7 +51,9 @@ impl Connection {
         self.to.writer.store(process.number, Relaxed);
         process.has_written.store(true, Relaxed);
         world.written(&commit);
-        world.check(|model| model.take_commit(world, self.to.kind, commit, sent));
+        if !self.to.is_forked.load(Relaxed) {
+            world.check(|model| model.take_commit(world, self.to.kind, commit, sent));
+        }
         chaos::after_commit(world);
         self.to.commits.grown.notify_waiters();
         Ok(())

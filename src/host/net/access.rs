@@ -23,7 +23,7 @@ impl Caller {
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
                 &[Terminal, Console, Admin, Observer]
             }
-            Some(("Wagering", "TransferIn" | "TurnDay")) => &[Accounting],
+            Some(("Wagering", "TransferIn" | "TurnDay" | "SetShut")) => &[Accounting],
             Some(("Wagering", "CallRoll" | "VoidRound" | "ClearTilt"))
             | Some(("Dice", "ClearTilt")) => &[Console, Admin],
             Some(("Staff" | "Cashier", _)) | Some(("Wagering", "Attend" | "ReadEntries")) => {

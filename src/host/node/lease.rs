@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use boxman_engine::LogName;
+use boxman_faults::{Task, caught, count_failure};
 use boxman_ledger::{
     LedgerError,
     jetstream::{Holder, Lease},
@@ -35,12 +36,15 @@ pub(super) async fn contend(
 ) -> Result<()> {
     let (config, status, stop) = (&member.node.config, &member.node.status, &member.node.stop);
     let owned = metrics::gauge!("boxman_post_owned", "post" => post.to_string());
+    count_failure("post", 0);
     loop {
         owned.set(0);
         let seen = tokio::select! {
             () = stop.cancelled() => return Ok(()),
             seen = await_vacancy(member, post, place, presence) => seen,
-            never = post::keep_warm(member, post, presence) => match never {},
+            never = Task::new("standby").of(post).run(|| post::keep_warm(member, post, presence)) => {
+                match never {}
+            }
         };
         let endpoint = Endpoint::bind(
             &config.address,
@@ -65,7 +69,9 @@ pub(super) async fn contend(
         let renewing =
             renew(member, post, &holder, || presence.prefers_another(place), || hand_over.cancel());
         let served = tokio::select! {
-            served = post::serve(member, post, presence, endpoint, &hand_over) => served,
+            served = caught(post::serve(member, post, presence, endpoint, &hand_over)) => {
+                served.unwrap_or_else(|panic| Err(panic.into()))
+            }
             lost = renewing => Err(lost),
         };
         owned.set(0);
@@ -73,6 +79,8 @@ pub(super) async fn contend(
         if let Err(error) = served {
             status.set(post, Some(format!("{error:#}")));
             if !is_passing(&error) {
+                tracing::error!(%post, "this post will be recovered again: {error:#}");
+                count_failure("post", 1);
                 presence.withdraw();
             }
             stop.run_until_cancelled(sleep(if is_passing(&error) { LOOK } else { AFTER_FAULT }))

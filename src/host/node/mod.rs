@@ -10,6 +10,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use boxman_engine::LogName;
+use boxman_faults::Task;
 use boxman_ledger::{
     LedgerError, Registry, all_partitions,
     jetstream::{Cluster, Copies},
@@ -56,9 +57,13 @@ impl Node {
         if node.config.nats.is_none() {
             return node.run_alone().await;
         }
-        let config = node.config.clone();
-        let _store_watch =
-            AbortOnDropHandle::new(tokio::spawn(watch_store(move || config.nats_store())));
+        let _store_watch = in_background("store-watch", node.config.clone(), |config: Config| {
+            watch_store(move || config.nats_store())
+        });
+        // Every host speaks of every post, so that one whose only host has gone still shows as unserved.
+        for post in all_partitions().into_iter().chain([Role::Archive.post()]) {
+            metrics::gauge!("boxman_post_owned", "post" => post.to_string()).set(0);
+        }
         try_join_all(node.config.roles.iter().map(|&role| Arc::clone(&node).run_role(role)))
             .await
             .map(drop)
@@ -96,15 +101,15 @@ impl Node {
         };
         let member =
             Member { peers: self.config.peers_on(&cluster, role), node: self, role, cluster };
-        let _quorum_watch =
-            AbortOnDropHandle::new(tokio::spawn(stay_with_quorum(member.cluster.clone())));
-        let versions = nats::watch_versions(member.node.config.clone(), role);
-        let _version_watch = AbortOnDropHandle::new(tokio::spawn(versions));
+        let (cluster, config) = (member.cluster.clone(), member.node.config.clone());
+        let _quorum_watch = in_background("quorum-watch", cluster.clone(), stay_with_quorum);
         let (latest, copies) = watch::channel(None);
-        let _replica_watch = member.node.config.nats.as_ref().map(|nats| {
-            let watch = nats::watch_replicas(member.cluster.clone(), nats.replicas, latest);
-            AbortOnDropHandle::new(tokio::spawn(watch))
+        let _replica_watch = config.nats.as_ref().map(|nats| nats.replicas).map(|wanted| {
+            let watch = move |cluster| nats::watch_replicas(cluster, wanted, latest.clone());
+            in_background("replica-watch", cluster, watch)
         });
+        let _version_watch =
+            in_background("version-watch", config, move |it| nats::watch_versions(it, role));
         if matches!(role, Role::Terminal | Role::Console) {
             return member
                 .node
@@ -141,6 +146,19 @@ impl Node {
         };
         RETRY.run(join, may_pass).await
     }
+}
+
+/// Keeps `work` running in the background until the handle is dropped.
+fn in_background<
+    With: Clone + Send + 'static,
+    T: Send + 'static,
+    Work: Future<Output = T> + Send + 'static,
+>(
+    task: &'static str,
+    with: With,
+    work: impl Fn(With) -> Work + Send + 'static,
+) -> AbortOnDropHandle<T> {
+    AbortOnDropHandle::new(tokio::spawn(Task::new(task).run(move || work(with.clone()))))
 }
 
 /// A NATS node that is cut off from the others still answers pings, so its clients would never leave it.

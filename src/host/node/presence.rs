@@ -6,9 +6,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use async_nats::HeaderMap;
 use boxman_engine::{LogName, Version};
+use boxman_faults::Task;
 use boxman_ledger::FloorVersion;
 use futures_util::StreamExt;
 use parking_lot::Mutex;
@@ -62,25 +63,9 @@ impl Presence {
         }
         let (nats, name, shared, stop) =
             (member.cluster.client(), own.clone(), Arc::clone(&state), member.node.stop.clone());
-        let mut beats = nats.subscribe(PRESENCE).await?;
-        let mut headers = HeaderMap::new();
-        headers.insert(VERSION, Version::NEWEST.to_string());
         let beating = tokio::spawn(async move {
-            let mut beat = interval(BEAT);
-            beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
-            while !stop.is_cancelled() {
-                tokio::select! {
-                    Some(message) = beats.next() => {
-                        let host = String::from_utf8_lossy(&message.payload).into();
-                        let version = message.headers.and_then(|it| it.get(VERSION)?.as_str().parse().ok());
-                        shared.lock().heard.insert(host, (Instant::now(), version.unwrap_or(1)));
-                    }
-                    _ = beat.tick() => if shared.lock().is_willing() {
-                        // A beat that is lost is made up for by the next.
-                        let _ = nats.publish_with_headers(PRESENCE, headers.clone(), name.clone().into()).await;
-                    },
-                }
-            }
+            let beating = Task::new("presence").persist(|| beat(&nats, &name, &shared));
+            stop.run_until_cancelled(beating).await;
         });
         // Hear the others before claiming anything.
         sleep(BEAT * 2).await;
@@ -116,5 +101,28 @@ impl Presence {
     /// Stops a host that cannot serve from being handed partitions again and again.
     pub fn withdraw(&self) {
         self.state.lock().withdrawn = Some(Instant::now());
+    }
+}
+
+/// Tells the other hosts that this one is willing, and hears them. It ends only with an error.
+async fn beat(nats: &async_nats::Client, name: &str, state: &Mutex<State>) -> Result<()> {
+    let mut beats = nats.subscribe(PRESENCE).await?;
+    let mut headers = HeaderMap::new();
+    headers.insert(VERSION, Version::NEWEST.to_string());
+    let mut beat = interval(BEAT);
+    beat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            message = beats.next() => {
+                let message = message.context("the other hosts can no longer be heard")?;
+                let host = String::from_utf8_lossy(&message.payload).into();
+                let version = message.headers.and_then(|it| it.get(VERSION)?.as_str().parse().ok());
+                state.lock().heard.insert(host, (Instant::now(), version.unwrap_or(1)));
+            }
+            _ = beat.tick() => if state.lock().is_willing() {
+                // A beat that is lost is made up for by the next.
+                let _ = nats.publish_with_headers(PRESENCE, headers.clone(), name.to_owned().into()).await;
+            },
+        }
     }
 }

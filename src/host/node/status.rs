@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use axum::{Router, http::StatusCode, routing::get};
+use boxman_faults::Task;
 use boxman_proto::{Directory, v1};
 use futures_util::future::join_all;
 use metrics_exporter_prometheus::PrometheusBuilder;
@@ -47,12 +48,24 @@ impl Status {
         self.set(part, None::<&str>);
     }
 
+    /// A line for each, with whatever else in this process has failed. It sets the metric to match.
+    pub fn problems(&self) -> String {
+        let all = self.0.lock().clone().into_iter().chain(boxman_faults::current());
+        let lines = String::from_iter(all.map(|(part, why)| format!("{part}: {why}\n")));
+        metrics::gauge!("boxman_ready").set(u8::from(lines.is_empty()));
+        lines
+    }
+
     pub fn announce(&self, what: impl Display, address: SocketAddr) {
         let _ = writeln!(Out, "{what} {address}");
     }
 
     /// Asks after every table, as a seat would, for as long as it is polled.
     pub async fn watch_tables(&self, tables: &dyn Directory) -> Infallible {
+        Task::new("table-watch").run(|| self.ask_after_tables(tables)).await
+    }
+
+    async fn ask_after_tables(&self, tables: &dyn Directory) -> Infallible {
         loop {
             let groups = tables.tables().await.unwrap_or_default().into_iter().map(
                 |(mut client, listed)| async move {
@@ -64,9 +77,7 @@ impl Status {
                         .map(|answer| answer.into_inner().tables)
                         .unwrap_or_default();
                     let state = |name: &str| {
-                        views.iter().find(|view| view.table == name).map_or("paused", |view| {
-                            if view.tilt.is_some() { "tilted" } else { "open" }
-                        })
+                        views.iter().find(|view| view.table == name).map_or("paused", state_of)
                     };
                     listed.iter().map(|name| state(name.as_str())).collect::<Vec<_>>()
                 },
@@ -117,7 +128,7 @@ impl Status {
 
         let (status, upkeep) = (self.clone(), metrics.clone());
         let render = move || {
-            metrics::gauge!("boxman_ready").set(u8::from(status.0.lock().is_empty()));
+            status.problems();
             for (role, credentials) in &certificates {
                 let expires = Certificate::load(&credentials.file)
                     .map_or(0, |certificate| certificate.expires);
@@ -126,12 +137,7 @@ impl Status {
             std::future::ready(metrics.render())
         };
         let ready = move || {
-            let problems: String = self
-                .0
-                .lock()
-                .iter()
-                .map(|(part, problem)| format!("{part}: {problem}\n"))
-                .collect();
+            let problems = self.problems();
             std::future::ready(if problems.is_empty() {
                 (StatusCode::OK, "ready\n".to_owned())
             } else {
@@ -155,5 +161,14 @@ impl Status {
                 never = tidying => never,
             }
         })
+    }
+}
+
+/// A pause that staff have ordered is no fault, and counts as open.
+fn state_of(view: &v1::TableView) -> &'static str {
+    match view {
+        v1::TableView { tilt: Some(_), .. } => "tilted",
+        v1::TableView { outage: Some(_), .. } => "paused",
+        _ => "open",
     }
 }

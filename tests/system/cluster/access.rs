@@ -21,7 +21,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Dice", "GetDome ListTilted", "wagering console admin observer"),
     ("Wagering", "OpenSession Submit Signal GetReceipt GetTableClock", "terminal"),
     ("Wagering", "ListTables GetTable GetRules Follow", "terminal console admin observer"),
-    ("Wagering", "TransferIn TurnDay", "accounting"),
+    ("Wagering", "TransferIn TurnDay SetShut", "accounting"),
     ("Wagering", "Attend ReadEntries", "console"),
     ("Wagering", "Survey", "console admin observer"),
     ("Cashier", "Serve FindVoucher FindAccounts ListDrops CloseDay", "console"),

@@ -13,6 +13,7 @@ use boxman_engine::{
     floor::{Floor, Registration},
     settings::Settings,
 };
+use boxman_faults::Task;
 use boxman_proto::{
     Malformed, Record,
     v1::{self, entry::Body},
@@ -68,16 +69,8 @@ impl Registry {
         let (sender, seen) = watch::channel(Seen::default());
         let source = Arc::clone(&journal);
         let follower = tokio::spawn(async move {
-            let mut start = Start::default();
-            while let Err(error) =
-                follow(&*source, &mut start, &sender, &version, clock.as_deref()).await
-            {
-                if let LedgerError::Newer(newer) = error {
-                    return sender.send_modify(|seen| seen.newer = Some(newer));
-                }
-                tracing::warn!("the floor's log cannot be followed: {error}");
-                tokio::time::sleep(Duration::from_secs(1)).await;
-            }
+            let following = || keep_following(&*source, &sender, &version, clock.as_deref());
+            Task::new("registry").persist(following).await;
         });
         Self { journal, seen, _follower: Arc::new(AbortOnDropHandle::new(follower)) }
     }
@@ -119,6 +112,29 @@ impl Registry {
         match self.latest().await?.logs.get(log) {
             Some(listed) => Ok(Some(listed.clone())),
             None => Ok(self.current().await?.1.logs.get(log).cloned()),
+        }
+    }
+}
+
+/// Waits out a journal that cannot be reached, since whoever needs it says so already.
+async fn keep_following(
+    journal: &dyn Journal,
+    seen: &watch::Sender<Seen>,
+    version: &FloorVersion,
+    clock: Option<&HeldClock>,
+) -> Result<()> {
+    let mut start = Start::default();
+    loop {
+        match follow(journal, &mut start, seen, version, clock).await {
+            Err(LedgerError::Newer(newer)) => {
+                seen.send_modify(|seen| seen.newer = Some(newer));
+                return Ok(());
+            }
+            Err(error @ (LedgerError::Unavailable(_) | LedgerError::Closed)) => {
+                tracing::warn!("the floor's log cannot be followed: {error}");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+            ended => return ended,
         }
     }
 }

@@ -95,6 +95,8 @@ fn note(book: &mut TableBook, event: &Event, page: &mut Page<'_>) {
         TransferredOut { number, .. } | DropPulled { number, .. } => book.from_table = number.0,
         Rolled { point, .. } => book.point = point.to_wire(),
         PuckReset => book.point = None,
+        Tilted { .. } => book.is_shut = page.entry.actor == "accounting",
+        TiltCleared => book.is_shut = false,
         DayTurned { day } => end_day(book, day, page),
         _ => {}
     }

@@ -23,6 +23,7 @@ impl Books {
         projections.clear();
         let mut books = Self::default();
         books.head.turn_backs = turn_backs;
+        books.keep_tables_behind(&self);
         books
     }
 

@@ -38,6 +38,7 @@ import { html } from "./dom.js";
 const ALERTS = {
   ledger: ["Ledger", "bad"],
   tilt: ["Tilt", "bad"],
+  outage: ["Outage", "bad"],
   handpay: ["Handpay", "warn"],
   call: ["Call", "warn"],
   stale: ["Silent", "off"],

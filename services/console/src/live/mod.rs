@@ -16,6 +16,7 @@ use axum::extract::{
     FromRequestParts, WebSocketUpgrade,
     ws::{Message, WebSocket},
 };
+use boxman_faults::Task;
 use boxman_proto::v1;
 pub(crate) use checkpoints::{Checked, Verified};
 use parking_lot::Mutex;
@@ -54,7 +55,10 @@ impl Live {
         let mut running = self.0.lock();
         running.upgrade().unwrap_or_else(|| {
             let (sender, board) = watch::channel(None);
-            let _task = AbortOnDropHandle::new(tokio::spawn(poll::run(backends.clone(), sender)));
+            let backends = backends.clone();
+            let poll =
+                Task::new("live-floor").run(move || poll::run(backends.clone(), sender.clone()));
+            let _task = AbortOnDropHandle::new(tokio::spawn(poll));
             let poll = Arc::new(Poll { board, _task });
             *running = Arc::downgrade(&poll);
             poll

@@ -43,7 +43,9 @@ impl Health {
 /// What a table is doing, and the tone in which that is shown.
 pub(crate) fn phase(view: &v1::TableView) -> (&'static str, &'static str) {
     match view.status() {
+        _ if view.is_shut => ("Shut", "bad"),
         _ if view.tilt.is_some() => ("Tilted", "bad"),
+        _ if view.outage.is_some() => ("Paused", "bad"),
         TableStatus::Unspecified => ("Unknown", "quiet"),
         TableStatus::Closed => ("Closed", "off"),
         TableStatus::Paused => ("Paused", "off"),
@@ -62,6 +64,7 @@ pub(crate) fn phase(view: &v1::TableView) -> (&'static str, &'static str) {
 enum Need {
     Ledger,
     Tilt,
+    Outage,
     Handpay,
     Call,
     Stale,
@@ -161,7 +164,13 @@ fn alerts(
     let fault = known.checkpoints.get(table).and_then(|it| it.fault.as_ref());
     raise(Need::Ledger, fault.map(|why| format!("bad checkpoint: {why}")));
     let dome_tilt = dome.and_then(|dome| dome.tilt.as_ref()).map(|why| format!("dome: {why}"));
-    raise(Need::Tilt, dome_tilt.or_else(|| view?.tilt.clone()));
+    let (shut, tilt) = match view {
+        Some(view) if view.is_shut => (view.tilt.clone(), None),
+        _ => (None, view.and_then(|view| view.tilt.clone())),
+    };
+    raise(Need::Ledger, shut);
+    raise(Need::Tilt, dome_tilt.or(tilt));
+    raise(Need::Outage, view.and_then(|view| view.outage.clone()));
     for v1::table_view::Seat { seat, tilt, calling, .. } in view.iter().flat_map(|it| &it.seats) {
         raise(Need::Tilt, tilt.as_ref().map(|why| format!("seat {seat}: {why}")));
         raise(Need::Call, calling.then(|| format!("seat {seat} is calling an attendant")));

@@ -42,6 +42,14 @@ pub async fn set_status(visit: Visit) -> Reply {
     ];
     let (status, notice) = visit.fields.choice("status", &choices)?;
     attend(&visit, Deed::SetStatus(command::SetStatus { status: status.into() })).await?;
+    let (table, mut wagering) = visit.table().await?;
+    let detail = wagering.get_table(v1::GetTableRequest { table, session: None }).await;
+    let is_out = detail.is_ok_and(|it| it.into_inner().table.is_some_and(|it| it.outage.is_some()));
+    let notice = match status {
+        TableStatus::Open if is_out => "The table will open when the dice are back.",
+        TableStatus::Paused if is_out => "The table will stay paused when the dice are back.",
+        _ => notice,
+    };
     done(&visit, notice)
 }
 

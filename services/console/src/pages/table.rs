@@ -91,7 +91,9 @@ fn rate(gauge: &Gauge) -> String {
 impl Page {
     fn needs_somebody(&self) -> bool {
         let is_needy = |place: &Place| place.view.calling || place.view.tilt.is_some();
-        self.tilt().is_some() || !self.handpays.is_empty() || self.seats.iter().any(is_needy)
+        self.tilt().or(self.view.outage.clone()).is_some()
+            || !self.handpays.is_empty()
+            || self.seats.iter().any(is_needy)
     }
 
     fn tilt(&self) -> Option<String> {

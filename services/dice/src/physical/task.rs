@@ -10,6 +10,7 @@ use boxman_engine::{
     Round,
     dome::{Command, Dome, Flight, Progress, Status, Wait},
 };
+use boxman_faults::Task;
 use boxman_ledger::{LedgerError, Log, Logs, Transaction};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -21,8 +22,12 @@ const WHILE_THROWING: Duration = Duration::from_millis(20);
 
 /// Ends when the dome's log does.
 pub(crate) async fn run_dome(dome: PhysicalDome, logs: Logs<Dome>) {
+    Task::new("dome").of(&dome.name).run(|| mind(dome.clone(), &logs)).await;
+}
+
+async fn mind(dome: PhysicalDome, logs: &Logs<Dome>) {
     let mut task = DomeTask {
-        log: find(&dome, &logs).await,
+        log: find(&dome, logs).await,
         link: Link::new(dome.route.clone(), dome.key.clone()),
         dome,
         heard: Instant::now(),

@@ -66,13 +66,22 @@ export class Cabinet {
     void this.#catchUp();
   }
 
-  /** Why no bet can be made just now, if none can, and what to do about it. */
-  obstacle() {
+  /**
+   * Why no bet can be made just now, if none can, and what to do about it.
+   * @param {boolean} isLeaving Nobody has to wait for the dice of a paused table.
+   */
+  obstacle(isLeaving = false) {
     const [{ link }, tilt] = [this.#seat, tiltOf(this.shown)];
     if (link === "waiting") return { why: "The seat is waiting.", advice: WHEN_BACK };
     if (link !== "online" || !this.shown) return { why: "The seat is offline.", advice: WHEN_BACK };
     if (tilt) return { why: `The ${tilt.of} is stopped.`, advice: "You can call an attendant." };
-    const isClosed = this.#isRolling || this.shown.table.betsClosed;
+    const { betsClosed, status } = this.shown.table;
+    if (betsClosed && status === "paused" && !this.#isRolling) {
+      return isLeaving
+        ? null
+        : { why: "The table is paused.", advice: "Bets stay up for the roll." };
+    }
+    const isClosed = this.#isRolling || betsClosed;
     return isClosed ? { why: "No more bets.", advice: "Try again after this roll." } : null;
   }
 
@@ -185,7 +194,7 @@ export class Cabinet {
     const isBusy = unfinished > 0 || link === "waiting" || this.#isRolling || !this.shown;
     byId("cabinet").dataset.busy = String(isBusy);
     if (obstacle && link !== "waiting") this.menu.close();
-    if (this.shown) showKeys(this.shown, obstacle?.why ?? null);
+    if (this.shown) showKeys(this.shown, obstacle?.why ?? null, !this.obstacle(true));
     const hindrance = obstacle?.why ?? holdup?.look ?? "";
     if (hindrance !== this.#hindrance) withdrawRefusals();
     this.#hindrance = hindrance;

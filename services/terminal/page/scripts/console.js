@@ -55,8 +55,9 @@ export function whyNotRoll(view) {
  * A key that cannot work is dimmed but can still be pressed, and then says why.
  * @param {View} view
  * @param {string | null} obstacle Why no bet can be made at all.
+ * @param {boolean} mayLeave
  */
-export function showKeys(view, obstacle) {
+export function showKeys(view, obstacle, mayLeave) {
   const { player } = view;
   const why = obstacle ?? whyNotRoll(view);
   const usable = {
@@ -65,11 +66,11 @@ export function showKeys(view, obstacle) {
     clear: player.stacks.some(({ locked }) => !locked),
     repeat: player.credit > 0 && !holdupOf(view),
     double: player.stacks.some(({ spot }) => canDouble(spot)) && !holdupOf(view),
-    "cash-out": true,
   };
   for (const [id, isUsable] of Object.entries(usable)) {
     byId(id).ariaDisabled = String(!isUsable || obstacle !== null);
   }
+  byId("cash-out").ariaDisabled = String(!mayLeave);
   write("roll-why", why ?? "");
 
   const isCalling = Boolean(chairOf(view)?.calling);

@@ -74,7 +74,8 @@ export class Controls {
   }
 
   #leave() {
-    return this.#play(() => ({ kind: "leave" }));
+    const round = this.#cabinet.shown?.table.round;
+    return this.#send(() => ({ kind: "play", round, action: { kind: "leave" } }), true);
   }
 
   /**
@@ -84,7 +85,7 @@ export class Controls {
   #cashOut(round) {
     const { shown } = this.#cabinet;
     if (shown && hasNothing(shown.player)) return this.#leave();
-    return this.#send(() => ({ kind: "cashOut", round }));
+    return this.#send(() => ({ kind: "cashOut", round }), true);
   }
 
   /** @param {string} spot */
@@ -152,16 +153,17 @@ export class Controls {
   /**
    * Gives the refusal, if there is one.
    * @param {(player: Player) => Call} make
+   * @param {boolean} isLeaving
    */
-  async #send(make) {
-    const obstacle = this.#obstacle();
+  async #send(make, isLeaving = false) {
+    const obstacle = this.#obstacle(isLeaving);
     if (!obstacle) say("");
     return this.#report(obstacle ?? (await this.#seat.command(make)));
   }
 
   /** @returns {Reply | null} */
-  #obstacle() {
-    const obstacle = this.#cabinet.obstacle();
+  #obstacle(isLeaving = false) {
+    const obstacle = this.#cabinet.obstacle(isLeaving);
     return obstacle && { refusal: `${obstacle.why} ${obstacle.advice}`, code: "unsent" };
   }
 

@@ -131,7 +131,8 @@ export class Dome {
       this.#holdup?.sign ?? "Place your bets",
     ];
     if (this.#isStopped) [phase, text] = ["stopped", "Please wait"];
-    else if (this.#isClosed) [phase, text] = ["closed", "No more bets"];
+    else if (this.#isClosed && this.#holdup?.look !== "outage")
+      [phase, text] = ["closed", "No more bets"];
     else if (left !== null) {
       phase = left <= HURRY_SECONDS ? "hurry" : "counting";
       text = `Bets close in ${Math.max(0, Math.ceil(left))}`;

@@ -53,6 +53,12 @@ export function holdupOf({ table, handpays }) {
       noRoll: "Wait for your handpay.",
     };
   }
+  if (table.outage) {
+    const advice = table.betsClosed
+      ? "Bets stay up for the roll."
+      : "You can take bets down or cash out.";
+    return { look: "outage", ...STATES.paused, text: `${table.outage} ${advice}` };
+  }
   const look = table.status === "open" ? table.changingPays && "changing" : table.status;
   return look ? { look, ...STATES[look] } : null;
 }

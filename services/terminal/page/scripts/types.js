@@ -51,6 +51,7 @@
  * @property {number} nextIndex
  * @property {number} round
  * @property {boolean} betsClosed
+ * @property {string | null} outage Why the table has paused by itself.
  * @property {string | null} tilt
  * @property {number | null} point
  * @property {number[]} streak

@@ -29,6 +29,7 @@ pub(super) fn table(view: &v1::TableView) -> Value {
         "round": view.round,
         "betsClosed": view.bets_closed,
         "tilt": view.tilt,
+        "outage": view.outage,
         "point": view.point,
         "streak": view.streak,
         "shooter": view.shooter,

@@ -2,58 +2,36 @@
 //!
 //! No throw depends on this, since a tilted dome refuses to pop. It stops the betting too.
 
-use std::time::Duration;
-
 use boxman_engine::{
     dome::Dome,
     table::{Command, Table},
 };
-use boxman_ledger::{LedgerError, Log, Transaction, simulated::scheduled};
+use boxman_ledger::{LedgerError, Log, Transaction};
 use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
 use tokio::{
     sync::watch,
-    time::{Instant, sleep, timeout},
+    time::{Instant, timeout},
 };
 use tonic::transport::Channel;
 
-use crate::dome::Pending;
-
-const PERIOD: Duration = Duration::from_millis(250);
-const PATIENCE: Duration = Duration::from_secs(2);
+use crate::{
+    dice_watch::{News, PATIENCE, PERIOD},
+    dome::Pending,
+};
 
 /// Starts the reason of a tilt that is the dome's, so that no other is ever lifted here.
 const MARK: &str = "the dome has tilted: ";
 
-/// The domes that are tilted, as last heard.
-pub(crate) type Tilted = watch::Receiver<Vec<String>>;
-
-/// One call serves every table, so a large floor is watched as closely as a small one.
-pub(crate) fn watch_domes(dice: Channel) -> (Tilted, impl Future<Output = ()>) {
-    let ((heard, tilted), mut dice) = (watch::channel(Vec::new()), DiceClient::new(dice));
-    let watching = scheduled(async move {
-        loop {
-            // A dice service that does not answer is reported when its dice are next wanted.
-            if let Ok(Ok(list)) =
-                timeout(PATIENCE, dice.list_tilted(v1::ListTiltedRequest {})).await
-                && list.get_ref().domes != *heard.borrow()
-            {
-                heard.send_replace(list.into_inner().domes);
-            }
-            sleep(PERIOD).await;
-        }
-    });
-    (tilted, watching)
-}
-
 pub(super) struct Lookout {
-    pub tilted: Tilted,
+    pub news: watch::Receiver<News>,
     /// Set for as long as the dome, or the table on its account, is tilted.
     pub due: Option<Instant>,
 }
 
 impl Lookout {
     pub fn heed(&mut self, table: &Table) {
-        let is_listed = self.tilted.borrow_and_update().iter().any(|it| it == table.dome.as_str());
+        let is_listed =
+            self.news.borrow_and_update().tilted.iter().any(|it| it == table.dome.as_str());
         let is_in_doubt = is_listed || is_for_its_dome(table);
         self.due = is_in_doubt.then(|| self.due.unwrap_or_else(Instant::now));
     }

@@ -72,7 +72,9 @@ impl PrivateStore for Stream {
     async fn claim(&self, epoch: u64) -> Result<()> {
         let mut own = self.epoch.lock().await;
         if std::mem::replace(&mut *own, epoch) == 0 {
-            tokio::spawn(overwrite::keep_sweeping(self.this.clone()));
+            let this = self.this.clone();
+            let sweep = move || overwrite::keep_sweeping(this.clone());
+            tokio::spawn(boxman_faults::Task::new("overwriting").run(sweep));
         }
         self.write(epoch, OWNER, Some(epoch.to_string().into())).await
     }
