@@ -81,7 +81,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         shown = summary.keep_showing() => shown.map(|()| false),
     };
     let ending = match played_out {
-        Ok(played_out) => summary.show().await.map(|books| played_out.then_some(books)),
+        Ok(played_out) => summary.show_last().await.map(|books| played_out.then_some(books)),
         Err(error) => Err(error),
     };
     match (ending, floor.stop().await) {

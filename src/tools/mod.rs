@@ -9,4 +9,5 @@ pub(crate) mod script;
 pub mod seat;
 pub(crate) mod solo;
 
+pub use demo::{Crowd, play as play_demo};
 pub use script::Script;

@@ -22,7 +22,7 @@ impl Attendant {
         }
         let deed = Some(Deed::PayHandpay(PayHandpay { number, to_credit: false }));
         let request = v1::AttendRequest { table: table.clone(), actor: LOGIN.into(), deed };
-        match self.0.table(&table).await?.attend(request).await {
+        match async { self.0.table(&table).await?.attend(request).await }.await {
             // Somebody at the console got there first, or the player will ask again.
             Err(status) if status.code() == Code::FailedPrecondition || is_transient(&status) => {
                 Ok(())

@@ -1,8 +1,8 @@
 //! The simulated players of one table, round after round.
 
-use std::{sync::Arc, time::Duration};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, ensure};
 use boxman_engine::{LogName, Seat, rules::Rules};
 use boxman_proto::v1::{
     self, TableStatus, table_event::Kind, terminal_client::TerminalClient, watch_request::Watcher,
@@ -14,7 +14,7 @@ use tokio::{
 };
 use tonic::{Code, Status, Streaming, transport::Channel};
 
-use super::{attendant::Attendant, player::Player, strategy::Strategy};
+use super::{attendant::Attendant, may_pass, patiently, player::Player, strategy::Strategy};
 
 /// How long the crew keeps its hands off Roll for a person who has not pressed it.
 const COURTESY: Duration = Duration::from_secs(12);
@@ -31,6 +31,8 @@ pub(super) struct Crew {
     table: String,
     players: Vec<Player>,
     updates: Option<Streaming<v1::Update>>,
+    /// Whether the last turn could not be played.
+    was_blocked: bool,
 }
 
 async fn rules_of(mut terminal: TerminalClient<Channel>, table: &str) -> Result<Arc<Rules>> {
@@ -56,55 +58,93 @@ impl Crew {
         mut luck: fastrand::Rng,
     ) -> Result<Self> {
         let table = table.to_string();
-        let rules = rules_of(terminal.clone(), &table).await?;
+        let rules = patiently(|| rules_of(terminal.clone(), &table)).await?;
         let seats = Seat::LAST.and_before().take(size).zip(Strategy::line_up(place));
         let players = seats
             .map(|(seat, strategy)| Player::new(seat, strategy, rules.clone(), luck.fork()))
             .collect();
-        Ok(Self { terminal, attendant, errands: JoinSet::new(), table, players, updates: None })
+        Ok(Self {
+            terminal,
+            attendant,
+            errands: JoinSet::new(),
+            table,
+            players,
+            updates: None,
+            was_blocked: false,
+        })
     }
 
     /// With a goal, plays flat out until the table has had that many rolls.
     pub async fn play(mut self, goal: Option<u64>) -> Result<()> {
         loop {
-            let (terminal, table) = (&self.terminal, &self.table);
-            let views =
-                try_join_all(self.players.iter_mut().map(|player| player.look(terminal, table)))
-                    .await?;
-            let view = views.into_iter().flatten().max_by_key(|view| view.next_index);
-            if self.call_attendant(goal.is_none()).await? {
-                continue;
-            }
-            let obstacle = match view {
-                Some(view) if goal.is_some_and(|goal| view.rolls >= goal) => return Ok(()),
-                Some(v1::TableView { tilt: Some(why), .. }) => format!("it has tilted: {why}"),
-                Some(view)
-                    if matches!(view.status(), TableStatus::Paused | TableStatus::Closed) =>
-                {
-                    "it is not open".to_owned()
+            match self.take_turn(goal).await {
+                Ok(ControlFlow::Break(())) => return Ok(()),
+                Ok(ControlFlow::Continue(())) => {}
+                // Each turn starts with a look, which shows what became of a call that had no answer.
+                Err(error) if may_pass(&error) => {
+                    tracing::warn!("the players at {} have to wait: {error:#}", self.table);
+                    self.updates = None;
+                    sleep(PAUSE).await;
+                    let rules = patiently(|| rules_of(self.terminal.clone(), &self.table)).await?;
+                    self.learn(&rules);
                 }
-                Some(view)
-                    if view.bets_closed
-                        || or_gone(self.play_round(view.round, goal.is_none()).await)? =>
-                {
-                    // Staff can take away the very bets that the round was waiting on.
-                    timeout(PATIENCE, self.await_round_end(&view)).await.unwrap_or(Ok(()))?;
-                    continue;
-                }
-                Some(_) => "they can make no working bet".to_owned(),
-                None => "their seats are taken, or it is not open".to_owned(),
-            };
-            if goal.is_some() {
-                bail!(obstacle);
+                Err(error) => return Err(error),
             }
-            sleep(PAUSE).await;
-            self.read_rules().await?;
         }
+    }
+
+    async fn take_turn(&mut self, goal: Option<u64>) -> Result<ControlFlow<()>> {
+        let (terminal, table) = (&self.terminal, &self.table);
+        let views =
+            try_join_all(self.players.iter_mut().map(|player| player.look(terminal, table)))
+                .await?;
+        let view = views.into_iter().flatten().max_by_key(|view| view.next_index);
+        if self.call_attendant(goal.is_none()).await? {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let obstacle = match view {
+            Some(view) if goal.is_some_and(|goal| view.rolls >= goal) => {
+                return Ok(ControlFlow::Break(()));
+            }
+            Some(v1::TableView { tilt: Some(why), .. }) => format!("it has tilted: {why}"),
+            Some(view) if matches!(view.status(), TableStatus::Paused | TableStatus::Closed) => {
+                "it is not open".to_owned()
+            }
+            Some(view)
+                if view.bets_closed
+                    || or_gone(self.play_round(view.round, goal.is_none()).await)? =>
+            {
+                self.was_blocked = false;
+                // Staff can take away the very bets that the round was waiting on.
+                timeout(PATIENCE, self.await_round_end(&view)).await.unwrap_or(Ok(()))?;
+                return Ok(ControlFlow::Continue(()));
+            }
+            Some(_) => "they can make no working bet".to_owned(),
+            None => "their seats are taken, or it is not open".to_owned(),
+        };
+        if goal.is_some() {
+            self.check_reach().await?;
+            // An outage may have ended in the middle of the turn, so only a second obstacle counts.
+            ensure!(!std::mem::replace(&mut self.was_blocked, true), obstacle);
+        }
+        sleep(PAUSE).await;
+        self.read_rules().await.map(ControlFlow::Continue)
+    }
+
+    /// Fails in a way that may pass while the table waits for its dice.
+    async fn check_reach(&mut self) -> Result<(), Status> {
+        let tables = self.terminal.list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
+        let outage = tables.into_iter().find(|it| it.table == self.table).and_then(|it| it.outage);
+        outage.map_or(Ok(()), |why| Err(Status::unavailable(why)))
+    }
+
+    fn learn(&mut self, rules: &Arc<Rules>) {
+        self.players.iter_mut().for_each(|player| player.rules = rules.clone());
     }
 
     async fn read_rules(&mut self) -> Result<()> {
         let rules = rules_of(self.terminal.clone(), &self.table).await?;
-        self.players.iter_mut().for_each(|player| player.rules = rules.clone());
+        self.learn(&rules);
         Ok(())
     }
 
@@ -181,7 +221,10 @@ impl Crew {
             }
         };
         loop {
-            let update = updates.message().await?.context("the table's events have ended")?;
+            let update = updates
+                .message()
+                .await?
+                .ok_or_else(|| Status::unavailable("the table's events have ended"))?;
             let mut kinds = update.events.iter().filter_map(|event| event.kind.as_ref());
             if kinds.clone().any(|kind| matches!(kind, Kind::RulesChanged(_))) {
                 return self.read_rules().await;

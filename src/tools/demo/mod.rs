@@ -8,15 +8,16 @@ mod strategy;
 mod summary;
 mod venue;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use attendant::Attendant;
 use boxman_engine::LogName;
 use boxman_proto::{
-    Directory, read,
+    Directory, is_transient, read,
     v1::{self, terminal_client::TerminalClient},
 };
+use boxman_retry::Retry;
 use crew::Crew;
 pub use summary::Summary;
 use tokio::task::JoinSet;
@@ -43,10 +44,22 @@ impl Crowd {
     }
 }
 
+/// Whether it is a call that timed out or was cut off. The demo ends for a floor that has failed,
+/// which its caller watches for, but never for one that is slow.
+fn may_pass(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(is_transient)
+}
+
+async fn patiently<T, Attempt: Future<Output = Result<T>>>(
+    attempt: impl FnMut() -> Attempt,
+) -> Result<T> {
+    Retry::every(Duration::from_secs(1)).run(attempt, may_pass).await
+}
+
 /// Plays the crowd's tables through the seat API: at a human pace without end, or flat out for
 /// `rolls` more.
 pub async fn play(
-    mut terminal: TerminalClient<Channel>,
+    terminal: TerminalClient<Channel>,
     directory: Arc<dyn Directory>,
     tables: Vec<(LogName, u64)>,
     crowd: Crowd,
@@ -55,7 +68,8 @@ pub async fn play(
 ) -> Result<()> {
     let mut luck = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let mut crews = JoinSet::new();
-    let views = terminal.list_tables(v1::ListTablesRequest {}).await?.into_inner().tables;
+    let list = || async { Ok(terminal.clone().list_tables(v1::ListTablesRequest {}).await?) };
+    let views = patiently(list).await?.into_inner().tables;
     for (place, (table, rolled)) in tables.into_iter().enumerate() {
         let (terminal, luck, goal) =
             (terminal.clone(), luck.fork(), rolls.map(|more| rolled.saturating_add(more)));
@@ -67,7 +81,8 @@ pub async fn play(
         crews.spawn(async move {
             let played = async {
                 for seat in spare {
-                    player::send_home(&terminal, table.as_str(), read("seat", seat)?).await?;
+                    let seat = read("seat", seat)?;
+                    patiently(|| player::send_home(&terminal, table.as_str(), seat)).await?;
                 }
                 if size == 0 {
                     return Ok(());

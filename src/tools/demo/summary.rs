@@ -6,16 +6,18 @@ use anyhow::Result;
 use boxman_audit::Money;
 use boxman_engine::Cents;
 use boxman_proto::{
-    Directory, is_transient, read,
+    Directory, read,
     v1::{self, Account, accounting_client::AccountingClient},
 };
 use console::Term;
 use tonic::transport::Channel;
 
-use super::{Crowd, Venue, strategy::Strategy};
+use super::{Crowd, Venue, may_pass, strategy::Strategy};
 use crate::host::Out;
 
 const MOST_TABLES: usize = 8;
+
+const LAST_TRIES: u32 = 3;
 
 pub struct Summary {
     directory: Arc<dyn Directory>,
@@ -45,15 +47,26 @@ impl Summary {
             tokio::time::sleep(period).await;
             match self.show().await {
                 // On NATS a table can be between owners. The next turn shows it.
-                Err(error) if error.downcast_ref().is_some_and(is_transient) => {}
+                Err(error) if may_pass(&error) => {}
                 Err(error) => return Err(error),
                 Ok(_) => {}
             }
         }
     }
 
+    /// For the end of the demo, when there is no next turn.
+    pub async fn show_last(&mut self) -> Result<Money> {
+        for _ in 1..LAST_TRIES {
+            match self.show().await {
+                Err(error) if may_pass(&error) => tokio::time::sleep(Duration::from_secs(1)).await,
+                shown => return shown,
+            }
+        }
+        self.show().await
+    }
+
     /// Gives the totals that it showed, which are accounting's.
-    pub async fn show(&mut self) -> Result<Money> {
+    async fn show(&mut self) -> Result<Money> {
         let mut lines = vec![row([
             "table",
             "game",
