@@ -13,6 +13,7 @@ mod standalone;
 pub(crate) mod upgrade;
 
 pub(crate) use installer::{FIRST_LOGINS, record_enrolment, recover};
+pub use node::Status;
 pub(crate) use out::Out;
 use registrar::Registrar;
 use role_server::RoleServer;

@@ -1,21 +1,12 @@
 // A live floor, and a browser that deploy/kiosk has enrolled to one of its seats.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { randomInt } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
-import { Player } from "./player.js";
+import { Site } from "./site.js";
 
 const { BOXMAN } = process.env;
-const KIOSK = fileURLToPath(new URL("../../deploy/kiosk", import.meta.url));
-const HEADLESS = ["--headless", "--disable-gpu", "--disable-quic", "--remote-debugging-port=0"];
 
 /** Sends one call on a socket of the page's own, as a tampered page would. */
 function ask(call) {
@@ -25,37 +16,18 @@ function ask(call) {
 }
 
 test("an enrolled browser plays its own seat by voucher and bill, and can create no money", async (t) => {
-  const cwd = mkdtempSync(join(tmpdir(), "boxman-live-"));
-  const children = [];
-  t.after(async () => {
-    for (const child of children.reverse()) if (child.kill()) await once(child, "exit");
-    rmSync(cwd, { recursive: true, maxRetries: 20 });
-  });
-  const start = (program, options) => {
-    children.push(spawn(program, options, { cwd, stdio: ["ignore", "ignore", "pipe"] }));
-    return createInterface(children.at(-1).stderr);
-  };
-  const boxman = (line) => execFileSync(BOXMAN, line.split(" "), { cwd, encoding: "utf8" });
+  const site = new Site(t);
+  const boxman = (line) => site.boxman(line);
 
-  boxman(`init floor --cabinets 2 --address 127.${randomInt(1, 255)}.${randomInt(1, 255)}.1`);
-  start(BOXMAN, ["serve", "--config", "floor/boxman.toml"]);
+  boxman(`init floor --cabinets 2 --address ${site.address}`);
+  site.serve("floor");
   boxman("seat enrol --config floor/admin/boxman.toml table-1 1 acceptor --bills");
   boxman("seat try --config acceptor/boxman.toml bill 50");
   const [number] = boxman("seat try --config acceptor/boxman.toml cashout").match(/\d{18}/);
   boxman("seat enrol --config floor/admin/boxman.toml table-2 3 screen");
   boxman("seat enrol --config floor/admin/boxman.toml table-2 3 device --bills");
 
-  const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
-  const output = start(KIOSK, ["screen", ...HEADLESS, "--window-size=1280,900", ...asRoot]);
-  const debugging = await new Promise((resolve, reject) => {
-    output.on("line", (line) => line.includes("ws://") && resolve(line.match(/ws:\S+/)[0]));
-    output.on("close", () => reject(new Error("deploy/kiosk ended")));
-  });
-  const browser = await chromium.connectOverCDP(debugging);
-  const [page] = browser.contexts()[0].pages();
-  page.setDefaultTimeout(60_000);
-  await page.emulateMedia({ reducedMotion: "reduce" });
-  const player = new Player(page);
+  const { browser, page, player } = await site.kiosk("screen");
 
   await player.stool(2, "Seat 3,").waitFor();
   assert.equal(await page.locator(".stool").count(), 1);
@@ -76,8 +48,7 @@ test("an enrolled browser plays its own seat by voucher and bill, and can create
   assert.match(other.error, /not enrolled/);
 
   const options = "peripheral-emulator --config device/boxman.toml --state device.json".split(" ");
-  const device = spawn(BOXMAN, options, { cwd, stdio: ["pipe", "pipe", "inherit"] });
-  children.push(device);
+  const device = site.start(BOXMAN, options, ["pipe", "pipe", "inherit"]);
   const lines = createInterface(device.stdout)[Symbol.asyncIterator]();
   const says = async (start) => {
     const { value } = await lines.next();
@@ -116,8 +87,7 @@ test("an enrolled browser plays its own seat by voucher and bill, and can create
   await player.key("Done").click();
   await player.see("#sheet .refusal", "You have not printed these.");
   await sitAgain();
-  const again = spawn(BOXMAN, options, { cwd, stdio: ["pipe", "ignore", "inherit"] });
-  children.push(again);
+  const again = site.start(BOXMAN, options, ["pipe", "ignore", "inherit"]);
   again.stdin.write("bill 5\n");
   await player.see("#credit", "$5.00");
   again.kill("SIGKILL");

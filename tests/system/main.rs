@@ -6,6 +6,7 @@ mod audit;
 mod bench;
 mod cluster;
 mod console;
+mod containment;
 mod demo;
 mod dice;
 mod dome;

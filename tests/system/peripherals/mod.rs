@@ -3,4 +3,4 @@
 mod bills;
 mod links;
 mod printer;
-mod rig;
+pub mod rig;

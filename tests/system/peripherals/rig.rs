@@ -1,6 +1,7 @@
 //! A demo floor and the emulator at seat 1 of its table, and a player there.
 
 use std::{
+    ffi::OsStr,
     io::{BufRead, BufReader, Write},
     process::{Child, Stdio},
     sync::mpsc,
@@ -40,6 +41,19 @@ pub struct Device {
 }
 
 impl Device {
+    pub fn start(options: &[&dyn AsRef<OsStr>]) -> Self {
+        let mut emulator = command(&[&"peripheral-emulator"]);
+        let mut child = emulator.args(options).stderr(Stdio::inherit()).spawn().unwrap();
+        let (out, (sender, lines)) =
+            (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || {
+            out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        let mut device = Self { child, lines };
+        device.says("online");
+        device
+    }
+
     pub fn order(&mut self, order: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{order}").unwrap();
     }
@@ -127,24 +141,7 @@ impl Rig {
     pub fn device(&self, seat: u32) -> Device {
         let (state, seat) =
             (self.folder.path().join(format!("seat-{seat}.json")), seat.to_string());
-        let mut emulator = command(&[
-            &"peripheral-emulator",
-            &"--demo",
-            &self.address,
-            &"--seat",
-            &seat,
-            &"--state",
-            &state,
-        ]);
-        let mut child = emulator.stderr(Stdio::inherit()).spawn().unwrap();
-        let (out, (sender, lines)) =
-            (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || {
-            out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        let mut device = Device { child, lines };
-        device.says("online");
-        device
+        Device::start(&[&"--demo", &self.address, &"--seat", &seat, &"--state", &state])
     }
 
     /// Gives the token.
