@@ -58,7 +58,8 @@ impl FileJournal {
             true => 0,
             false => segment::start_of_latest(folder, SEGMENTS_CHECKED_FIRST)?,
         };
-        let segment::End { commits, first, offset, doubtful } = segment::scan(folder, unchecked)?;
+        let segment::End { commits, first, offset, doubtful, marks } =
+            segment::scan(folder, unchecked)?;
         let path = segment::path(folder, first);
         // If it stays, the next start is only slower.
         let _ = fs::remove_file(marker);
@@ -70,7 +71,7 @@ impl FileJournal {
         disk::sync_folder(folder)?;
 
         let is_torn = file.metadata().at(&path)?.len() > offset;
-        let ((end, follower), recent) = (watch::channel(commits), Recent::default());
+        let ((end, follower), recent) = (watch::channel(commits), Recent::after(marks));
         let tail = Tail {
             folder: folder.to_owned(),
             segment_bytes,

@@ -4,6 +4,7 @@
 pub(crate) mod conformance;
 mod copy;
 mod files;
+mod marks;
 mod memory;
 mod segment;
 mod synced;

@@ -9,7 +9,7 @@ use std::{
 
 use bytes::{Buf, Bytes};
 
-use super::{MOST_COMMIT_BYTES, Synced};
+use super::{MOST_COMMIT_BYTES, Synced, marks::Marks};
 use crate::{
     LedgerError, Newer, Result,
     disk::{self, At},
@@ -114,14 +114,17 @@ pub(super) struct Parked {
 impl Reader {
     pub fn open(folder: &Path, from: u64) -> Result<Self> {
         let first = segments(folder)?.into_iter().rfind(|&first| first <= from).unwrap_or(0);
-        let mut reader = Self::at_segment(folder, first)?;
-        while reader.sequence < from {
-            reader.expect_commit()?;
-        }
-        Ok(reader)
+        Self::at_segment(folder, first)?.skip_to(from)
     }
 
-    pub(super) fn park(self) -> Parked {
+    pub(super) fn skip_to(mut self, sequence: u64) -> Result<Self> {
+        while self.sequence < sequence {
+            self.expect_commit()?;
+        }
+        Ok(self)
+    }
+
+    pub(super) fn place(&self) -> Parked {
         Parked { first: self.first, offset: self.offset, sequence: self.sequence }
     }
 
@@ -236,6 +239,7 @@ pub(super) struct End {
     pub offset: u64,
     /// The bytes of the last whole commit, if `synced` does not vouch for it.
     pub doubtful: Option<Range<u64>>,
+    pub marks: Marks,
 }
 
 /// The first commit of the latest `count` segments, or 0 if there are no others.
@@ -260,9 +264,10 @@ pub(super) fn is_blank(folder: &Path) -> Result<bool> {
 pub(super) fn scan(folder: &Path, first: u64) -> Result<End> {
     let last = segments(folder)?.pop().unwrap_or(0);
     let synced = Synced::read(folder).unwrap_or(0).max(last);
-    let mut reader = Reader::at_segment(folder, first)?;
+    let (mut reader, mut marks) = (Reader::at_segment(folder, first)?, Marks::default());
     while reader.sequence < synced {
         reader.expect_commit()?;
+        marks.note(reader.place());
     }
     let mut doubtful = None;
     loop {
@@ -282,5 +287,11 @@ pub(super) fn scan(folder: &Path, first: u64) -> Result<End> {
             Err(error) => return Err(error),
         }
     }
-    Ok(End { commits: reader.sequence, first: reader.first, offset: reader.offset, doubtful })
+    Ok(End {
+        commits: reader.sequence,
+        first: reader.first,
+        offset: reader.offset,
+        doubtful,
+        marks,
+    })
 }

@@ -12,7 +12,7 @@ use tokio::sync::{Semaphore, watch};
 
 use crate::{
     LedgerError, Result, disk,
-    journal::{Reader, segment::Parked},
+    journal::{Reader, marks::Marks, segment::Parked},
 };
 
 /// How much a follower reads before it lets its consumer have a turn, and how much is kept in memory.
@@ -20,20 +20,25 @@ const BATCH_BYTES: usize = 256 << 10;
 /// However many followers there are, they leave the writers their files and their threads.
 static READERS: Semaphore = Semaphore::const_new(16);
 
-/// The latest durable commits.
-#[derive(Clone, Default)]
+/// The latest durable commits, and where to find those before them.
+#[derive(Clone)]
 pub(super) struct Recent(Arc<Mutex<Kept>>);
 
-#[derive(Default)]
 struct Kept {
     /// Each with the place just after it.
     commits: VecDeque<(Bytes, Parked)>,
     bytes: usize,
+    marks: Marks,
 }
 
 impl Recent {
+    pub fn after(marks: Marks) -> Self {
+        Self(Arc::new(Mutex::new(Kept { commits: VecDeque::new(), bytes: 0, marks })))
+    }
+
     pub fn push(&self, commit: Bytes, after: Parked) {
-        let Kept { commits, bytes } = &mut *self.0.lock();
+        let Kept { commits, bytes, marks } = &mut *self.0.lock();
+        marks.note(after);
         *bytes += commit.len();
         commits.push_back((commit, after));
         while let Some((oldest, _)) = commits.pop_front_if(|_| *bytes > BATCH_BYTES) {
@@ -86,8 +91,9 @@ impl Cursor {
     }
 
     fn read(&mut self, end: u64) -> Result<Vec<Bytes>> {
-        let mut reader = match self.parked.take() {
-            Some(parked) => Reader::resume(&self.folder, parked)?,
+        let near = self.parked.take().or_else(|| self.recent.0.lock().marks.before(self.next));
+        let mut reader = match near {
+            Some(place) => Reader::resume(&self.folder, place)?.skip_to(self.next)?,
             None => Reader::open(&self.folder, self.next)?,
         };
         let (mut commits, mut bytes) = (Vec::new(), 0);
@@ -97,7 +103,7 @@ impl Cursor {
             commits.push(commit);
             self.next += 1;
         }
-        self.parked = Some(reader.park());
+        self.parked = Some(reader.place());
         Ok(commits)
     }
 }

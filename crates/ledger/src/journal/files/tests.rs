@@ -214,3 +214,21 @@ async fn only_a_commit_that_release_1_could_not_write_gets_a_segment_that_it_can
         assert_eq!([0, 1, 2].map(layout), [1, 2, 1]);
     }
 }
+
+#[tokio::test]
+async fn a_follower_starts_near_its_commit_and_not_at_the_top_of_the_segment() {
+    let (folder, commit) = (TempDir::new().unwrap(), |fill| Bytes::from(vec![fill; 100_000]));
+    let written = FileJournal::with_segment_bytes(folder.path(), 1 << 20).unwrap();
+    for fill in 0..20 {
+        written.append(fill.into(), commit(fill)).await.unwrap();
+    }
+    let journals = [written, FileJournal::open(folder.path()).unwrap()];
+    let first = File::options().write(true).open(segment::path(folder.path(), 0)).unwrap();
+    first.write_all_at(b"only a reader from the top meets this", 1000).unwrap();
+    for journal in journals {
+        assert!(journal.follow(2).try_next().await.is_err());
+        for fill in 3..20 {
+            assert!(journal.follow(fill.into()).try_next().await == Ok(Some(commit(fill))));
+        }
+    }
+}
