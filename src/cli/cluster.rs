@@ -174,14 +174,16 @@ async fn trim(cluster: &Cluster, archive: &Path, keep: u64) -> Result<Verdict> {
                 cluster.journal(&partition).follow(start),
                 Reader::open(&folder.journal(&partition), start)?,
             );
+            let mut parts = Vec::new();
             for sequence in start..until {
                 let commit = held.try_next().await?.context("the stream has ended")?;
                 ensure!(
                     commit == archived.expect_commit()?,
                     "commit {sequence} of {partition} is not the archive's, so it was not trimmed"
                 );
+                parts.extend(cluster.parts_of(&partition, &commit));
             }
-            cluster.trim(&partition, until).await?;
+            cluster.trim(&partition, until, parts).await?;
         }
         writeln!(Out, "{partition}: trimmed {} commits", until.saturating_sub(start))?;
     }

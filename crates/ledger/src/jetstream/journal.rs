@@ -87,16 +87,22 @@ impl Journal for StreamJournal {
 impl StreamJournal {
     /// A commit that the server would not take whole is stored in parts first, under its hash.
     async fn pack(&self, commit: Bytes) -> Result<(Option<usize>, Bytes)> {
+        let Some((hash, parts)) = self.split(&commit) else { return Ok((None, commit)) };
+        let count = parts.len();
+        for (subject, part) in parts {
+            self.cluster.save_note(subject, part).await?;
+        }
+        Ok((Some(count), hash.into()))
+    }
+
+    /// Its hash, and each part with its subject, unless the server takes it whole.
+    pub(super) fn split(&self, commit: &Bytes) -> Option<(String, Vec<(String, Bytes)>)> {
         let most =
             self.cluster.client().max_payload().saturating_sub(HEADER_BYTES).max(HEADER_BYTES);
-        if commit.len() <= most {
-            return Ok((None, commit));
-        }
-        let hash = leaf_hash(&commit).to_string();
-        for (number, part) in commit.chunks(most).enumerate() {
-            self.cluster.save_note(self.part(&hash, number), commit.slice_ref(part)).await?;
-        }
-        Ok((Some(commit.len().div_ceil(most)), hash.into()))
+        let hash = (commit.len() > most).then(|| leaf_hash(commit).to_string())?;
+        let parts = commit.chunks(most).map(|part| commit.slice_ref(part)).enumerate();
+        let parts = parts.map(|(number, part)| (self.part(&hash, number), part)).collect();
+        Some((hash, parts))
     }
 
     pub(super) async fn unpack(
@@ -120,7 +126,7 @@ impl StreamJournal {
         if leaf_hash(&commit).to_string() == hash {
             Ok(commit.into())
         } else {
-            Err(self.lost(sequence, "its parts do not add up to it"))
+            self.archived(sequence).await
         }
     }
 

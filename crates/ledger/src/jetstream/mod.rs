@@ -86,14 +86,27 @@ impl Cluster {
         Ok(held(&patiently(|| self.info(&stream)).await?))
     }
 
-    /// Drops the commits before `until`. Only the administrator's NATS user can.
-    pub async fn trim(&self, partition: &LogName, until: u64) -> Result<()> {
+    /// The subjects under which this commit's parts lie, if it is so large that it has any.
+    pub fn parts_of(&self, partition: &LogName, commit: &Bytes) -> Vec<String> {
+        let journal =
+            journal::StreamJournal { cluster: self.clone(), partition: partition.clone() };
+        let (_, parts) = journal.split(commit).unwrap_or_default();
+        parts.into_iter().map(|(subject, _)| subject).collect()
+    }
+
+    /// Drops the commits before `until`, and their `parts`. Only the administrator's NATS user can.
+    pub async fn trim(&self, partition: &LogName, until: u64, parts: Vec<String>) -> Result<()> {
         let stream = self
             .context
             .get_stream_no_info(streams::journal(partition))
             .await
             .map_err(unavailable)?;
-        stream.purge().sequence(until + 1).await.map(drop).map_err(unavailable)
+        stream.purge().sequence(until + 1).await.map_err(unavailable)?;
+        // Nobody may delete a note, but a later one on its subject takes its place.
+        for subject in parts {
+            self.save_note(subject, Bytes::new()).await?;
+        }
+        Ok(())
     }
 
     pub async fn checkpoints(&self, partition: &LogName) -> Result<Checkpoints> {

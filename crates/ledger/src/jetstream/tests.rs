@@ -111,6 +111,21 @@ async fn a_range_is_read_in_batches_and_singly_where_they_are_not_to_be_had() {
 }
 
 #[tokio::test]
+async fn trimming_gives_back_the_room_of_a_commits_parts() {
+    let (server, floor) = (Server::new().await, LogName::floor());
+    let (journal, cluster) = (server.open().await, server.cluster().await);
+    let commits = [1, 2].map(|fill| Bytes::from(vec![fill; 3 << 20]));
+    for (sequence, commit) in (0..).zip(commits.clone()) {
+        journal.append(sequence, commit).await.unwrap();
+    }
+    let mib = async || cluster.info(streams::NOTES).await.unwrap().state.bytes >> 20;
+    assert_eq!(mib().await, 6);
+    cluster.trim(&floor, 1, cluster.parts_of(&floor, &commits[0])).await.unwrap();
+    assert_eq!(mib().await, 3);
+    assert!(journal.follow(1).try_next().await.unwrap().as_ref() == Some(&commits[1]));
+}
+
+#[tokio::test]
 async fn a_batch_never_passes_over_a_commit_that_the_server_cannot_read() {
     let mut server = Server::new().await;
     let journal = server.open().await;
