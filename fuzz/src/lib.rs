@@ -5,6 +5,7 @@
 
 mod floor;
 mod ledger;
+mod sas;
 mod text;
 
 use std::{fs, path::Path};
@@ -17,7 +18,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 9] = [
     Target { name: "segment", check: ledger::segment, seeds: ledger::segments },
     Target { name: "journal", check: ledger::journal, seeds: ledger::edits },
     Target { name: "export", check: ledger::export, seeds: ledger::edits },
@@ -26,6 +27,7 @@ pub const TARGETS: [Target; 8] = [
     Target { name: "rules", check: text::rules, seeds: || files_in("rules") },
     Target { name: "rolls", check: text::rolls, seeds: text::roll_logs },
     Target { name: "frames", check: frames, seeds: || vec![Frame::seal(&KEY, 1, &Message::Poll)] },
+    Target { name: "sas", check: sas::line, seeds: sas::lines },
 ];
 
 const KEY: Key = Key([7; 32]);

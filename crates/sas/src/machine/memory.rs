@@ -1,0 +1,77 @@
+//! What a machine has to remember across a restart, and how much of that is safely saved.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use super::{cashless, exceptions, handpays, readings, settings, ticket_in, ticket_out};
+
+/// It holds tickets' numbers, so guard it as money. Nothing can rebuild it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    /// The latest number that was given to a cycle of any kind.
+    pub(super) cycles: u64,
+    pub(super) settings: settings::Settings,
+    pub(super) counts: readings::Counts,
+    pub(super) queue: exceptions::Queue,
+    pub(super) handpays: handpays::Handpays,
+    pub(super) ticket_in: Option<ticket_in::Cycle>,
+    pub(super) ticket_out: ticket_out::Tickets,
+    pub(super) cashless: cashless::Cashless,
+}
+
+/// One state of a machine's memory.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Revision(u64);
+
+pub(super) struct Tracked {
+    memory: Memory,
+    latest: Revision,
+    promised: Revision,
+    saved: Revision,
+}
+
+impl Deref for Tracked {
+    type Target = Memory;
+
+    fn deref(&self) -> &Memory {
+        &self.memory
+    }
+}
+
+impl Tracked {
+    pub fn new(memory: Memory) -> Self {
+        let (latest, promised, saved) = Default::default();
+        Self { memory, latest, promised, saved }
+    }
+
+    /// For a change that the table's log would bring about again, or whose loss only makes the host
+    /// read something twice.
+    pub fn note(&mut self) -> &mut Memory {
+        self.latest.0 += 1;
+        &mut self.memory
+    }
+
+    /// For any other change. No reply or order goes out until it is saved.
+    pub fn promise(&mut self) -> &mut Memory {
+        self.promised = Revision(self.latest.0 + 1);
+        self.note()
+    }
+
+    pub fn new_cycle(&mut self) -> u64 {
+        self.promise().cycles += 1;
+        self.cycles
+    }
+
+    pub fn unsaved(&self) -> Option<(Revision, &Memory)> {
+        (self.saved < self.latest).then_some((self.latest, &self.memory))
+    }
+
+    pub fn note_saved(&mut self, revision: Revision) {
+        self.saved = self.saved.max(revision);
+    }
+
+    pub fn has_kept_its_promises(&self) -> bool {
+        self.saved >= self.promised
+    }
+}
