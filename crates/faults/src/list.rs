@@ -55,6 +55,13 @@ impl Drop for Fault {
     }
 }
 
+/// So that a dashboard can tell a host that has no fault from one that does not report them.
+pub fn serve_metrics() {
+    for kind in [Kind::Log, Kind::Task, Kind::Dispute] {
+        kind.gauge().increment(0);
+    }
+}
+
 /// Each part that has failed, and why, oldest first.
 pub fn current() -> Vec<(String, String)> {
     FAULTS.lock().values().cloned().collect()

@@ -15,18 +15,29 @@ const RETRY_PERIOD: Duration = Duration::from_secs(5);
 pub(crate) struct Rebuild {
     books: Books,
     projections: Projections,
+    _outage: Outage,
+}
+
+/// A host that gives up its post has no history to be missing.
+struct Outage(metrics::Gauge);
+
+impl Drop for Outage {
+    fn drop(&mut self) {
+        self.0.set(0);
+    }
 }
 
 impl Rebuild {
     /// Waits until these projections have failed, and there is a cache to put new ones in.
     pub async fn after_failure(home: &CacheHome, old: Projections) -> Self {
-        let is_missing = metrics::gauge!("boxman_history_unavailable");
+        let outage = Outage(metrics::gauge!("boxman_history_unavailable"));
         loop {
             let (has_failed, cache) = (!old.0.is_sound(), home.current());
-            is_missing.set(u8::from(has_failed));
+            outage.0.set(u8::from(has_failed));
             if has_failed && cache.is_sound() {
                 tracing::warn!("the books are being rebuilt; reports and the day close wait");
-                return Self { books: Books::default(), projections: Projections(cache) };
+                let (books, projections) = (Books::default(), Projections(cache));
+                return Self { books, projections, _outage: outage };
             }
             sleep(LOOK_PERIOD).await;
         }

@@ -117,6 +117,7 @@ impl Status {
         certificates: Vec<(String, Credentials)>,
     ) -> Result<impl Future<Output = Result<()>> + use<>> {
         let metrics = PrometheusBuilder::new().set_buckets(&COMMIT_SECONDS)?.install_recorder()?;
+        boxman_faults::serve_metrics();
         let is_loopback =
             address.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
         let credentials = certificates

@@ -16,6 +16,7 @@ use boxman_accounting::AccountingService;
 use boxman_engine::{
     Cents, Dice, LogName, Moment, Seat, Spot,
     dome::{self, Close, Dome, Outcome, Source},
+    floor,
     table::{Action, Command, Table},
 };
 use boxman_ledger::{Clock, Key, Ledger, Log, SystemClock, Transaction};
@@ -117,6 +118,9 @@ pub(super) async fn write(folder: &Path, shape: &Shape) -> Result<u64> {
     bookkeeping.abort();
     // It ends only by being cancelled, and saves the books as it does.
     bookkeeping.await.unwrap_or(Ok(()))?;
+    // The next start holds its clock against the floor's last entry.
+    let floor = ledger.floor().context("the ledger has no floor")?;
+    floor.execute("floor", &floor::Command::Stop {}).await??;
     ledger.close().await?;
     Ok(entries)
 }
