@@ -156,7 +156,12 @@ mod tests {
         let (mut table, mut due, mut driven) =
             (table("bubble"), watcher(Pace::Casino), watcher(Pace::Driven));
         table.point = Number::new(6);
-        table.players.iter_mut().for_each(|(_, player)| player.seated = false);
+        // Only a contract bet stays up when its player leaves.
+        for (_, player) in table.players.iter_mut() {
+            let stack = player.stacks.remove(&Spot::Field).unwrap();
+            player.stacks.insert(Spot::Pass, stack);
+            player.seated = false;
+        }
         assert_eq!((due(&table, 7), driven(&table, 7)), (close(27, CloseCause::Timer), None));
         table.players.clear();
         assert_eq!((due(&table, 30), driven(&table, 30)), (Some((45, Command::ResetPuck)), None));

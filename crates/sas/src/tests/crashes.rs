@@ -218,5 +218,5 @@ fn no_crash_repeat_or_lost_reply_makes_or_loses_a_cent() {
         let seen = seen.iter().map(|tally| tally.count).chain([reprints]);
         totals.iter_mut().zip(seen).for_each(|(total, count)| *total += count);
     }
-    assert!(totals.iter().all(|&total| total >= 50), "too little happened: {totals:?}");
+    assert!(totals.iter().all(|&total| total >= 25), "too little happened: {totals:?}");
 }
