@@ -1,7 +1,9 @@
 // Two people confirm the date in the console, and go back from it when it turns out wrong.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Clerk } from "./console-clerk.js";
 import { Floor } from "./floor.js";
 
@@ -28,10 +30,20 @@ async function giveDate(floor, hours, expected) {
   assert.equal(await other.page.locator("#ended").count(), 0);
 }
 
+/** The cage takes a date up a moment after it is confirmed, and until then there is nothing to undo. */
+async function awaitNewDay(floor) {
+  const listing = ["ledger", floor.data, "--log", "accounting", "--event", "day_turned"];
+  for (let tries = 0; execFileSync(process.env.BOXMAN, listing).length === 0; tries++) {
+    assert.ok(tries < 300, "the cage's day has not turned");
+    await sleep(200);
+  }
+}
+
 test("two people confirm a date, and go back from it", () =>
   Floor.open(async (floor) => {
     // Each clock reads about six in the evening, so that no day turns under the test.
     const evening = 18 - new Date().getUTCHours();
     await giveDate(floor, evening + 24 * 40, "confirm that it is gaming day");
+    await awaitNewDay(floor);
     await giveDate(floor, evening + 24, "go back from a wrong date");
   }));
