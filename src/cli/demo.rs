@@ -59,6 +59,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         None => tempfile::Builder::new().prefix("boxman-demo-").tempdir()?.keep(),
     };
     let mut floor = open(&args, &folder).await?;
+    let as_found = floor.as_found().await?;
     print_addresses(&floor, &folder).await?;
 
     let spares_two = args.tables.is_none() && args.rolls.is_none();
@@ -68,6 +69,7 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         floor.terminal.clone(),
         floor.directory.clone(),
         floor.tables.clone(),
+        as_found,
         crowd,
         args.rolls,
         args.seed,
@@ -81,7 +83,12 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
         shown = summary.keep_showing() => shown.map(|()| false),
     };
     let ending = match played_out {
-        Ok(played_out) => summary.show_last().await.map(|books| played_out.then_some(books)),
+        Ok(true) => summary.show_last().await.map(Some),
+        // A stop is clean even if a table is between owners just then, and so cannot be shown.
+        Ok(false) => match summary.show_last().await {
+            Err(error) if !demo::may_pass(&error) => Err(error),
+            _ => Ok(None),
+        },
         Err(error) => Err(error),
     };
     match (ending, floor.stop().await) {

@@ -68,7 +68,8 @@ impl SeatClient {
         Ok(Ok(Self {
             terminal: terminal.clone(),
             token: response.token,
-            next_sequence: player.next_sequence,
+            // A session that has ended already has no view, and its first command is told so.
+            next_sequence: player.next_sequence.max(1),
             table,
             player,
             tickets: None,

@@ -12,9 +12,11 @@ use tokio::{
     task::JoinSet,
     time::{Instant, sleep, timeout},
 };
-use tonic::{Code, Status, Streaming, transport::Channel};
+use tonic::{Status, Streaming, transport::Channel};
 
-use super::{attendant::Attendant, may_pass, patiently, player::Player, strategy::Strategy};
+use super::{
+    attendant::Attendant, is_gone, may_pass, patiently, player::Player, strategy::Strategy,
+};
 
 /// How long the crew keeps its hands off Roll for a person who has not pressed it.
 const COURTESY: Duration = Duration::from_secs(12);
@@ -42,9 +44,6 @@ async fn rules_of(mut terminal: TerminalClient<Channel>, table: &str) -> Result<
 
 /// A player whom staff cash out in the middle of a round sits down again for the next.
 fn or_gone(played: Result<bool>) -> Result<bool> {
-    let is_gone = |error: &anyhow::Error| {
-        error.downcast_ref().is_some_and(|status: &Status| status.code() == Code::NotFound)
-    };
     played.or_else(|error| if is_gone(&error) { Ok(false) } else { Err(error) })
 }
 

@@ -21,7 +21,7 @@ use boxman_retry::Retry;
 use crew::Crew;
 pub use summary::Summary;
 use tokio::task::JoinSet;
-use tonic::transport::Channel;
+use tonic::{Code, Status, transport::Channel};
 pub use venue::Venue;
 
 /// Where the simulated players sit.
@@ -46,8 +46,14 @@ impl Crowd {
 
 /// Whether it is a call that timed out or was cut off. The demo ends for a floor that has failed,
 /// which its caller watches for, but never for one that is slow.
-fn may_pass(error: &anyhow::Error) -> bool {
+pub(crate) fn may_pass(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_some_and(is_transient)
+}
+
+/// Whether a player's session has ended or moved on without them, as when staff cash the seat out.
+fn is_gone(error: &anyhow::Error) -> bool {
+    let code = error.downcast_ref().map(Status::code);
+    matches!(code, Some(Code::NotFound | Code::AlreadyExists))
 }
 
 async fn patiently<T, Attempt: Future<Output = Result<T>>>(
@@ -57,24 +63,23 @@ async fn patiently<T, Attempt: Future<Output = Result<T>>>(
 }
 
 /// Plays the crowd's tables through the seat API: at a human pace without end, or flat out for
-/// `rolls` more.
+/// `rolls` more. Only those who were seated in `as_found` can be sent home.
 pub async fn play(
     terminal: TerminalClient<Channel>,
     directory: Arc<dyn Directory>,
     tables: Vec<(LogName, u64)>,
+    as_found: Vec<v1::TableView>,
     crowd: Crowd,
     rolls: Option<u64>,
     seed: Option<u64>,
 ) -> Result<()> {
     let mut luck = seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
     let mut crews = JoinSet::new();
-    let list = || async { Ok(terminal.clone().list_tables(v1::ListTablesRequest {}).await?) };
-    let views = patiently(list).await?.into_inner().tables;
     for (place, (table, rolled)) in tables.into_iter().enumerate() {
         let (terminal, luck, goal) =
             (terminal.clone(), luck.fork(), rolls.map(|more| rolled.saturating_add(more)));
         let (size, view) =
-            (crowd.at(place), views.iter().find(|view| view.table == table.as_str()));
+            (crowd.at(place), as_found.iter().find(|view| view.table == table.as_str()));
         let seats = view.into_iter().flat_map(|view| &view.seats).skip(size);
         let spare: Vec<_> = seats.filter(|seat| seat.taken).map(|seat| seat.seat).collect();
         let attendant = Attendant(directory.clone());
@@ -82,7 +87,9 @@ pub async fn play(
             let played = async {
                 for seat in spare {
                     let seat = read("seat", seat)?;
-                    patiently(|| player::send_home(&terminal, table.as_str(), seat)).await?;
+                    let sent = patiently(|| player::send_home(&terminal, table.as_str(), seat));
+                    sent.await
+                        .or_else(|error| if is_gone(&error) { Ok(()) } else { Err(error) })?;
                 }
                 if size == 0 {
                     return Ok(());

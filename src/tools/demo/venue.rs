@@ -1,13 +1,14 @@
 //! Where a demo runs: in this process, or as separate ones on NATS.
 
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use boxman_engine::{LogName, floor::Role};
 use boxman_proto::{
-    Directory,
-    v1::{accounting_client::AccountingClient, terminal_client::TerminalClient},
+    Directory, is_transient,
+    v1::{self, accounting_client::AccountingClient, terminal_client::TerminalClient},
 };
+use boxman_retry::Retry;
 use tonic::transport::Channel;
 
 use crate::{
@@ -63,6 +64,13 @@ impl Venue {
             links.push((login, recover(caller, login, role).await?));
         }
         Ok(links)
+    }
+
+    /// Ask before the floor's address is given out, so that whoever is seated is from an earlier demo.
+    pub async fn as_found(&self) -> Result<Vec<v1::TableView>> {
+        let list = || async { self.terminal.clone().list_tables(v1::ListTablesRequest {}).await };
+        let retry = Retry::every(Duration::from_secs(1)).up_to(Duration::from_secs(30));
+        Ok(retry.run(list, is_transient).await?.into_inner().tables)
     }
 
     pub async fn failure(&mut self) -> anyhow::Error {

@@ -23,7 +23,8 @@ async fn the_players_go_on_after_calls_time_out_and_streams_are_cut() {
     let channel = Channel::from_shared(format!("http://{}", link.local_addr().unwrap())).unwrap();
     let terminal = TerminalClient::new(channel.timeout(Duration::from_secs(1)).connect_lazy());
     let (directory, crowd) = (Arc::new(floor.directory()), Crowd::new(2, 1, false));
-    let playing = play_demo(terminal, directory, floor.tables.clone(), crowd, Some(1 << 40), None);
+    let tables = floor.tables.clone();
+    let playing = play_demo(terminal, directory, tables, Vec::new(), crowd, Some(1 << 40), None);
 
     let mishaps = async {
         for _ in 0..3 {
