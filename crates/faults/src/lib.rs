@@ -6,4 +6,4 @@ mod supervise;
 
 pub use list::{Fault, Kind, current, serve_metrics};
 pub use panics::{Panic, TRIPWIRE, catch, caught, trip};
-pub use supervise::{Task, count_failure};
+pub use supervise::{Task, count_failure, on_thread};

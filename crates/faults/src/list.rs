@@ -19,6 +19,8 @@ pub enum Kind {
     Task,
     /// Accounting disputes a table.
     Dispute,
+    /// A host's secret does not fit the ledger.
+    Secret,
 }
 
 impl Kind {
@@ -27,6 +29,7 @@ impl Kind {
             Self::Log => "log",
             Self::Task => "task",
             Self::Dispute => "dispute",
+            Self::Secret => "secret",
         };
         metrics::gauge!("boxman_faults", "kind" => kind)
     }
@@ -57,7 +60,7 @@ impl Drop for Fault {
 
 /// So that a dashboard can tell a host that has no fault from one that does not report them.
 pub fn serve_metrics() {
-    for kind in [Kind::Log, Kind::Task, Kind::Dispute] {
+    for kind in [Kind::Log, Kind::Task, Kind::Dispute, Kind::Secret] {
         kind.gauge().increment(0);
     }
 }

@@ -11,7 +11,7 @@ use std::{
 use futures_util::FutureExt;
 use tokio::time::sleep;
 
-use crate::{Fault, Kind, caught, trip};
+use crate::{Fault, Kind, catch, caught, trip};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -26,7 +26,26 @@ pub struct Task {
 
 /// Adds to the count of a task's failures. An alert sees it rise only if it has been served at zero.
 pub fn count_failure(task: &'static str, count: u64) {
-    metrics::counter!("boxman_task_failures_total", "task" => task).increment(count);
+    failures_of(task).increment(count);
+}
+
+fn failures_of(task: &'static str) -> metrics::Counter {
+    metrics::counter!("boxman_task_failures_total", "task" => task)
+}
+
+/// Runs a check once, on a thread of its own. If it panics or gets no thread, that is logged and counted.
+pub fn on_thread(task: &'static str, check: impl FnOnce() + Send + 'static) {
+    let failures = failures_of(task);
+    failures.increment(0);
+    let failed = move |why: &dyn Display| {
+        tracing::error!("the {task} task has failed, and will be run at the next start: {why}");
+        failures.increment(1);
+    };
+    let report = failed.clone();
+    let run = move || catch(check).unwrap_or_else(|panic| report(&panic));
+    if let Err(error) = std::thread::Builder::new().name(task.into()).spawn(run) {
+        failed(&error);
+    }
 }
 
 impl Task {

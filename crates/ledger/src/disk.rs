@@ -72,8 +72,8 @@ pub(crate) fn list(path: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Runs disk work where it cannot hold up other tasks.
-pub(crate) async fn blocking<T: Send + 'static>(
+/// Runs disk work where it cannot hold up other tasks. A simulation keeps it on its own thread.
+pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     if GATES.get().is_some() {

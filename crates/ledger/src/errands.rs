@@ -25,12 +25,10 @@ impl<M: Logged> Log<M> {
                 }
             }
             tokio::select! {
-                            biased;
-                            Some(done) = running.next() => {
-             begun.remove(&done?);
+                biased;
+                Some(done) = running.next() => drop(begun.take(&done?)),
+                changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
             }
-                            changed = changes.changed() => changed.map_err(|_| LedgerError::Closed)?,
-                        }
         }
     }
 }

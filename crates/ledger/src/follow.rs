@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use boxman_engine::LogName;
 use boxman_proto::{Logged, v1};
 use bytes::Bytes;
 use futures_util::{
@@ -18,7 +17,7 @@ use crate::{LedgerError, Log, Result, recovery::readable_entries};
 pub(crate) const LANDMARK_INTERVAL: u64 = 1024;
 pub(crate) const LANDMARKS: &str = "landmark/";
 
-pub(crate) fn landmark_key(log: &LogName, index: u64) -> String {
+pub(crate) fn landmark_key(log: &str, index: u64) -> String {
     format!("{LANDMARKS}{log}/{index}")
 }
 
@@ -98,25 +97,31 @@ impl<M: Logged> Log<M> {
         Ok(checked.boxed())
     }
 
-    /// A commit to look for an entry from. A cache that was replaced has lost its landmarks, and the
-    /// first search that misses one puts back all those on its way.
+    /// A commit to look for an entry from. A cache that was replaced has lost its landmarks. A search
+    /// starts from the last that this log has, and puts back every log's on its way.
     async fn commit_before(&self, index: u64) -> Result<u64> {
-        let (site, landmark) = (&self.0.site, index - index % LANDMARK_INTERVAL);
-        let (cache, key) = (site.cache.current(), |index| landmark_key(self.name(), index));
-        let noted = self.0.tip.lock().now.landmarks.get(&landmark).copied();
-        if let Some(commit) = noted.or_else(|| cache.get(&key(landmark))) {
-            return Ok(commit);
-        }
-        let mut commits = site.writer.journal.read(0).await?;
+        let (site, name) = (&self.0.site, self.name().as_str());
+        let (cache, landmark) = (site.cache.current(), index - index % LANDMARK_INTERVAL);
+        let noted = |index| {
+            let unsaved = self.0.tip.lock().now.landmarks.get(&index).copied();
+            Some((index, unsaved.or_else(|| cache.get(&landmark_key(name, index)))?))
+        };
+        let mut earlier = (0..=index / LANDMARK_INTERVAL).rev().map(|it| it * LANDMARK_INTERVAL);
+        let first = match earlier.find_map(noted) {
+            Some((found, commit)) if found == landmark => return Ok(commit),
+            nearest => nearest.map_or(0, |(_, commit)| commit),
+        };
+        let mut commits = site.writer.journal.read(first).await?;
         while let Some((sequence, commit)) = commits.try_next().await? {
-            for entry in readable_entries(commit).filter(|entry| entry.log == self.name().as_str())
-            {
+            let mut is_found = false;
+            for entry in readable_entries(commit) {
                 if entry.index.is_multiple_of(LANDMARK_INTERVAL) {
-                    cache.put([(key(entry.index), sequence.encode_to_vec())]);
+                    cache.put([(landmark_key(&entry.log, entry.index), sequence.encode_to_vec())]);
                 }
-                if entry.index == landmark {
-                    return Ok(sequence);
-                }
+                is_found |= entry.log == name && entry.index == landmark;
+            }
+            if is_found {
+                return Ok(sequence);
             }
         }
         Err(self.unreadable(format!("entry {landmark} is not in its journal")))

@@ -15,10 +15,9 @@ use boxman_engine::{
 use boxman_proto::{Logged, v1};
 use futures_util::TryStreamExt;
 use parking_lot::Mutex;
-use prost::Message;
 use tokio::time::Instant;
 
-use crate::{Clock, Log, Result, Transaction, journal::Journal};
+use crate::{Clock, Log, Result, Transaction, journal::Journal, recovery::readable_entries};
 
 /// The greatest gap or leap, in microseconds, that is believed without two people.
 pub const LONGEST_GAP: i64 = 3 * 24 * 3_600_000_000;
@@ -109,8 +108,7 @@ impl HeldClock {
     pub async fn follow_end_of(&self, journal: &dyn Journal, commits: u64) -> Result<()> {
         for sequence in (0..commits).rev() {
             let commit = journal.read(sequence).await?.try_next().await?.unwrap_or_default().1;
-            let last = v1::Commit::decode(commit).unwrap_or_default().entries.pop();
-            if let Some(entry) = last.and_then(|stored| v1::Entry::decode(stored).ok()) {
+            if let Some(entry) = readable_entries(commit).last() {
                 self.follow(Moment(entry.time), &[]);
                 break;
             }

@@ -46,7 +46,7 @@ pub use boxman_tlog::{
 pub use cache::{Cache, CacheHome, Order};
 pub use clock::{Calendar, Clock, SystemClock, check_gaming_day};
 pub use cut::{Cut, End};
-pub use disk::{Access, create_folder, replace as write_file};
+pub use disk::{Access, blocking, create_folder, replace as write_file};
 pub use error::LedgerError;
 pub use folder::{Folder, all_partitions, partitions_of};
 pub use held::{LONGEST_GAP, Reading};

@@ -213,8 +213,8 @@ impl<M: Logged> Restored<M> {
     /// What the cache should hold of this log.
     pub fn cache_entries(&mut self, name: &LogName) -> Vec<(String, Vec<u8>)> {
         let landmarks = std::mem::take(&mut self.landmarks).into_iter();
-        let landmarks =
-            landmarks.map(|(index, commit)| (landmark_key(name, index), commit.encode_to_vec()));
+        let landmarks = landmarks
+            .map(|(index, commit)| (landmark_key(name.as_str(), index), commit.encode_to_vec()));
         landmarks.chain([(log_key(name.as_str()), self.snapshot().encode_to_vec())]).collect()
     }
 

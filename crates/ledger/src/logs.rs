@@ -63,7 +63,7 @@ impl<M: Logged> Logs<M> {
             let emptiest =
                 self.partitions.iter().min_by_key(|partition| partition.logs.read().len());
             if let (None, Some(partition)) = (self.get(name.as_str()), emptiest) {
-                partition.create(&name, self.charter, machine);
+                partition.create(&name, self.charter, machine)?;
             }
         }
         for partition in self.partitions.iter() {

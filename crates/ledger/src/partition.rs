@@ -46,7 +46,7 @@ pub(crate) struct Partition<M> {
     pub cluster: Option<Cluster>,
     /// Gets them in place of the file.
     pub host: Option<Arc<dyn Host>>,
-    pub saved: Mutex<Saved>,
+    pub saved: Arc<Mutex<Saved>>,
 }
 
 /// What has been written about the logs so far.
@@ -59,10 +59,10 @@ pub(crate) struct Saved {
 
 /// What one cache has been given.
 pub(crate) struct Snapshots {
-    cache: Cache,
+    pub cache: Cache,
     /// Each log's size in its snapshot.
-    sizes: BTreeMap<String, u64>,
-    pace: Pace,
+    pub sizes: BTreeMap<String, u64>,
+    pub pace: Pace,
 }
 
 impl Snapshots {
@@ -124,15 +124,16 @@ impl<M: Logged> Partition<M> {
     }
 
     /// Gives the log if it exists. A new one is not durable until the next [`save`](Self::save).
-    pub fn create(&self, name: &LogName, charter: Charter, machine: M) -> Log<M> {
+    pub fn create(&self, name: &LogName, charter: Charter, machine: M) -> Result<Log<M>> {
         let version = charter.version.max(self.site.floor_version.get());
         let charter = Charter { version, ..charter };
         let create = || Log::create(name.clone(), Arc::clone(&self.site), charter, machine);
-        self.logs.write().entry(name.clone()).or_insert_with(create).clone()
+        let mut logs = self.logs.write();
+        self.site.writer.admit(|| logs.entry(name.clone()).or_insert_with(create).clone())
     }
 
     pub async fn save(&self, what: Save) -> Result<()> {
-        let mut saved = self.saved.lock().await;
+        let mut saved = Arc::clone(&self.saved).lock_owned().await;
         if saved.is_withheld {
             return Ok(());
         }
@@ -179,7 +180,8 @@ impl<M: Logged> Partition<M> {
         let (mut checkpoints, key) = (saved.checkpoints.clone(), self.key.clone());
         let (file, cache) = (self.checkpoint_file.clone(), saved.snapshots.cache.clone());
         let host = self.host.clone();
-        let checkpoints = disk::blocking(move || {
+        // The lock goes with the work, which outlasts a caller who is cancelled. Two at once would share a draft.
+        let (checkpoints, mut saved) = disk::blocking(move || {
             for (log, floor, tree) in trees {
                 checkpoints.insert(log.clone(), Checkpoint::sign(floor, &log, &tree, &key));
             }
@@ -194,7 +196,7 @@ impl<M: Logged> Partition<M> {
             if what != Save::Checkpoints {
                 cache.flush();
             }
-            Ok(checkpoints)
+            Ok((checkpoints, saved))
         })
         .await?;
         if let Some(cluster) = &self.cluster {

@@ -28,6 +28,11 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
+    /// For a new writer, who found a snapshot of `stored` bytes and `read` more in the journal.
+    pub fn after_recovery(stored: u64, read: u64) -> Self {
+        Self { due_at: (stored / BYTES_PER_JOURNAL_BYTE).saturating_sub(read) }
+    }
+
     pub fn is_due(&self, journal_bytes: u64) -> bool {
         journal_bytes >= self.due_at
     }

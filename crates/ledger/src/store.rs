@@ -20,7 +20,7 @@ use crate::{
     jetstream::Cluster,
     journal::{FileJournal, Journal},
     keys,
-    partition::{Partition, Save, Saved, Site, Snapshots},
+    partition::{Partition, Save, Saved, Site},
     recovery::{Recovered, recover},
     simulated::{Host, scheduled},
     writer::Writer,
@@ -147,7 +147,7 @@ impl Store {
         let charter = new_charter::<Floor>(self.options.version, id, self.options.mode, &key);
         self.check_charters(&recovered, charter, &key)?;
         let partition = self.start(recovered, key.clone(), &calendar).await?;
-        partition.create(&name, charter, floor);
+        partition.create(&name, charter, floor)?;
         partition.save(Save::Checkpoints).await?;
         let added = tokio::sync::watch::Sender::new(());
         Ok(Logs { partitions: [partition].into(), floor: None, charter, key, added })
@@ -265,7 +265,8 @@ impl Store {
         key: Key,
         calendar: &Calendar,
     ) -> Result<Arc<Partition<M>>> {
-        let Recovered { name, journal, checkpoints, logs, commits, epoch, .. } = recovered;
+        let Recovered { name, journal, checkpoints, logs, commits, epoch, snapshots, .. } =
+            recovered;
         let mut clock = Arc::clone(&self.clock);
         if name == LogName::floor() {
             clock = HeldClock::new(Arc::clone(&self.options.clock));
@@ -292,17 +293,13 @@ impl Store {
         let logs = logs
             .into_iter()
             .map(|(name, log)| (name.clone(), Log::resume(name, Arc::clone(&site), log)));
+        let is_withheld = self.options.gap.is_some();
         let partition = Arc::new(Partition {
             logs: RwLock::new(logs.collect()),
             checkpoint_file: self.folder.checkpoints(&name),
             cluster: self.cluster().cloned(),
             host: self.host().cloned(),
-            saved: Saved {
-                checkpoints,
-                snapshots: Snapshots::none_in(self.cache.current()),
-                is_withheld: self.options.gap.is_some(),
-            }
-            .into(),
+            saved: Arc::new(Saved { checkpoints, snapshots, is_withheld }.into()),
             name,
             site,
             key,

@@ -39,8 +39,7 @@ impl CacheHome {
             let rows = kept.or_else(|| folder::open_empty(&path));
             let cache = Cache { folder: Some(Arc::clone(&path)), rows: Arc::new(rows.into()) };
             let checked = cache.clone();
-            // If no thread can be had, each row is still checked when it is used.
-            let _ = std::thread::Builder::new().spawn(move || check(&checked));
+            boxman_faults::on_thread("cache-check", move || check(&checked));
             cache
         })
     }

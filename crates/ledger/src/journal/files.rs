@@ -88,8 +88,7 @@ impl FileJournal {
         let tail = Arc::new(Mutex::new(tail));
         if unchecked > 0 {
             let (own, tail) = (folder.to_owned(), Arc::downgrade(&tail));
-            let check = move || check_older(&own, unchecked, &tail);
-            std::thread::Builder::new().spawn(check).at(folder)?;
+            boxman_faults::on_thread("journal-check", move || check_older(&own, unchecked, &tail));
         }
         Ok(Self { folder: folder.to_owned(), tail, end: follower, recent })
     }

@@ -23,7 +23,8 @@ use crate::{
     checkpoint::Checkpoints,
     journal::Journal,
     log::Restored,
-    snapshot::{log_key, partition_key},
+    partition::Snapshots,
+    snapshot::{Pace, log_key, partition_key},
 };
 
 pub(crate) struct Recovered<M> {
@@ -35,6 +36,8 @@ pub(crate) struct Recovered<M> {
     pub epoch: u64,
     /// How much of the journal has been read.
     pub bytes: u64,
+    /// What the cache held when recovery began, which a takeover need not write again.
+    pub snapshots: Snapshots,
     last_commit: Bytes,
 }
 
@@ -55,7 +58,17 @@ impl<M: Logged> Recovered<M> {
 
     /// Takes in later commits. Their links are checked now, and their checkpoints at a takeover.
     pub async fn read_on(self) -> Result<Self> {
-        let Self { name, journal, checkpoints, logs, commits, epoch, bytes, last_commit } = self;
+        let Self {
+            name,
+            journal,
+            checkpoints,
+            logs,
+            commits,
+            epoch,
+            bytes,
+            last_commit,
+            snapshots,
+        } = self;
         if journal.end().await? < commits {
             return Err(LedgerError::Behind { log: name, why: "its journal has shrunk".into() });
         }
@@ -63,7 +76,7 @@ impl<M: Logged> Recovered<M> {
         let fresh = Replay::new(&name, &checkpoints, None);
         let mut replay = Replay { logs, commits, epoch, bytes, last_commit, ..fresh };
         replay.take_from(&*journal, commits).await?;
-        Ok(replay.finish(journal))
+        Ok(replay.finish(journal, snapshots))
     }
 }
 
@@ -85,11 +98,11 @@ pub(crate) async fn recover<M: Logged>(
     gap: Option<&Gap>,
 ) -> Result<Recovered<M>> {
     let replay = || Replay::new(&name, &checkpoints, gap);
-    let replay = match replay().after_snapshot(&*journal, cache).await {
+    let (replay, snapshots) = match replay().after_snapshot(&*journal, cache).await {
         Some(resumed) => resumed,
-        None => replay().whole(&*journal).await?,
+        None => (replay().whole(&*journal).await?, Snapshots::none_in(cache.clone())),
     };
-    Ok(replay.finish(journal))
+    Ok(replay.finish(journal, snapshots))
 }
 
 struct Replay<'a, M> {
@@ -110,22 +123,38 @@ impl<'a, M: Logged> Replay<'a, M> {
         Self { name, checkpoints, gap, logs, commits, epoch, bytes, last_commit }
     }
 
-    fn finish(self, journal: Arc<dyn Journal>) -> Recovered<M> {
+    fn finish(self, journal: Arc<dyn Journal>, snapshots: Snapshots) -> Recovered<M> {
         let Self { name, checkpoints, logs, commits, epoch, bytes, last_commit, .. } = self;
         let logs = logs.into_iter().filter_map(|(name, log)| Some((name, log.finish()?))).collect();
         let (name, checkpoints) = (name.clone(), checkpoints.clone());
-        Recovered { name, journal, checkpoints, logs, commits, epoch, bytes, last_commit }
+        Recovered {
+            name,
+            journal,
+            checkpoints,
+            logs,
+            commits,
+            epoch,
+            bytes,
+            snapshots,
+            last_commit,
+        }
     }
 
     /// `None` on any doubt. A real fault will show again, with its message, in the whole replay.
-    async fn after_snapshot(mut self, journal: &dyn Journal, cache: &Cache) -> Option<Self> {
+    async fn after_snapshot(
+        mut self,
+        journal: &dyn Journal,
+        cache: &Cache,
+    ) -> Option<(Self, Snapshots)> {
         let PartitionSnapshot { resume_from, covered, sizes } =
             cache.get(&partition_key(self.name))?;
-        for (name, size) in sizes {
+        let mut stored = 0;
+        for (name, &size) in &sizes {
             let snapshot =
-                cache.get::<LogSnapshot>(&log_key(&name)).filter(|log| log.size == size)?;
+                cache.get::<LogSnapshot>(&log_key(name)).filter(|log| log.size == size)?;
+            stored += snapshot.encoded_len() as u64;
             let mut log = Rebuilding::from_snapshot(snapshot)?;
-            log.note_root(self.checkpoints, &name);
+            log.note_root(self.checkpoints, name);
             self.logs.insert(name.parse().ok()?, log);
         }
         let covered = covered?;
@@ -137,7 +166,9 @@ impl<'a, M: Logged> Replay<'a, M> {
                 sequence + 1 == covered.commits && bookmark(sequence, &commit) == covered;
             self.take_commit(sequence, commit).ok()?;
         }
-        (is_this_history && self.check_checkpoints().is_ok()).then_some(self)
+        let pace = Pace::after_recovery(stored, self.bytes);
+        let snapshots = Snapshots { cache: cache.clone(), sizes, pace };
+        (is_this_history && self.check_checkpoints().is_ok()).then_some((self, snapshots))
     }
 
     async fn whole(mut self, journal: &dyn Journal) -> Result<Self> {

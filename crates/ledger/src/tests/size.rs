@@ -82,6 +82,24 @@ async fn a_large_snapshot_is_written_again_only_once_enough_has_changed() {
     assert!(second.len() == 1 && second != first);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_start_does_not_write_the_snapshot_that_it_has_just_read() {
+    let folder = TempDir::new().unwrap();
+    let (ledger, log) = open(Options::new(folder.path(), Mode::Demo)).await;
+    grow(&log, 1, 1 << 20).await;
+    ledger.close().await.unwrap();
+    drop(log);
+    let first = large_snapshots(&folder);
+
+    let (_ledger, log) = open(Options::new(folder.path(), Mode::Demo)).await;
+    grow(&log, 10, 1).await;
+    half_a_minute().await;
+    assert_eq!(large_snapshots(&folder), first);
+    grow(&log, 1000, 1).await;
+    half_a_minute().await;
+    assert_ne!(large_snapshots(&folder), first);
+}
+
 #[tokio::test]
 async fn a_standby_follows_from_memory_and_is_as_sparing() {
     let (folder, own) = (TempDir::new().unwrap(), TempDir::new().unwrap());
