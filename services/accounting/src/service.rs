@@ -6,14 +6,15 @@ use boxman_engine::{
     LogName,
     cage::{Cage, Command, Rejection, Voucher},
 };
-use boxman_faults::Task;
+use boxman_faults::{Fault, Task};
 use boxman_ledger::{Calendar, Ledger, LedgerError, Logs, Mode, SecretName};
 use boxman_proto::{Directory, Wire, read, v1};
 use futures_util::FutureExt;
 use tonic::{Request, Response, Status};
 
 use crate::{
-    bookkeeper::Bookkeeper, courier, numbers::ValidationNumber, players::Players, tries::Tries,
+    bookkeeper::Bookkeeper, courier, numbers::ValidationNumber, players::Players,
+    tagged::check_secret, tries::Tries,
 };
 
 pub(crate) type Reply<T> = Result<Response<T>, Status>;
@@ -30,6 +31,7 @@ pub struct Office {
     pub(crate) calendar: Calendar,
     pub(crate) mode: Mode,
     logs: Logs<Cage>,
+    _misfit: Option<Fault>,
 }
 
 impl Deref for AccountingService {
@@ -51,6 +53,7 @@ impl AccountingService {
         logs.create([(name.clone(), Cage::default())]).await?;
         let cage = logs.get(name.as_str()).ok_or(LedgerError::Closed)?;
         let secret = ledger.keys().secret(SecretName::Vouchers)?;
+        let _misfit = cage.read(|cage, _| check_secret(cage, &secret)).await?;
         let service = Self(Arc::new(Office {
             players: Players::new(ledger.private(&name), secret.clone()),
             keeper: Bookkeeper::open(ledger, cage, secret).await?,
@@ -59,6 +62,7 @@ impl AccountingService {
             calendar: Calendar::new(&ledger.registry().latest().await?.gaming_day)?,
             mode: ledger.mode(),
             logs,
+            _misfit,
         }));
         service.tell_tables().await;
         Ok(service)

@@ -1,5 +1,6 @@
 //! Keys and secrets: their backup, and what names one that is missing or does not fit the ledger.
 
+use boxman::host::Status;
 use boxman_engine::floor::Kind;
 use boxman_ledger::Keys;
 
@@ -46,6 +47,9 @@ async fn a_key_that_is_missing_foreign_or_from_before_a_rotation_is_named() {
     fails(keep(&unwritten), &[misfit]);
     fails(boxman(&[&"check", &"--config", &bundle]), &[misfit]);
     fails(boxman(&[&"backup", &data, &desk.fresh()]), &[misfit]);
+    let (floor, problems) = (casino.open().await, || Status::default().problems());
+    assert!(problems().contains("vouchers.secret: it does not fit 1 of 1"), "{}", problems());
+    casino.close(floor).await;
 
     // As from a cluster, whose ledger has no keys beside it.
     fs::remove_dir_all(data.join("keys")).unwrap();
