@@ -170,6 +170,7 @@ async fn story(people: People) -> Checked {
     match people.below(8) {
         0 | 1 => people.lose_the_dice().await?,
         2 | 3 => people.swap_a_journal().await?,
+        4 => people.believe_a_wrong_date().await?,
         _ => {}
     }
     until("the day closes", async || people.close_today().await).await?;

@@ -141,10 +141,10 @@ impl AccountingService {
         let life = self.keeper.registry.settings().voucher_days;
         let first = Day::new(day.get().saturating_sub(life + 1)).unwrap_or_default();
         // Half a year of vouchers is too much work for the threads that take bets.
-        let found = tokio::task::spawn_blocking(move || {
-            projections.vouch(find_expired(&projections, &calendar, (first, day), now))
+        let found = boxman_ledger::blocking(move || {
+            Ok(projections.vouch(find_expired(&projections, &calendar, (first, day), now)))
         });
-        found.await.map_err(|error| Status::internal(error.to_string()))?
+        found.await?
     }
 }
 

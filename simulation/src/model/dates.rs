@@ -49,6 +49,10 @@ impl Model {
         self.dates.fooled.contains_key(&self.dates.turn_backs.len())
     }
 
+    pub fn has_last_voucher_expired(&self) -> bool {
+        self.vouchers.keys().next_back().is_some_and(|last| self.dates.expired.contains_key(last))
+    }
+
     /// Whether every log is back on the true date.
     pub fn has_true_date(&self) -> bool {
         let Dates { turn_backs, taken, days, is_reinstating, .. } = &self.dates;

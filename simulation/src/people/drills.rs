@@ -13,6 +13,7 @@ use crate::{
     Check, Seen,
     failure::{Checked, require},
     model::Stage,
+    plan::DAY,
     run::{soon, until},
 };
 
@@ -35,12 +36,14 @@ impl People {
         soon("a player can bring money", seated).await
     }
 
-    /// Bets that others have left behind would roll in the middle of a drill. Bonus bets alone do not.
+    /// Bets that others have left behind would roll in the middle of a drill, and a handpay would be paid. Bonus bets alone stay.
     async fn await_empty_layout(&self, cabinet: usize) -> Checked {
         let is_empty = async || {
             self.look(cabinet, |it| {
                 let mut spots = it.players.values().flat_map(|player| player.stacks.keys());
-                it.stage == Stage::Betting && spots.all(|spot| spot.is_bonus())
+                it.stage == Stage::Betting
+                    && it.handpays.is_empty()
+                    && spots.all(|spot| spot.is_bonus())
             }) && self.model.lock().unfinished().is_empty()
         };
         until("the last bets are decided", is_empty).await
@@ -75,15 +78,19 @@ impl People {
             let is_taken = onlooker.redeem(voucher).await || onlooker.credit() != credit;
             require!(!is_taken, Contained, "money went into a table that has no dice");
             let is_first = self.plan.version == Version::FIRST && self.plan.upgrade.is_none();
-            if !(view.bets_closed && is_first) {
-                for player in [onlooker, bettor] {
-                    let paid = soon("credit leaves a table without dice", player.leave()).await?;
-                    require!(paid.is_some(), Contained, "a cash-out without dice gave no voucher");
-                }
+            if view.bets_closed && is_first {
+                return Ok(Some(bettor));
             }
-            Ok(())
+            for player in [onlooker, bettor] {
+                let paid = soon("credit leaves a table without dice", player.leave()).await?;
+                require!(paid.is_some(), Contained, "a cash-out without dice gave no voucher");
+            }
+            Ok(None)
         };
-        self.dice.down(self, without_dice).await?;
+        // A bet that wins stays up, and nothing would roll it while its player is seated.
+        if let Some(bettor) = self.dice.down(self, without_dice).await? {
+            soon("a player who had to wait for the dice can leave", bettor.leave()).await?;
+        }
         let is_back = async || {
             self.look(cabinet, |it| {
                 let has_departed = it.players.get(&session).is_some_and(|it| !it.is_seated);
@@ -92,6 +99,27 @@ impl People {
         };
         until("a table opens by itself, ends its round and pays its claims", is_back).await?;
         self.await_empty_layout(cabinet).await
+    }
+
+    /// Two people confirm a date that expires a voucher, and go back from it.
+    pub async fn believe_a_wrong_date(&self) -> Checked {
+        if !self.model.lock().can_turn_back() {
+            return Ok(());
+        }
+        let cabinet = self.any_cabinet();
+        for cabinet in 0..self.plan.cabinets.len() {
+            self.await_empty_layout(cabinet).await?;
+        }
+        let voucher = self.player_with_money(cabinet, 1).await?.leave().await.unwrap_or_default();
+        self.see(Seen::WrongCalendar, &"a drill");
+        // A process that started under the storm's wrong calendar would be slow to believe one near it.
+        self.calendar_error.store(60 * DAY, Relaxed);
+        let has_expired = async || self.model.lock().has_last_voucher_expired();
+        until("a wrong date expires a voucher", has_expired).await?;
+        self.calendar_error.store(0, Relaxed);
+        until("every log has the true date", async || self.model.lock().has_true_date()).await?;
+        let player = soon("a seat is free", Player::sit(self, cabinet, Seat::FIRST)).await?;
+        until("the voucher is good again", async || player.redeem(voucher.clone()).await).await
     }
 
     /// A table loses a cash-out that the cage has paid, and later gets its own journal back.

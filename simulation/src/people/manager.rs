@@ -14,6 +14,7 @@ use boxman_proto::{Wire, v1};
 use super::{People, ask, founder::managers};
 use crate::{
     Check,
+    model::Model,
     plan::{self, HOUR},
 };
 
@@ -23,12 +24,17 @@ impl People {
         loop {
             self.pause(100..2_500).await;
             if !self.is_stormy() {
-                return;
+                break;
             }
             match self.below(8) {
                 0 => _ = self.close_today().await,
                 _ => self.order(self.any_change()).await,
             }
+        }
+        // Few storms last long enough for a drop, its count and then this.
+        let recount = recount(&self.model.lock());
+        if let Some(recount) = recount {
+            self.order(recount).await;
         }
     }
 
@@ -81,14 +87,7 @@ impl People {
                 let (day, tables) = (Day::new(next).unwrap_or_default(), vec![table]);
                 Change::Cage { order: CageOrder::CloseWithout { day, tables, reason } }
             }
-            8 if let Some((&(cabinet, number), &was)) = model.first_boxes.last_key_value() => {
-                let (table, number) =
-                    (model.cabinets[cabinet].table.clone(), TransferNumber(number));
-                let (seat, counted) = (Seat::FIRST, was + Cents::dollars(1));
-                Change::Cage {
-                    order: CageOrder::Recount { table, number, seat, was, counted, reason },
-                }
-            }
+            8 if let Some(recount) = recount(&model) => recount,
             0 => Change::Table { table, order: TableOrder::VoidAndClose },
             1 | 2 => {
                 let (rules, voids) = (self.any_game(), !self.one_in(3));
@@ -125,6 +124,14 @@ impl People {
         }
         is_closed
     }
+}
+
+/// Of the latest count, if there has been one.
+fn recount(model: &Model) -> Option<Change> {
+    let (&(cabinet, number), &was) = model.first_boxes.last_key_value()?;
+    let (table, number) = (model.cabinets[cabinet].table.clone(), TransferNumber(number));
+    let (seat, counted, reason) = (Seat::FIRST, was + Cents::dollars(1), "a dispute".into());
+    Some(Change::Cage { order: CageOrder::Recount { table, number, seat, was, counted, reason } })
 }
 
 /// Whether it was approved.

@@ -72,6 +72,10 @@ impl WageringService {
         nats: Option<async_nats::Client>,
     ) -> Result<Infallible, LedgerError> {
         let (mut tasks, mut additions) = (JoinSet::new(), self.tables.additions());
+        // A partition with no table has nothing to ask the dice service.
+        while self.tables.all().is_empty() {
+            additions.changed().await.map_err(|_| LedgerError::Closed)?;
+        }
         let (dice, mut started) = (Arc::clone(&self.dice), BTreeSet::new());
         tasks.spawn(scheduled(
             async move { match Task::new("dice-watch").run(|| dice.run()).await {} },
