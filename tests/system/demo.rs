@@ -6,11 +6,18 @@ use std::{
     net::{SocketAddr, TcpStream},
     path::Path,
     sync::Arc,
+    time::Duration,
 };
 
-use boxman::host::{Options, Standalone};
+use boxman::{
+    host::{Options, Standalone},
+    tools::seat::SeatClient,
+};
 use boxman_dice::Software;
-use boxman_engine::table::{Event, Table};
+use boxman_engine::{
+    Cents, Seat,
+    table::{Action, Event, Table},
+};
 use boxman_ledger::Mode;
 use boxman_proto::v1::{self, terminal_client::TerminalClient};
 use rustix::process::Signal;
@@ -24,9 +31,9 @@ use tonic_reflection::pb::v1::{
 };
 
 use crate::support::{
-    Casino, in_repository,
+    Casino, TABLE, act, in_repository,
     ledger::{self, Partition},
-    process::{Running, boxman},
+    process::{Running, boxman, quiet_demo},
 };
 
 fn demo(folder: &Path, tables: &str, rolls: &str) {
@@ -125,6 +132,37 @@ async fn it_can_be_audited_while_it_runs_and_stops_cleanly_on_either_signal() {
         assert_eq!((report.findings, report.entries_not_checkpointed), (vec![], 0));
         rolls = report.rolls;
     }
+}
+
+#[tokio::test]
+async fn whoever_sits_down_as_soon_as_it_has_an_address_is_left_to_play() {
+    let folder = TempDir::new().unwrap();
+    for _ in 0..5 {
+        let mut demo = Running::logged(&mut quiet_demo(folder.path(), "0"));
+        let terminal = TerminalClient::new(demo.connect("terminal"));
+        // This client has the simulated players' key, so the demo could take it for one.
+        let mut player = SeatClient::sit(&terminal, TABLE, Seat::FIRST).await.unwrap().unwrap();
+        demo.announced("ledger");
+        for _ in 0..5 {
+            assert_eq!(act(&mut player, Action::BuyIn { amount: Cents::dollars(1) }).await, None);
+        }
+        assert_eq!(act(&mut player, Action::CashOut).await, None);
+        assert_eq!(player.tickets.unwrap().voucher.unwrap().amount, 500);
+        assert_eq!(demo.stop(Signal::TERM), Some(0));
+    }
+}
+
+#[test]
+fn it_stops_cleanly_at_any_moment() {
+    let folder = TempDir::new().unwrap();
+    for _ in 0..6 {
+        let mut demo = Running::busy_demo(folder.path());
+        demo.announced("terminal");
+        std::thread::sleep(Duration::from_millis(fastrand::u64(..300)));
+        assert_eq!(demo.stop(Signal::TERM), Some(0));
+    }
+    let report = ledger::audit(folder.path());
+    assert_eq!((report.findings, report.entries_not_checkpointed), (vec![], 0));
 }
 
 #[tokio::test]

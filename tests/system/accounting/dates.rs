@@ -5,11 +5,13 @@ use boxman_engine::{
     table::{Action, Refusal},
 };
 use boxman_proto::v1::{cage_task::Exclude, redeemed::Result as Redeemed};
+use metrics_exporter_prometheus::PrometheusBuilder;
 
 use super::*;
 use crate::{
     cluster::rig::{succeeds, until},
     console::managers,
+    containment::manual::await_alerts,
     evidence::{self, Desk},
     support::{
         ledger::{Partition, audit},
@@ -142,7 +144,8 @@ async fn believe_wrong_dates(casino: &Casino, clock: &SetClock) -> ([v1::Printed
 
 #[tokio::test]
 async fn two_people_go_back_from_a_wrong_date_that_version_1_believed() {
-    let [(casino, clock), _] = casinos();
+    let ([(casino, clock), _], recorder) = (casinos(), PrometheusBuilder::new().build_recorder());
+    let _metrics = metrics::set_default_local_recorder(&recorder);
     let (vouchers, account) = believe_wrong_dates(&casino, &clock).await;
     let (data, today) = (casino.folder.path(), [("date", "2026-03-10"), ("turns_back", "yes")]);
 
@@ -156,6 +159,7 @@ async fn two_people_go_back_from_a_wrong_date_that_version_1_believed() {
     assert_eq!(other.does("/date", &today[..1]).await, CONFIRMED);
     until("the day to be ahead", async || (activity(&floor).await.days_ahead == 362).then_some(()))
         .await;
+    await_alerts("A wrong date that was believed", &recorder).await;
     let mut seated = sit(&floor, TABLE, 1, 0).await;
     assert_eq!(
         draw(&floor, &seated, account, "4711", 5).await.objection(),

@@ -6,10 +6,11 @@ use boxman_ledger::{
     journal::{FileJournal, Journal},
 };
 use futures_util::stream::BoxStream;
+use metrics_exporter_prometheus::PrometheusBuilder;
 use prost::bytes::Bytes;
 
 use super::*;
-use crate::{cluster::rig::until, console::managers};
+use crate::{cluster::rig::until, console::managers, containment::manual::await_alerts};
 
 /// A journal on a disk that can be made to take no more.
 struct Failing(FileJournal, Arc<AtomicBool>);
@@ -50,7 +51,8 @@ async fn drops(floor: &Standalone, day: &str, span: Span) -> Vec<String> {
 
 #[tokio::test]
 async fn two_people_close_days_without_a_stopped_table_whose_figures_count_once_it_is_back() {
-    let (mut casino, clock) = casino();
+    let ((mut casino, clock), recorder) = (casino(), PrometheusBuilder::new().build_recorder());
+    let _metrics = metrics::set_default_local_recorder(&recorder);
     casino.open().await.stop().await.unwrap();
     let switch = fit_failing_disk(&mut casino);
     let floor = casino.open().await;
@@ -90,6 +92,7 @@ async fn two_people_close_days_without_a_stopped_table_whose_figures_count_once_
             .text()
             .contains("Table 1 has been outstanding since the close of 2026-03-08")
     );
+    await_alerts("A table that a day was closed without", &recorder).await;
     let closes = report(&floor, Kind::Close, "2026-03-09", Span::MonthToDate).await;
     assert_eq!(
         rows(&closes, 2, "Gaming day|Table|Outstanding since"),

@@ -11,7 +11,7 @@ use boxman_proto::v1::{
 use rustix::process::Signal;
 
 use super::rig::*;
-use crate::{kill::throws, support::ledger::Partition};
+use crate::{containment::manual::fire, kill::throws, support::ledger::Partition};
 
 async fn jetstream(rig: &Rig) -> async_nats::jetstream::Context {
     let cluster = rig.config("admin").cluster(Role::Admin).await.unwrap();
@@ -112,6 +112,8 @@ async fn play_resumes_after_every_loss_with_each_acknowledged_command_there_once
             .filter(|page| page.contains(" 503 ") && page.contains("4 of 4 are paused"))
     })
     .await;
+    let pages = || SERVICES.map(|host| rig.get(host, "/metrics"));
+    until("the alerts", async || fire("The NATS quorum", &pages()).then_some(())).await;
     NATS[..2].iter().for_each(|node| rig.start(node));
     resumes(&play, "a quorum came back").await;
 

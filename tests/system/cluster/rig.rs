@@ -22,6 +22,7 @@ use tokio::{sync::MutexGuard, task::JoinSet, time::sleep};
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
 
+pub use crate::support::{HANG, until};
 use crate::{
     kill::Bettor,
     support::{
@@ -34,9 +35,6 @@ pub const NATS: [&str; 3] = ["nats-1", "nats-2", "nats-3"];
 pub const SERVICES: [&str; 7] =
     ["terminal", "wagering-a", "wagering-b", "dice", "office-a", "office-b", "archive"];
 pub const TABLES: [&str; 4] = ["table-1", "table-2", "table-3", "table-4"];
-
-/// Only to end a test that would otherwise hang. Nothing is expected to take this long.
-pub const HANG: Duration = Duration::from_secs(150);
 
 pub static NATS_SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let found =
@@ -53,17 +51,6 @@ pub async fn turn() -> MutexGuard<'static, ()> {
 
 pub fn own_address() -> String {
     format!("127.{}.{}.1", fastrand::u8(1..255), fastrand::u8(1..255))
-}
-
-pub async fn until<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(value) = attempt().await {
-            return value;
-        }
-        assert!(started.elapsed() < HANG, "gave up waiting for {what}");
-        sleep(Duration::from_millis(50)).await;
-    }
 }
 
 pub fn succeeds(ran: Ran) -> String {

@@ -8,6 +8,7 @@ use rustix::process::Signal;
 
 use super::rig::*;
 use crate::{
+    containment::manual::fire,
     evidence::refuses,
     history::http,
     support::process::{Running, boxman},
@@ -87,6 +88,7 @@ async fn the_stores_limit_is_set_and_is_held_against_its_use_and_its_disk() {
     };
     assert_eq!((metric("store_bytes") >> 20, metric("store_limit_bytes")), (950, 1 << 30));
     assert!((1..metric("disk_bytes")).contains(&metric("disk_free_bytes")));
+    assert!(fire("A NATS store that is filling", &[Some(metrics.clone())]), "{metrics}");
     assert_eq!(watch.stop(Signal::TERM), Some(0));
 
     fill(0);

@@ -5,7 +5,9 @@ use std::{
     fs,
 };
 
-use crate::support::in_repository;
+use metrics_exporter_prometheus::PrometheusRecorder;
+
+use crate::support::{in_repository, until};
 
 fn read(path: &str) -> String {
     fs::read_to_string(in_repository(path)).unwrap()
@@ -49,6 +51,15 @@ pub fn fire(part: &str, pages: &[Option<String>]) -> bool {
         }))
     };
     let is_up = |series| samples(series).iter().any(|&(_, value)| value > 0.0);
+    let value = |series| samples(series).first().map_or(f64::NAN, |&(_, value)| value);
+    let is_past = |store, disk| {
+        value("boxman_nats_store_bytes") > store * value("boxman_nats_store_limit_bytes")
+            || value("boxman_nats_disk_free_bytes") < disk * value("boxman_nats_disk_bytes")
+    };
+    let most = |series: &str| samples(series).iter().map(|&(_, value)| value).fold(0.0, f64::max);
+    let lacks_a_replica = samples("boxman_stream_replicas_wanted")
+        .iter()
+        .any(|&(series, wanted)| most(&series.replace("_wanted", "_current")) < wanted);
     let owned = samples("boxman_post_owned");
     let is_served = |post| owned.iter().any(|&(other, value)| other == post && value > 0.0);
     // Each expression, as Prometheus would work it out.
@@ -67,9 +78,30 @@ pub fn fire(part: &str, pages: &[Option<String>]) -> bool {
         ),
         (r#"boxman_faults{kind="dispute"} > 0"#, is_up(r#"boxman_faults{kind="dispute"}"#)),
         ("increase(boxman_task_failures_total[10m]) > 0", is_up("boxman_task_failures_total")),
+        ("boxman_date_in_doubt == 1", is_up("boxman_date_in_doubt")),
+        ("boxman_gaming_days_ahead > 0", is_up("boxman_gaming_days_ahead")),
+        ("boxman_tables_outstanding > 0", is_up("boxman_tables_outstanding")),
+        ("rate(boxman_shed_total[5m]) > 0", is_up("boxman_shed_total")),
+        (
+            "max by (stream) (boxman_stream_replicas_current) < max by (stream) (boxman_stream_replicas_wanted)",
+            lacks_a_replica,
+        ),
+        (
+            "boxman_nats_store_bytes > 0.7 * boxman_nats_store_limit_bytes or boxman_nats_disk_free_bytes < 0.2 * boxman_nats_disk_bytes",
+            is_past(0.7, 0.2),
+        ),
+        (
+            "boxman_nats_store_bytes > 0.9 * boxman_nats_store_limit_bytes or boxman_nats_disk_free_bytes < 0.05 * boxman_nats_disk_bytes",
+            is_past(0.9, 0.05),
+        ),
     ]);
     let rules = rules();
     rows()[part].iter().all(|alert| conditions[rules[alert].as_str()])
+}
+
+/// The same for a floor that runs on this thread.
+pub async fn await_alerts(part: &str, recorder: &PrometheusRecorder) {
+    until(part, async || fire(part, &[Some(recorder.handle().render())]).then_some(())).await;
 }
 
 #[test]

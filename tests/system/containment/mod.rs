@@ -2,7 +2,7 @@
 
 mod demo;
 mod hosts;
-mod manual;
+pub mod manual;
 mod panics;
 mod tables;
 

@@ -5,7 +5,6 @@ use std::{
     io::{BufRead, BufReader, Lines, Write},
     path::Path,
     process::{Child, ChildStdout, Stdio},
-    time::Duration,
 };
 
 use boxman::host::{Options, Standalone};
@@ -18,23 +17,10 @@ use boxman_proto::{Wire, v1, v1::dice_client::DiceClient};
 use tempfile::TempDir;
 use tonic::{Status, transport::Channel};
 
+pub use crate::support::until;
 use crate::support::*;
 
 const DOME: &str = "dome-1";
-
-/// Only so that a broken test ends.
-pub async fn until<T>(what: &str, mut found: impl AsyncFnMut() -> Option<T>) -> T {
-    let search = async {
-        loop {
-            match found().await {
-                Some(found) => return found,
-                None => tokio::time::sleep(Duration::from_millis(10)).await,
-            }
-        }
-    };
-    let found = tokio::time::timeout(Duration::from_secs(60), search).await;
-    found.unwrap_or_else(|_| panic!("it never came: {what}"))
-}
 
 pub fn settings(bench: &Path) -> DomeSettings {
     DomeSettings {

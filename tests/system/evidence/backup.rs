@@ -7,6 +7,7 @@ use serde_json::json;
 use super::*;
 use crate::{
     cluster::rig::{NATS, NATS_SERVER, Rig, SERVICES, until},
+    containment::manual::fire,
     staff::{PASSWORD, Person, first_people},
     support::process::boxman_reading,
 };
@@ -281,6 +282,7 @@ async fn a_busy_cluster_is_exported_backed_up_lost_and_restored() {
         let (checked, metrics) = (check(), rig.get("terminal", "/metrics")?);
         let is_named = checked.out.contains("KV_boxman-leases has 2 of 3 current; nats-3 is down");
         let is_counted = metrics.contains("replicas_current{stream=\"KV_boxman-leases\"} 2");
+        let is_counted = is_counted && fire("One NATS node", &[Some(metrics)]);
         (checked.code == 1 && is_named && is_counted).then_some(())
     })
     .await;

@@ -44,7 +44,7 @@ impl Demo {
     fn start(folder: &Path, options: [&str; 2]) -> Self {
         let errors = NamedTempFile::new().unwrap();
         let mut demo = command(&[&"demo", &"--data", &folder, &"--tables", &"2", &"--port", &"0"]);
-        let mut process = Running::of(demo.args(options).stderr(errors.reopen().unwrap()));
+        let mut process = Running::logged_to(demo.args(options), errors.path());
         Self { terminal: TerminalClient::new(process.connect("terminal")), process, errors }
     }
 

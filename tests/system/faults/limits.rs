@@ -29,6 +29,7 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use super::{five_dollars, sit_down};
 use crate::{
     cluster::rig::{Rig, until},
+    containment::manual::fire,
     support::{
         process::{Running, boxman, program},
         *,
@@ -119,7 +120,7 @@ async fn a_flood_of_connections_or_calls_is_shed_and_leaves_the_ledger_its_files
     setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).unwrap();
     let (folder, mut demo) = (TempDir::new().unwrap(), Command::new("sh"));
     demo.args(["-c", "ulimit -n 1024; exec \"$0\" demo --players 0 --port 0 --data \"$1\""]);
-    let mut demo = Running::of(demo.arg(program()).arg(folder.path()));
+    let mut demo = Running::logged(demo.arg(program()).arg(folder.path()));
     let (address, console) = (demo.announced("terminal"), demo.announced("console"));
     let console = console.trim_start_matches("http://").trim_end_matches('/');
     let connect = || Channel::from_shared(format!("http://{address}")).unwrap().connect_lazy();
@@ -277,4 +278,5 @@ async fn a_live_seat_that_takes_too_much_is_refused_and_its_neighbour_is_not() {
     neighbour_plays().await;
     until("the seat to be served again", async || greedy.play(clear.clone()).await.ok()).await;
     assert!(rig.get(".", "/metrics").unwrap().contains("boxman_shed_total{limit=\"own_rate\"}"));
+    assert!(fire("A port at one of its [limits](limits.md)", &[rig.get(".", "/metrics")]));
 }

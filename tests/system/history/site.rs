@@ -1,7 +1,7 @@
 //! One of release 1's installations, served by the program under test.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{Read, Write},
     net::{TcpListener, TcpStream},
     process::Command,
@@ -100,7 +100,7 @@ impl Site {
     pub async fn serve_with(&self, environment: Vec<(&str, String)>) -> Running {
         let mut command = self.corpus.command(&format!("serve --config {}/boxman.toml", self.host));
         command.envs(environment);
-        let host = Running::of(command.stderr(File::create(self.corpus.path("log")).unwrap()));
+        let host = Running::logged_to(&mut command, &self.corpus.path("log"));
         let is_ready = |page: &String| page.starts_with("HTTP/1.1 200");
         until("the host to be ready", async || self.get("/ready").filter(is_ready)).await;
         host

@@ -17,11 +17,12 @@ use rustix::process::Signal;
 use super::{kept_json, play_on::check_carried_on, site::Site};
 use crate::{
     cluster::rig::until,
+    containment::manual::fire,
     evidence::Desk,
     support::{
         TABLE, act,
         ledger::{Partition, audit},
-        process::{Running, command},
+        process::{Running, quiet_demo},
     },
 };
 
@@ -73,7 +74,8 @@ fn check_cage(data: &std::path::Path, from: u64) -> usize {
 
 async fn await_doubt(site: &Site, is_doubted: bool) {
     let line = format!("\nboxman_date_in_doubt {}\n", u8::from(is_doubted));
-    until(&line, async || site.get("/metrics").filter(|page| page.contains(&line))).await;
+    let page = until(&line, async || site.get("/metrics").filter(|page| page.contains(&line)));
+    assert_eq!(fire("A host's clock, by days", &[Some(page.await)]), is_doubted);
 }
 
 #[tokio::test]
@@ -139,19 +141,7 @@ async fn a_demo_on_a_fast_or_a_slow_clock_prints_good_vouchers() {
     let (data, log, clock) = (desk.fresh(), desk.fresh(), FakeClock(desk.fresh()));
     for (printed, offset) in (1..).zip(["+0", "+365d", "-365d", "+0"]) {
         clock.set(offset);
-        let mut demo = command(&[
-            &"demo",
-            &"--data",
-            &data,
-            &"--tables",
-            &"1",
-            &"--players",
-            &"0",
-            &"--port",
-            &"0",
-        ]);
-        let mut demo =
-            Running::of(demo.envs(clock.environment()).stderr(fs::File::create(&log).unwrap()));
+        let mut demo = Running::logged_to(quiet_demo(&data, "0").envs(clock.environment()), &log);
         let terminal = TerminalClient::new(demo.connect("terminal"));
         let mut player = SeatClient::sit(&terminal, TABLE, Seat::FIRST).await.unwrap().unwrap();
         for action in [Action::BuyIn { amount: Cents::dollars(5) }, Action::CashOut] {

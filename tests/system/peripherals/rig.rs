@@ -5,7 +5,7 @@ use std::{
     io::{BufRead, BufReader, Write},
     process::{Child, Stdio},
     sync::mpsc,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use boxman_proto::v1::{
@@ -16,23 +16,13 @@ use rustix::process::Signal;
 use tempfile::TempDir;
 use tonic::{Status, transport::Channel};
 
+pub use crate::support::until;
 use crate::support::{
     TABLE,
-    process::{Running, boxman, command},
+    process::{Running, boxman, command, quiet_demo},
 };
 
 const PATIENCE: Duration = Duration::from_secs(60);
-
-pub async fn until<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(found) = look().await {
-            return found;
-        }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-}
 
 /// It is killed when dropped.
 pub struct Device {
@@ -97,18 +87,7 @@ pub struct Rig {
 }
 
 fn start(folder: &TempDir, port: &str) -> (Running, String, Channel, Channel) {
-    let data = folder.path().join("floor");
-    let mut floor = Running::start(&[
-        &"demo",
-        &"--data",
-        &data,
-        &"--tables",
-        &"1",
-        &"--players",
-        &"0",
-        &"--port",
-        &port,
-    ]);
+    let mut floor = Running::logged(&mut quiet_demo(&folder.path().join("floor"), port));
     let address = floor.announced("terminal");
     let terminal = Channel::from_shared(format!("http://{address}")).unwrap().connect_lazy();
     let wagering = floor.connect("wagering");

@@ -6,6 +6,7 @@ pub mod process;
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
+    time::{Duration, Instant},
 };
 
 use boxman::{
@@ -24,6 +25,22 @@ use boxman_wagering::Pace;
 use tempfile::TempDir;
 
 pub const TABLE: &str = "table-1";
+
+/// Only to end a test that would otherwise hang. Nothing is expected to take this long.
+pub const HANG: Duration = Duration::from_secs(150);
+
+/// Asks again, ever less often, until there is an answer.
+pub async fn until<T>(what: &str, mut attempt: impl AsyncFnMut() -> Option<T>) -> T {
+    let (started, mut pause) = (Instant::now(), Duration::from_millis(10));
+    loop {
+        if let Some(value) = attempt().await {
+            return value;
+        }
+        assert!(started.elapsed() < HANG, "gave up waiting for {what}");
+        tokio::time::sleep(pause).await;
+        pause = Duration::from_millis(50).min(pause * 5 / 4);
+    }
+}
 
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)

@@ -2,12 +2,14 @@
 
 use std::{
     ffi::OsStr,
+    fs::{self, File},
     io::{BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{Child, ChildStdout, Command, ExitStatus, Stdio},
 };
 
 use rustix::process::{Pid, Signal, kill_process};
+use tempfile::{NamedTempFile, TempPath};
 use tonic::transport::Channel;
 
 pub struct Ran {
@@ -39,6 +41,11 @@ pub fn command_of(program: &Path, arguments: &[&dyn AsRef<OsStr>]) -> Command {
     command
 }
 
+/// A demo of one table, with no simulated players.
+pub fn quiet_demo(data: &Path, port: &str) -> Command {
+    command(&[&"demo", &"--data", &data, &"--tables", &"1", &"--players", &"0", &"--port", &port])
+}
+
 pub fn boxman(arguments: &[&dyn AsRef<OsStr>]) -> Ran {
     boxman_reading(arguments, b"")
 }
@@ -53,10 +60,16 @@ pub fn run(mut command: Command, input: &[u8]) -> Ran {
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran {
-        code: output.status.code().unwrap(),
-        out: text(output.stdout),
-        errors: text(output.stderr),
+    let errors = text(output.stderr);
+    show_end(&format!("{command:?}"), output.status, &errors);
+    Ran { code: output.status.code().unwrap(), out: text(output.stdout), errors }
+}
+
+/// The harness shows this only for a test that fails, whose assertion may know just the exit code.
+fn show_end(what: &str, status: ExitStatus, errors: &str) {
+    if !status.success() {
+        let lines = Vec::from_iter(errors.lines());
+        println!("--- {what}: {status}\n{}", lines[lines.len().saturating_sub(20)..].join("\n"));
     }
 }
 
@@ -64,16 +77,36 @@ pub fn run(mut command: Command, input: &[u8]) -> Ran {
 pub struct Running {
     child: Child,
     out: BufReader<ChildStdout>,
+    /// Its standard error, if that is a file.
+    log: Option<PathBuf>,
+    _own_log: Option<TempPath>,
 }
 
 impl Running {
     pub fn start(arguments: &[&dyn AsRef<OsStr>]) -> Self {
-        Self::of(command(arguments).stderr(Stdio::inherit()))
+        Self::logged(&mut command(arguments))
+    }
+
+    pub fn logged(command: &mut Command) -> Self {
+        let log = NamedTempFile::new().unwrap().into_temp_path();
+        let mut running = Self::logged_to(command, &log);
+        running._own_log = Some(log);
+        running
+    }
+
+    pub fn logged_to(command: &mut Command, log: &Path) -> Self {
+        let mut running = Self::of(command.stderr(File::create(log).unwrap()));
+        running.log = Some(log.to_owned());
+        running
     }
 
     pub fn of(command: &mut Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        Self { out: BufReader::new(child.stdout.take().unwrap()), child }
+        Self { out: BufReader::new(child.stdout.take().unwrap()), child, log: None, _own_log: None }
+    }
+
+    fn errors(&self) -> String {
+        self.log.iter().flat_map(fs::read_to_string).collect()
     }
 
     /// A demo of two tables that plays flat out until it is stopped.
@@ -120,13 +153,17 @@ impl Running {
 
     pub fn wait(mut self) -> Option<i32> {
         self.out.read_to_end(&mut Vec::new()).unwrap();
-        self.child.wait().unwrap().code()
+        let status = self.child.wait().unwrap();
+        show_end(&format!("process {}", self.pid()), status, &self.errors());
+        status.code()
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.kill();
-        let _ = self.child.wait();
+        if let (Ok(status), true) = (self.child.wait(), std::thread::panicking()) {
+            show_end(&format!("process {}", self.pid()), status, &self.errors());
+        }
     }
 }

@@ -29,7 +29,7 @@ fn promises(server: &str, path: &str, answer: &str) -> Lines {
 pub async fn probe() -> Lines {
     let (site, corpus) = (Site::live(), Corpus::new());
     let mut demo =
-        Running::of(&mut corpus.command("demo --data new --tables 1 --players 0 --port 0"));
+        Running::logged(&mut corpus.command("demo --data new --tables 1 --players 0 --port 0"));
     let (page, console) = (demo.announced("terminal"), demo.announced("console"));
     let console = console.trim_start_matches("http://").trim_end_matches('/');
     let (_host, paths) =
