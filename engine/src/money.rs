@@ -20,6 +20,7 @@ pub struct Cents(i64);
 
 impl Cents {
     pub const ZERO: Self = Self(0);
+    pub(crate) const CENT: Self = Self(1);
     const LIMIT: i64 = 1_000_000_000_000_000;
 
     pub fn new(cents: i64) -> Option<Self> {

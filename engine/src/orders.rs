@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Account, Cents, Day, LogName, Moment, NeedsUpgrade, Seat, TransferNumber, Version, rules::Rules,
+    Account, Cents, Day, LogName, Moment, NeedsUpgrade, Seat, TransferNumber, Version,
+    rules::Rules, table::HostTerms,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -44,6 +45,8 @@ pub enum TableOrder {
     ChangeRules { rules: Arc<Rules>, voids: bool },
     /// Refunds every bet, contracts too, and closes the table.
     VoidAndClose,
+    /// Puts these seats under the casino's host, and takes any others off it.
+    SetHost { seats: Vec<HostTerms> },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

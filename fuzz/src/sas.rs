@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use boxman_sas::{
-    CashOut, CashOutState, Decoder, Framing, Handpay, Heard, Machine, Memory, Now, Seat, Setup,
-    Speech, Validation,
+    CashOut, Decoder, Framing, Handpay, Heard, Machine, Memory, Now, Seat, Setup, Speech,
+    Validation,
 };
 
 /// Each poll is its command, the length of its data, and that data.
@@ -38,8 +38,14 @@ fn machine(now: Now) -> Machine {
     machine.observe(Seat {
         is_in_play: true,
         room: 1_000_000,
-        cash_out: Some(CashOut { number: 1, amount: 500, state: CashOutState::Owed }),
-        handpays: vec![Handpay { number: 1, amount: 9, is_win: true, may_go_to_credit: true }],
+        cash_out: Some(CashOut { number: 1, amount: 500 }),
+        handpays: vec![Handpay {
+            number: 1,
+            amount: 9,
+            is_win: true,
+            may_go_to_credit: true,
+            is_paid: false,
+        }],
         ..Seat::default()
     });
     machine

@@ -140,6 +140,15 @@ pub(super) fn print(report: &Report) -> Result<()> {
             writeln!(Out, "  {name:<20}{:>16}{remark}", amount.pretty())?;
         }
     }
+    for (name, it) in report.host.iter().flat_map(boxman_audit::HostTotals::rows) {
+        writeln!(
+            Out,
+            "  {:<20}{:>16}  in {}",
+            format!("host's {name}"),
+            it.amount.pretty(),
+            it.count
+        )?;
+    }
     for (heading, lines) in [
         ("Gaps", &report.gaps),
         ("Upgrades", &report.upgrades),

@@ -2,7 +2,7 @@
 
 use std::{
     io::Write,
-    net::{Ipv4Addr, TcpListener},
+    net::{Ipv4Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,13 +13,14 @@ use boxman_console::WELCOME;
 use boxman_dice::{Driver, Seeded, Software};
 use boxman_ledger::Mode;
 use boxman_wagering::Pace;
+use futures_util::future::OptionFuture;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Out, Verdict, audit, note};
 use crate::{
     host::{Options, Standalone},
     install::input::load_rules,
-    tools::demo::{self, Crowd, Summary, Venue},
+    tools::demo::{self, Crowd, Summary, Venue, hosted::Hosted},
 };
 
 const USUAL_PORT: u16 = 7711;
@@ -48,6 +49,9 @@ pub(super) struct Args {
     /// Run each service as a process of its own, on a local nats-server
     #[arg(long, conflicts_with = "seed")]
     nats: bool,
+    /// Put the seats of table-1 on a SAS line at this port of 127.0.0.1, or 0 for any, as addresses 1 to 8
+    #[arg(long, value_name = "PORT")]
+    sas: Option<u16>,
 }
 
 pub(super) async fn run(args: Args) -> Result<Verdict> {
@@ -60,10 +64,15 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     };
     let mut floor = open(&args, &folder).await?;
     let as_found = floor.as_found().await?;
-    print_addresses(&floor, &folder).await?;
+    let mut hosted = match Hosted::start(&floor, &folder, args.sas).await {
+        Ok(hosted) => hosted,
+        Err(error) => return floor.stop().await.and(Err(error)),
+    };
+    print_addresses(&floor, &folder, hosted.as_ref().and_then(Hosted::address)).await?;
 
     let spares_two = args.tables.is_none() && args.rolls.is_none();
-    let crowd = Crowd::new(args.players, floor.tables.len(), spares_two);
+    let crowd =
+        Crowd::new(args.players, floor.tables.len(), spares_two).with_host(hosted.is_some());
     let mut summary = Summary::new(&floor, crowd);
     let playing = demo::play(
         floor.terminal.clone(),
@@ -77,11 +86,13 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     let played_out = tokio::select! {
         biased;
         error = floor.failure() => Err(error),
+        Some(error) = OptionFuture::from(hosted.as_mut().map(Hosted::failure)) => Err(error),
         _ = interrupt.recv() => Ok(false),
         _ = terminate.recv() => Ok(false),
         played = playing => played.map(|()| true),
         shown = summary.keep_showing() => shown.map(|()| false),
     };
+    drop(hosted);
     let ending = match played_out {
         Ok(true) => summary.show_last().await.map(Some),
         // A stop is clean even if a table is between owners just then, and so cannot be shown.
@@ -94,8 +105,9 @@ pub(super) async fn run(args: Args) -> Result<Verdict> {
     match (ending, floor.stop().await) {
         (Ok(Some(books)), Ok(())) => return check(&folder, &books),
         (Ok(None), Ok(())) => note(format_args!(
-            "Stopped cleanly. Carry on with: boxman demo{} --data {}",
+            "Stopped cleanly. Carry on with: boxman demo{}{} --data {}",
             if args.nats { " --nats" } else { "" },
+            args.sas.map_or(String::new(), |port| format!(" --sas {port}")),
             folder.display()
         )),
         (Err(error), _) | (_, Err(error)) => {
@@ -138,7 +150,7 @@ async fn open(args: &Args, folder: &Path) -> Result<Venue> {
     Ok(Standalone::start(options).await?.into())
 }
 
-async fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
+async fn print_addresses(floor: &Venue, folder: &Path, sas: Option<SocketAddr>) -> Result<()> {
     writeln!(Out, "Boxman demo floor: play money only. Ctrl-C stops it.\n")?;
     for (service, address) in &floor.addresses {
         if *service == "terminal" {
@@ -158,6 +170,12 @@ async fn print_addresses(floor: &Venue, folder: &Path) -> Result<()> {
         } else {
             writeln!(Out, "  {service:<11} {address}")?;
         }
+    }
+    if let Some(address) = sas {
+        writeln!(
+            Out,
+            "  sas         {address}   table-1's seats; try: boxman sas-host --connect {address}"
+        )?;
     }
     writeln!(Out, "  ledger      {}   check it at any time: boxman audit {0}\n", folder.display())?;
     Ok(())

@@ -11,12 +11,14 @@ mod dome;
 mod evidence;
 mod init;
 mod key;
+mod link;
 mod login;
 mod par;
 mod password;
 mod peripherals;
 mod play;
 mod report;
+mod sas_host;
 mod seat;
 mod serve;
 mod upgrade;
@@ -30,6 +32,7 @@ use std::{
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use tokio::sync::mpsc;
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -92,6 +95,10 @@ enum Command {
     /// Renew certificates
     #[command(subcommand)]
     Certificate(certificate::Command),
+    /// Run in a cabinet, and connect its seats to the casino's SAS host
+    Link(link::Args),
+    /// Stand in for a casino's SAS host, to try a link with
+    SasHost(sas_host::Args),
     /// Stand in for a seat's bill acceptor and ticket printer, with faults to order
     PeripheralEmulator(peripherals::Args),
     #[command(flatten)]
@@ -131,7 +138,7 @@ impl Verdict {
 
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    start_logging(matches!(cli.command, Command::Serve(_)));
+    start_logging(matches!(cli.command, Command::Serve(_) | Command::Link(_)));
     let verdict = match cli.command {
         Command::Demo(args) => on_runtime(demo::run(args)),
         Command::Audit(args) => on_runtime(audit::run(args)),
@@ -149,6 +156,8 @@ pub fn main() -> ExitCode {
         Command::Certificate(command) => certificate::run(command),
         Command::Play(args) => on_runtime(play::run(args)),
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
+        Command::Link(args) => link::run(&args),
+        Command::SasHost(args) => on_runtime(sas_host::run(args)),
         Command::Bench(args) => bench::run(args),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),
@@ -180,4 +189,14 @@ fn on_runtime(command: impl Future<Output = Result<Verdict>>) -> Result<Verdict>
 /// Writes a line to standard error. There is nowhere to report a failure to.
 fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Each line of standard input, until that ends.
+fn typed_lines() -> mpsc::Receiver<String> {
+    let (sender, orders) = mpsc::channel(1);
+    std::thread::spawn(move || {
+        let mut lines = io::BufRead::split(io::stdin().lock(), b'\n').map_while(Result::ok);
+        lines.try_for_each(|line| sender.blocking_send(String::from_utf8_lossy(&line).into_owned()))
+    });
+    orders
 }

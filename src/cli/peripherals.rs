@@ -1,24 +1,14 @@
 //! `boxman peripheral-emulator`
 
-use std::{
-    io::{self, Write},
-    net::SocketAddr,
-    path::{Path, PathBuf},
-    thread,
-};
+use std::{io::Write, net::SocketAddr, path::PathBuf};
 
 use anyhow::{Result, bail};
 use boxman_engine::{LogName, Seat};
-use boxman_proto::{EnrolledSeat, v1::terminal_client::TerminalClient};
-use boxman_terminal::{
-    Terminals,
-    emulator::{Emulator, ORDERS},
-};
-use tokio::sync::mpsc;
-use tonic::transport::Channel;
+use boxman_link::Place;
+use boxman_terminal::emulator::{Emulator, ORDERS};
 
-use super::{Out, Verdict};
-use crate::install::{Caller, Config, Credentials};
+use super::{Out, Verdict, typed_lines};
+use crate::host::link;
 
 #[derive(clap::Args)]
 #[command(after_help = ORDERS)]
@@ -41,31 +31,18 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(args: Args) -> Result<Verdict> {
-    let (terminals, table, seat) = match (&args.config, args.demo) {
-        (Some(config), _) => enrolled(config)?,
+    let Place { terminals, table, seat } = match (&args.config, args.demo) {
+        (Some(config), _) => link::enrolled(config)?,
         (None, Some(address)) => {
-            let channel = Channel::from_shared(format!("http://{address}"))?.connect_lazy();
-            (Terminals::from(&TerminalClient::new(channel)), args.table, args.seat)
+            Place { terminals: link::of_demo(address)?, table: args.table, seat: args.seat }
         }
         (None, None) => bail!("give --config or --demo"),
     };
-    let (sender, orders) = mpsc::channel(1);
-    thread::spawn(move || {
-        let mut lines = io::BufRead::split(io::stdin().lock(), b'\n').map_while(Result::ok);
-        lines.try_for_each(|line| sender.blocking_send(String::from_utf8_lossy(&line).into_owned()))
-    });
     let place = (table.as_str(), seat.get().into());
-    Emulator::open(terminals, place, args.state, orders, |line| drop(writeln!(Out, "{line}")))?
-        .run()
-        .await?;
+    Emulator::open(terminals, place, args.state, typed_lines(), |line| {
+        drop(writeln!(Out, "{line}"))
+    })?
+    .run()
+    .await?;
     Ok(Verdict::Fine)
-}
-
-fn enrolled(config: &Path) -> Result<(Terminals, LogName, Seat)> {
-    let config = Config::load(config)?;
-    let credentials = Credentials::new(&config.tls(), "seat");
-    let Some(Caller::Seat(EnrolledSeat { table, seat, .. })) = credentials.check()?.caller() else {
-        bail!("{} is not a seat's certificate", credentials.file.display());
-    };
-    Ok((config.dial_terminals(&credentials), table, seat))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use boxman_engine::LogName;
 use boxman_ledger::{LedgerError, Private, jetstream::Cluster};
 use boxman_proto::v1::{self, archive_client::ArchiveClient, terminal_client::TerminalClient};
-use boxman_terminal::Terminals;
+use boxman_terminals::Terminals;
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{

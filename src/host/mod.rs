@@ -3,6 +3,7 @@
 mod connections;
 mod installer;
 pub mod keys;
+pub mod link;
 pub mod net;
 pub(crate) mod node;
 mod out;

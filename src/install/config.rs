@@ -10,11 +10,10 @@ use boxman_dice::{DomeSettings, Driver};
 use boxman_engine::{LogName, rules::Rules};
 use boxman_ledger::{Keys, Mode};
 use serde::Deserialize;
-use toml::de::{DeTable, DeValue};
 
 use super::{
     Authority, Caller, Certificate, Credentials, FloorSettings, Role, SEAT_AUTHORITY_FILE,
-    input::{load_rules, wrong_line},
+    input::{load_rules, load_toml},
 };
 
 pub const CONFIG_FILE: &str = "boxman.toml";
@@ -63,17 +62,6 @@ pub struct NatsSettings {
     pub replicas: usize,
 }
 
-/// Where a dotted key's value starts in a TOML text, or 0 if it is not there.
-fn offset_of(key: &str, text: &str) -> usize {
-    let root = DeValue::Table(DeTable::parse_recoverable(text).0.into_inner());
-    let found = key.split('.').try_fold((0, &root), |(_, value), part| {
-        let inner =
-            part.parse::<usize>().map_or_else(|_| value.get(part), |place| value.get(place))?;
-        Some((inner.span().start, inner.get_ref()))
-    });
-    found.map_or(0, |(offset, _)| offset)
-}
-
 /// The most that any port is above its host's first. That one is the console's.
 pub(super) const PORTS: u16 = 19;
 
@@ -97,19 +85,10 @@ pub fn operations_port(first: u16, part: Option<Role>) -> u16 {
 
 impl Config {
     pub fn load(file: &Path) -> Result<Self> {
-        let text = boxman_text::read(file)?;
-        let wrong = |offset: usize, why: &str| {
-            wrong_line(file, &text, 1 + text[..offset].matches('\n').count(), why)
-        };
-        let config: Self = toml::from_str(&text).map_err(|error| {
-            wrong(error.span().map_or(0, |span| span.start), error.message().trim())
-        })?;
-        let config = Self { file: file.to_owned(), ..config };
-        let failed = config.checks().find_map(|(key, checked)| Some((key, checked.err()?)));
-        match failed {
-            Some((key, error)) => Err(wrong(offset_of(&key, &text), &format!("{key}: {error:#}"))),
-            None => Ok(config),
-        }
+        load_toml(file, |config: &mut Self| {
+            config.file = file.to_owned();
+            config.checks().try_for_each(|(key, checked)| checked.map_err(|error| (key, error)))
+        })
     }
 
     /// Each key that can be well-formed and still wrong, and whether it is.

@@ -4,6 +4,8 @@ use std::{fmt::Display, path::Path};
 
 use anyhow::{Result, anyhow, bail};
 use boxman_engine::rules::Rules;
+use serde::de::DeserializeOwned;
+use toml::de::{DeTable, DeValue};
 
 /// A built-in game, or a rule file. A relative path is tried beside `script` first.
 pub fn load_rules(name: &str, script: Option<&Path>) -> Result<Rules> {
@@ -34,4 +36,33 @@ pub fn wrong_line(path: &Path, text: &str, line: usize, why: impl Display) -> an
         _ => None,
     });
     anyhow!("{}:{line}: {why}{}", path.display(), hint.unwrap_or_default())
+}
+
+/// `check` gives the dotted key of a value that is well-formed and still wrong.
+pub fn load_toml<T: DeserializeOwned>(
+    file: &Path,
+    check: impl FnOnce(&mut T) -> Result<(), (String, anyhow::Error)>,
+) -> Result<T> {
+    let text = boxman_text::read(file)?;
+    let wrong = |offset: usize, why: &str| {
+        wrong_line(file, &text, 1 + text[..offset].matches('\n').count(), why)
+    };
+    let mut loaded = toml::from_str(&text).map_err(|error| {
+        wrong(error.span().map_or(0, |span| span.start), error.message().trim())
+    })?;
+    match check(&mut loaded) {
+        Ok(()) => Ok(loaded),
+        Err((key, error)) => Err(wrong(offset_of(&key, &text), &format!("{key}: {error:#}"))),
+    }
+}
+
+/// Where a dotted key's value starts in a TOML text, or 0 if it is not there.
+fn offset_of(key: &str, text: &str) -> usize {
+    let root = DeValue::Table(DeTable::parse_recoverable(text).0.into_inner());
+    let found = key.split('.').try_fold((0, &root), |(_, value), part| {
+        let inner =
+            part.parse::<usize>().map_or_else(|_| value.get(part), |place| value.get(place))?;
+        Some((inner.span().start, inner.get_ref()))
+    });
+    found.map_or(0, |(offset, _)| offset)
 }

@@ -8,7 +8,7 @@ use boxman_engine::{
 };
 use boxman_proto::{Wire, is_transient, read, v1, v1::terminal_client::TerminalClient};
 use boxman_retry::Retry;
-use boxman_terminal::Terminals;
+use boxman_terminals::Terminals;
 use tonic::{Response, Status, transport::Channel};
 
 const RETRY: Duration = Duration::from_millis(100);

@@ -173,9 +173,11 @@ impl Audited {
         let unsigned =
             |log: &LogAudit| log.head.size().saturating_sub(log.signed()).min(log.entries());
         let held = audit.outside.held.checkpoints.values().map(Vec::len).sum();
+        let host = self.host_totals();
         let is_made = |check: &Check| match check {
             Check::Trust => audit.outside.trusted.is_some(),
             Check::History => held > 0,
+            Check::Host => host.is_some(),
             _ => true,
         };
         let checks = Check::ALL.into_iter().map(|(check, _)| check).filter(is_made);
@@ -222,6 +224,7 @@ impl Audited {
             entries_in_flight: logs().map(|log| log.unsettled).sum(),
             unconfirmed: self.unconfirmed,
             money: Money::of(self.tables().map(|(_, table)| table), cage),
+            host,
             commission_meter: meter(|table| &table.bank.commission).to_string(),
             rounding_meter: meter(|table| &table.bank.rounding).to_string(),
             property: self.floor().map(|floor| printable(&floor.settings.property)),

@@ -7,7 +7,7 @@ use boxman_engine::{
 };
 use serde::Serialize;
 
-/// A trial balance: `drop`, `uncounted`, `cash` and `corrections` together equal all the rest.
+/// A trial balance: `drop`, `uncounted`, `cash`, `corrections` and `host` together equal all the rest.
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Money {
     /// In the seats' bill boxes.
@@ -16,6 +16,8 @@ pub struct Money {
     /// Taken in less paid out, at the cage and by attendants.
     pub cash: Cents,
     pub corrections: Cents,
+    /// What the casino's host owes: its tickets and transfers in, less those out.
+    pub host: Cents,
 
     pub house_win: Cents,
     pub credits: Cents,
@@ -48,6 +50,9 @@ impl Money {
             let Standing { totals, credits, stakes, handpays } = table.standing();
             let in_boxes: Cents = table.stations.0.iter().map(|station| station.in_box).sum();
             let sent = totals.vouchers_out + totals.cashless_out;
+            let hosts = table.stations.0.iter().filter_map(|station| station.host.as_ref());
+            let host: Cents = hosts.map(|host| host.money.paid_in - host.money.paid_out).sum();
+            money.host += host;
             money.drop += in_boxes;
             money.cash -= table.bank.money_out - sent;
             money.house_win += table.bank.house_win;
@@ -55,7 +60,7 @@ impl Money {
             money.stakes += stakes;
             money.handpays += handpays;
             // Bill boxes go to the cage as transfers do.
-            money.in_transit += sent + in_boxes - totals.drop();
+            money.in_transit += sent + in_boxes + host - totals.drop();
         }
         money
     }
@@ -80,6 +85,7 @@ impl Money {
             ("+ lapsed vouchers", self.lapsed),
             ("+ over, or short", self.over_short),
             ("- corrections", self.corrections),
+            ("- owed by the host", self.host),
         ];
         usual.into_iter().chain(rare.into_iter().filter(|&(_, it)| it != Cents::ZERO)).collect()
     }

@@ -86,6 +86,7 @@ pub(crate) fn check(floor: &mut Audited, audit: &Audit) {
         }
     }
     floor.unconfirmed = unconfirmed;
+    floor.check_host_tickets();
     findings.into_iter().for_each(|finding| floor.findings.push(finding));
 }
 

@@ -8,7 +8,7 @@ use std::{
 use boxman_engine::{Hash, LogName, floor::KeptLog};
 use serde::Serialize;
 
-use crate::{Money, Scope, all_logs::LogSummary};
+use crate::{HostTotals, Money, Scope, all_logs::LogSummary};
 
 /// No message or value is longer, whatever the ledger holds.
 const MOST_LETTERS: usize = 2000;
@@ -54,6 +54,8 @@ pub struct Report {
     pub unconfirmed: u64,
     /// At the last entry. An export by table leaves the cage out of it.
     pub money: Money,
+    /// Absent if no money passed between a seat and the casino's host.
+    pub host: Option<HostTotals>,
     /// Dollars to four decimals, since both count parts of a cent. They are part of the house win.
     pub commission_meter: String,
     pub rounding_meter: String,
@@ -147,6 +149,8 @@ pub enum Check {
     /// A dome's outcomes against its table's rolls.
     Dice,
     Transfer,
+    /// A host's tickets, from the seat that printed each to the seat that took it.
+    Host,
     /// What a table or the cage obeyed against what two people approved.
     Order,
     /// A day close against its tables.
@@ -160,7 +164,7 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: [(Self, &str); 13] = [
+    pub const ALL: [(Self, &str); 14] = [
         (Self::Journal, "Every entry that should be there can be read, and none is damaged."),
         (Self::Chain, "Each entry has its index, and the hash of the one before."),
         (Self::Checkpoint, "Each log has the size and Merkle root that its key signed."),
@@ -172,6 +176,10 @@ impl Check {
         (Self::Signature, "The dome signed the outcomes that its table used, each for its close."),
         (Self::Dice, "A dome's throws and its table's rolls are the same list."),
         (Self::Transfer, "Each transfer is the same in its table's log and in accounting's."),
+        (
+            Self::Host,
+            "Each of the host's tickets was credited once at most, and for the amount that was printed on it.",
+        ),
         (Self::Order, "Each change of rules, void and correction is one that two people approved."),
         (Self::Day, "Each day close has its tables' meters as they were when the day turned."),
         (Self::Registry, "The logs are just those which the floor lists."),

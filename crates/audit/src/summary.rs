@@ -1,4 +1,4 @@
-//! What each log's entries add up to, for the report. Its size does not grow with the log.
+//! What each log's entries add up to, for the report. Only a host's tickets make it grow with the log.
 
 use std::{
     collections::BTreeMap,
@@ -17,7 +17,7 @@ use boxman_engine::{
 use boxman_proto::{Logged, v1};
 use boxman_tlog::decode_decision;
 
-use crate::{listing, replay::Replayed, report::printable};
+use crate::{host::Dealings, listing, replay::Replayed, report::printable};
 
 /// How many points a table's chart has, at most.
 const POINTS: usize = 96;
@@ -51,6 +51,7 @@ pub struct Play {
     pub bets: BTreeMap<Spot, Hold>,
     /// The total after every `stride` rolls.
     pub series: Vec<(u64, Hold)>,
+    pub(crate) host: Dealings,
     stride: u64,
     theory: Arc<Theory>,
 }
@@ -122,9 +123,10 @@ impl Summary {
             Replayed::Table(table) => {
                 let (rules, theory) = theory_of(&table.rules);
                 let opening = table.stations.0.iter().map(|it| it.meters.clone()).collect();
-                let (rolls, total, bets, series) = Default::default();
+                let (rolls, total, bets, series, host) = Default::default();
                 let rules = Latest { kept: [(at, rules)].into(), count: 1 };
-                let play = Play { opening, rules, rolls, total, bets, series, stride: 1, theory };
+                let play =
+                    Play { opening, rules, rolls, total, bets, series, host, stride: 1, theory };
                 self.play = Some(play.into());
             }
             Replayed::Dome(_) => self.throws = Some(Box::default()),
@@ -211,6 +213,7 @@ impl Summarised for Table {
                     continue;
                 }
                 _ => {
+                    play.host.take(event, at.0);
                     is_roll |= matches!(event, Event::Rolled { .. });
                     continue;
                 }

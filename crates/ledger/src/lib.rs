@@ -63,3 +63,8 @@ pub use upgrade::FloorVersion;
 pub use writer::{Undurable, bookmark};
 
 type Result<T, E = LedgerError> = std::result::Result<T, E>;
+
+/// A short name for some bytes, by which a change in them is noticed. It proves nothing.
+pub fn digest(bytes: &[u8]) -> u64 {
+    leaf_hash(bytes).0[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}

@@ -139,14 +139,14 @@ impl Recall {
         match *event {
             Event::Sat { seat, .. } => self.history.seat = Some(seat),
             Event::SessionEnded { .. } => self.history.has_ended = true,
-            Event::BoughtIn { amount, .. } | Event::TransferApplied { amount, .. } => {
-                *credit += amount
-            }
-            Event::TransferredOut { amount, .. } | Event::CreditCancelled { amount, .. } => {
-                *credit -= amount
-            }
+            Event::BoughtIn { amount, .. }
+            | Event::TransferApplied { amount, .. }
+            | Event::HostPaidIn { amount, .. } => *credit += amount,
+            Event::TransferredOut { amount, .. }
+            | Event::CreditCancelled { amount, .. }
+            | Event::HostPaidOut { amount, .. } => *credit -= amount,
             Event::Identified { patron, .. } => self.history.account = Some(patron.account.0),
-            Event::HandpayLocked { handpay } => {
+            Event::HandpayLocked { handpay } | Event::HandpayOwed { handpay } => {
                 *credit -= handpay.amount;
                 self.history.unpaid_handpays += handpay.amount;
             }

@@ -2,7 +2,7 @@
 
 use boxman_engine::{
     Cents, Fraction, Win,
-    table::{Action, Event, Mode, Purpose, Refusal, Switch},
+    table::{Action, Event, HostPayment, Mode, Purpose, Refusal, Switch},
 };
 
 use crate::{Fate, Payout};
@@ -53,6 +53,7 @@ pub fn effect(event: &Event) -> Option<String> {
         }
         Event::Skipped { spot, reason, .. } => format!("{spot} is skipped ({})", cause(reason)),
         Event::Identified { patron, .. } => format!("Signed in to account {}", patron.account),
+        Event::CashOutOwed { owed, .. } => format!("{} waits for the host", owed.amount.pretty()),
         Event::Left { riding: true, .. } => "locked bets stay on the layout".into(),
         _ => return payout(event).map(|payout| format!("{} {}", payout.spot, payout.story)),
     })
@@ -68,6 +69,11 @@ pub(crate) fn movement(event: &Event) -> Option<(String, Cents)> {
             (format!("From account {account}"), amount)
         }
         Event::CreditCancelled { amount, .. } => ("Credit paid by hand".into(), amount),
+        Event::HostPaidIn { amount, ref by, .. } => (of_host(by, "in"), amount),
+        Event::HostPaidOut { amount, ref by, .. } => (of_host(by, "out"), amount),
+        Event::HandpayOwed { handpay } => {
+            (format!("Handpay {}, for want of a ticket", handpay.number), handpay.amount)
+        }
         Event::HandpayLocked { handpay } => {
             (format!("Handpay {} locked up", handpay.number), handpay.amount)
         }
@@ -85,6 +91,13 @@ pub(crate) fn movement(event: &Event) -> Option<(String, Cents)> {
         _ => return None,
     };
     Some((what, amount))
+}
+
+fn of_host(by: &HostPayment, way: &str) -> String {
+    match by {
+        HostPayment::Ticket { .. } => format!("The host's ticket {way}"),
+        HostPayment::Transfer { id, .. } => format!("The host's transfer {id} {way}"),
+    }
 }
 
 impl Payout {

@@ -6,13 +6,13 @@ use jiff::civil::DateTime;
 const CRC: Crc<u16> = Crc::<u16>::new(&CRC_16_KERMIT);
 
 /// As it is sent, low byte first.
-pub(crate) fn crc(bytes: &[u8]) -> [u8; 2] {
+pub fn crc(bytes: &[u8]) -> [u8; 2] {
     CRC.checksum(bytes).to_le_bytes()
 }
 
 /// Fields being written.
 #[derive(Default)]
-pub(crate) struct Fields(Vec<u8>);
+pub struct Fields(Vec<u8>);
 
 impl Fields {
     pub fn new() -> Self {
@@ -98,7 +98,7 @@ pub(crate) fn from_bcd(bytes: &[u8]) -> Option<u64> {
 }
 
 /// Fields being read. `None` means that the message is too short, or is not BCD where it should be.
-pub(crate) struct Reader<'a>(pub &'a [u8]);
+pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn is_empty(&self) -> bool {

@@ -9,7 +9,8 @@ const BETWEEN_BYTES: Duration = Duration::from_millis(50);
 const GENERAL: u8 = 0x80;
 
 /// How a line shows the wake-up bit, which is set on the first byte of each of the host's messages.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Framing {
     /// A port with space parity that marks its errors. It reads as `Marked` does, and writes bytes
     /// as they are; whoever owns it switches to mark parity for a chirp.
@@ -49,16 +50,44 @@ pub enum Speech {
 }
 
 impl Framing {
-    pub fn encode(self, speech: &Speech) -> Vec<u8> {
-        let [escape, mark] = WAKE_UP_MARK;
-        match (self, speech) {
-            (Self::Marked, Speech::Chirp(address)) => vec![escape, mark, *address],
-            (Self::Marked, Speech::Reply(bytes)) => {
-                let escaped = |&byte| std::iter::repeat_n(byte, if byte == escape { 2 } else { 1 });
-                bytes.iter().flat_map(escaped).collect()
+    /// With `wakes`, the first byte has the wake-up bit. Only escapes can show that here.
+    pub fn encode(self, bytes: &[u8], wakes: bool) -> Vec<u8> {
+        if self != Self::Marked {
+            return bytes.to_vec();
+        }
+        let (woken, rest) = bytes.split_at(usize::from(wakes).min(bytes.len()));
+        let escaped = |&byte| std::iter::repeat_n(byte, 1 + usize::from(byte == WAKE_UP_MARK[0]));
+        let woken = woken.iter().flat_map(|&byte| WAKE_UP_MARK.into_iter().chain([byte]));
+        woken.chain(rest.iter().flat_map(escaped)).collect()
+    }
+}
+
+impl Speech {
+    /// Its bytes, and whether the first has the wake-up bit.
+    pub fn bytes(&self) -> (&[u8], bool) {
+        match self {
+            Self::Reply(bytes) => (bytes, false),
+            Self::Chirp(address) => (std::slice::from_ref(address), true),
+        }
+    }
+}
+
+/// Takes the escapes out of a line that has them.
+#[derive(Default)]
+pub struct Marks {
+    /// How much of [`WAKE_UP_MARK`] has just gone by.
+    seen: usize,
+}
+
+impl Marks {
+    /// Whether a byte has the wake-up bit, unless it is part of an escape.
+    pub fn read(&mut self, byte: u8) -> Option<bool> {
+        match std::mem::take(&mut self.seen) {
+            seen if WAKE_UP_MARK.get(seen) == Some(&byte) => {
+                self.seen = seen + 1;
+                None
             }
-            (_, Speech::Chirp(address)) => vec![*address],
-            (_, Speech::Reply(bytes)) => bytes.clone(),
+            seen => Some(seen == WAKE_UP_MARK.len()),
         }
     }
 }
@@ -89,8 +118,7 @@ fn length(start: &[u8]) -> Option<(usize, bool)> {
 
 pub struct Decoder {
     framing: Framing,
-    /// How much of [`WAKE_UP_MARK`] has just gone by.
-    marked: usize,
+    marks: Marks,
     message: Vec<u8>,
     /// On a plain line, nothing shows where the next message starts but a pause.
     awaits_pause: bool,
@@ -99,8 +127,8 @@ pub struct Decoder {
 
 impl Decoder {
     pub fn new(framing: Framing) -> Self {
-        let (marked, message, awaits_pause, latest) = Default::default();
-        Self { framing, marked, message, awaits_pause, latest }
+        let (marks, message, awaits_pause, latest) = Default::default();
+        Self { framing, marks, message, awaits_pause, latest }
     }
 
     /// `now` is by a clock that never steps.
@@ -109,7 +137,7 @@ impl Decoder {
         if bytes.is_empty() {
             return heard;
         } else if now.saturating_sub(std::mem::replace(&mut self.latest, now)) > BETWEEN_BYTES {
-            (self.marked, self.awaits_pause) = (0, false);
+            (self.marks, self.awaits_pause) = Default::default();
             heard.extend(self.abandon());
         }
         for &byte in bytes {
@@ -133,13 +161,7 @@ impl Decoder {
         if self.framing == Framing::Plain {
             return (!self.awaits_pause).then_some(self.message.is_empty());
         }
-        match std::mem::take(&mut self.marked) {
-            marked if WAKE_UP_MARK.get(marked) == Some(&byte) => {
-                self.marked = marked + 1;
-                None
-            }
-            marked => Some(marked == WAKE_UP_MARK.len()),
-        }
+        self.marks.read(byte)
     }
 
     fn abandon(&mut self) -> Option<Heard> {

@@ -3,9 +3,9 @@
 //! A [`Decoder`] turns a line's bytes into messages, and each seat on that line has a [`Machine`].
 //! Whoever owns the line goes round this loop:
 //!
-//! 1. Give every machine each message ([`Machine::hear`]), each entry of its table
+//! 1. Give every machine each message ([`Machine::hear`]), each change of its seat
 //!    ([`Machine::observe`], [`Machine::raise`]) and each word from its devices.
-//! 2. Save its [`Memory`] if that has [changed](Machine::unsaved), together with the place in the log.
+//! 2. Save its [`Memory`] if that has [changed](Machine::unsaved), together with what it was last shown.
 //! 3. Send what it has to [say](Machine::speak), and carry out its [orders](Machine::orders).
 //!
 //! Neither a reply nor an order comes out before the memory that it rests on is saved.
@@ -15,7 +15,7 @@
 mod assumed;
 mod barcode;
 mod event;
-mod fields;
+pub mod fields;
 mod framing;
 mod machine;
 mod meters;
@@ -27,11 +27,10 @@ mod tests;
 
 pub use barcode::Barcode;
 pub use event::{Condition, Event};
-pub use framing::{Decoder, Framing, Heard, Speech};
-pub use machine::{Machine, Memory, Now, Revision, Ticket};
+pub use framing::{Decoder, Framing, Heard, Marks, Speech};
+pub use machine::{Machine, Memory, Now, Open, Revision, Ticket};
 pub use meters::{Bill, Category, Meters, Tally};
 pub use seat::{
-    CashOut, CashOutState, Direction, Handpay, Order, Seat, Switches, TicketState, TransferEnd,
-    Unmoved,
+    CashOut, Direction, Handpay, Order, Seat, Switches, TicketState, TransferEnd, Unmoved,
 };
 pub use setup::{Setup, Validation};

@@ -21,8 +21,12 @@ impl Bill {
     pub const ALL: [Self; 7] =
         [Self::One, Self::Two, Self::Five, Self::Ten, Self::Twenty, Self::Fifty, Self::Hundred];
 
-    pub fn dollars(self) -> u64 {
-        [1, 2, 5, 10, 20, 50, 100][self as usize]
+    pub fn worth(cents: u64) -> Option<Self> {
+        Self::ALL.into_iter().find(|bill| bill.cents() == cents)
+    }
+
+    pub fn cents(self) -> u64 {
+        [1, 2, 5, 10, 20, 50, 100][self as usize] * 100
     }
 
     /// Its place in SAS's lists of bills, which have a $25 one.
@@ -66,6 +70,8 @@ pub struct Meters {
     pub games_won: u64,
     /// How many of each of [`Bill::ALL`].
     pub bills: [u64; 7],
+    /// What a demo has taken in other sums.
+    pub other_bills: u64,
     pub last_bill: Option<Bill>,
     pub in_box: Tally,
     pub tickets_in: Tally,
@@ -82,7 +88,8 @@ pub struct Meters {
 
 impl Meters {
     pub fn bills_in(&self) -> u64 {
-        Bill::ALL.iter().zip(self.bills).map(|(bill, count)| bill.dollars() * 100 * count).sum()
+        let each = Bill::ALL.iter().zip(self.bills).map(|(bill, count)| bill.cents() * count);
+        each.sum::<u64>() + self.other_bills
     }
 
     pub fn drop(&self) -> u64 {

@@ -14,6 +14,8 @@ pub struct Seat {
     pub meters: Meters,
     /// Somebody sits there, and nothing has tilted.
     pub is_in_play: bool,
+    /// Its table lets money out, and none in.
+    pub is_closed: bool,
     /// The credit that is not on the layout.
     pub free: u64,
     /// How far it is under the credit limit.
@@ -21,13 +23,15 @@ pub struct Seat {
     pub switches: Switches,
     /// The cycle of the lock that the seat is held for.
     pub hold: Option<u64>,
-    /// The latest. No other starts while one is owed.
+    /// The one that is owed. No other starts meanwhile.
     pub cash_out: Option<CashOut>,
+    /// The latest cash-out for which [`Order::IssueTicket`] was carried out.
+    pub last_ticketed: u64,
     /// The latest ticket to be put in, by its cycle.
     pub ticket: Option<(u64, TicketState)>,
     /// The latest to be decided.
     pub transfer: Option<TransferEnd>,
-    /// Those that are unpaid, oldest first.
+    /// Oldest first. One that is paid may be left out, once the machine has seen it.
     pub handpays: Vec<Handpay>,
 }
 
@@ -50,16 +54,6 @@ pub struct CashOut {
     /// It rises.
     pub number: u64,
     pub amount: u64,
-    pub state: CashOutState,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum CashOutState {
-    Owed,
-    /// [`Order::IssueTicket`] was carried out.
-    Ticketed,
-    /// By a transfer, or by hand.
-    PaidOtherwise,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -79,6 +73,7 @@ pub enum Unmoved {
     NotNow,
     OverLimit,
     NotEnough,
+    SameId,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -103,6 +98,7 @@ pub struct Handpay {
     /// Otherwise it is cancelled credit.
     pub is_win: bool,
     pub may_go_to_credit: bool,
+    pub is_paid: bool,
 }
 
 /// Each is given again and again until the seat or a device shows that it is done.

@@ -6,9 +6,11 @@ use std::time::Duration;
 pub(crate) const GAME: u64 = 1;
 
 /// Who makes a ticket's number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Validation {
     /// The host, for each ticket.
+    #[default]
     System,
     /// The machine, from an ID and a sequence that the host sets.
     SecureEnhanced,

@@ -7,6 +7,7 @@ use crate::{
     Cents, Day, Hash, LogName, Moment, Version,
     orders::{Approval, CageOrder, TableOrder, TurnBack},
     settings::{Settings, check_line},
+    table::{HostOrder, HostTerms},
 };
 
 const MOST_UNFINISHED: usize = 100;
@@ -68,13 +69,17 @@ impl Change {
 
     /// Whether both hold the whole of one thing, so that the later would quietly undo the earlier.
     pub fn is_rival_of(&self, other: &Self) -> bool {
-        use TableOrder::ChangeRules;
+        use TableOrder::{ChangeRules, SetHost};
         match (self, other) {
             (Self::Settings { .. }, Self::Settings { .. })
             | (Self::Date { .. }, Self::Date { .. }) => true,
             (
                 Self::Table { table, order: ChangeRules { .. } },
                 Self::Table { table: other, order: ChangeRules { .. } },
+            )
+            | (
+                Self::Table { table, order: SetHost { .. } },
+                Self::Table { table: other, order: SetHost { .. } },
             ) => table == other,
             _ => false,
         }
@@ -88,6 +93,7 @@ impl Change {
             {
                 Err(format!("rules: a rule file has at most {MOST_RULES_BYTES} bytes"))
             }
+            Self::Table { order: TableOrder::SetHost { seats }, .. } => HostTerms::check(seats),
             Self::Cage { order: CageOrder::Correct { amount: Cents::ZERO, .. } } => {
                 Err("amount: a correction cannot be of nothing".into())
             }
@@ -140,7 +146,12 @@ impl Floor {
 
     fn check_possible(&self, change: &Change) -> Result<(), Rejection> {
         match change {
-            Change::Table { table, .. } => self.check_table(table)?,
+            Change::Table { table, order } => {
+                if let TableOrder::SetHost { .. } = order {
+                    HostOrder::check_known(self.version)?;
+                }
+                self.check_table(table)?
+            }
             Change::Cage { order } => {
                 order.check_known(self.version)?;
                 if let CageOrder::CloseWithout { tables, .. } = order {
@@ -250,6 +261,14 @@ impl fmt::Display for Change {
             }
             Self::Table { table, order: TableOrder::VoidAndClose } => {
                 write!(f, "refund every bet at {table} and close it")
+            }
+            Self::Table { table, order: TableOrder::SetHost { seats } } if seats.is_empty() => {
+                write!(f, "take every seat of {table} off the host")
+            }
+            Self::Table { table, order: TableOrder::SetHost { seats } } => {
+                let named =
+                    seats.iter().map(|it| format!("seat {} as asset {}", it.seat, it.asset));
+                write!(f, "put {table} under the host: {}", Vec::from_iter(named).join(", "))
             }
             Self::Cage { order: CageOrder::VoidVoucher { serial, reason } } => {
                 write!(f, "void voucher {serial} ({reason})")

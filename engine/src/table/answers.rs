@@ -62,9 +62,16 @@ impl Answers {
     }
 
     pub(super) fn remember(&mut self, request: Request, events: &[Event], index: u64) {
-        use Event::{Left, Refused, Skipped, TransferredOut};
+        use Event::{CashOutOwed, Left, Refused, Skipped, TransferredOut};
         let is_notice = |event: &&Event| {
-            matches!(event, Refused { .. } | Skipped { .. } | Left { .. } | TransferredOut { .. })
+            matches!(
+                event,
+                Refused { .. }
+                    | Skipped { .. }
+                    | Left { .. }
+                    | TransferredOut { .. }
+                    | CashOutOwed { .. }
+            )
         };
         let answers = self.by_session.entry(request.session).or_default();
         if answers.len() >= Self::KEPT {

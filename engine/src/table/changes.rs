@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Event, Player, Refusal, Rejection, Stack, Table, round::pay_departed};
+use super::{Event, HostOrder, Player, Refusal, Rejection, Stack, Table, round::Numbers};
 use crate::{
-    Cents, Session, Spot, TransferNumber,
+    Cents, Session, Spot,
     orders::{Approval, TableOrder, TurnBack},
     rules::Rules,
 };
@@ -109,6 +109,11 @@ impl Table {
             TableOrder::VoidAndClose => {
                 events.extend([Event::StatusSet { status: Status::Closing }, Event::VoidOrdered])
             }
+            TableOrder::SetHost { ref seats } => {
+                HostOrder::check_known(self.version)?;
+                let own = seats.iter().filter(|terms| terms.seat <= self.last_seat);
+                events.push(Event::HostSet { seats: own.copied().collect() })
+            }
         }
         Ok(events)
     }
@@ -141,34 +146,35 @@ impl Table {
     }
 
     fn refund_departed(&self, events: &mut Vec<Event>) {
-        let mut last_transfer = self.transfers_out;
+        let mut last = self.last_numbers();
         for (&session, player) in self.players.iter().filter(|(_, it)| self.is_owed_a_refund(it)) {
             let free = player.stacks.iter().filter(|&(&spot, _)| !self.is_locked(spot));
             events.extend(free.map(|(&spot, stack)| refund(session, spot, stack)));
             if !player.stacks.keys().any(|&spot| self.is_locked(spot)) {
-                events.extend(pay_refunded(session, player, &mut last_transfer));
+                events.extend(self.pay_refunded(session, player, &mut last));
             }
         }
     }
 
     fn refund_all(&self, events: &mut Vec<Event>) {
-        let mut last_transfer = self.transfers_out;
+        let mut last = self.last_numbers();
         for (&session, player) in &self.players {
             events.extend(player.stacks.iter().map(|(&spot, stack)| refund(session, spot, stack)));
             if !player.seated {
-                events.extend(pay_refunded(session, player, &mut last_transfer));
+                events.extend(self.pay_refunded(session, player, &mut last));
             }
         }
     }
-}
 
-/// Ends the session of a departed player whose last bets have all been refunded.
-fn pay_refunded(
-    session: Session,
-    player: &Player,
-    last_transfer: &mut TransferNumber,
-) -> impl Iterator<Item = Event> {
-    pay_departed(session, player, player.credit + player.on_layout(), Cents::ZERO, last_transfer)
+    /// Ends the session of a departed player whose last bets have all been refunded.
+    fn pay_refunded(
+        &self,
+        session: Session,
+        player: &Player,
+        last: &mut Numbers,
+    ) -> impl Iterator<Item = Event> {
+        self.pay_departed(session, player, player.credit + player.on_layout(), Cents::ZERO, last)
+    }
 }
 
 fn refund(session: Session, spot: Spot, stack: &Stack) -> Event {

@@ -1,6 +1,6 @@
 //! What can be asked of a table.
 
-use super::{Mode, Patron, Status, Switch};
+use super::{HostOrder, Mode, Patron, Status, Switch};
 use crate::{
     Cents, Day, Handover, Round, Seat, Session, Spot, TransferNumber,
     dome::Outcome,
@@ -104,6 +104,12 @@ pub enum Command {
     },
     TurnBack {
         turn_back: TurnBack,
+    },
+    /// From the seat's link to the casino's host, or with no `link` from staff.
+    Host {
+        seat: Seat,
+        link: Option<u64>,
+        order: HostOrder,
     },
 }
 

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Bill, CloseCause, Handpay, Mode, Patron, Refusal, Status, Switch};
+use super::{
+    Barred, Bill, CloseCause, Handpay, HostPayment, HostTerms, HostTicket, Mode, Owed, Patron,
+    Refusal, Status, Switch,
+};
 use crate::{
     Account, Cents, Day, Dice, Number, PublicKey, Round, Seat, Session, Spot, Streak,
     TransferNumber, Win,
@@ -228,6 +231,60 @@ pub enum Event {
     TurnedBack {
         turn_back: TurnBack,
     },
+
+    /// These seats are now under the casino's host, and no others.
+    HostSet {
+        seats: Vec<HostTerms>,
+    },
+    LinkAttached {
+        seat: Seat,
+        link: u64,
+    },
+    HostBarred {
+        seat: Seat,
+        barred: Barred,
+    },
+    HostHeld {
+        seat: Seat,
+        cycle: Option<u64>,
+    },
+    CashOutOwed {
+        session: Session,
+        seat: Seat,
+        owed: Owed,
+    },
+    HostTicketMoved {
+        seat: Seat,
+        ticket: HostTicket,
+    },
+    HostPaidIn {
+        session: Session,
+        seat: Seat,
+        amount: Cents,
+        by: HostPayment,
+    },
+    /// Towards `cash_out`, or else from free credit.
+    HostPaidOut {
+        session: Session,
+        seat: Seat,
+        amount: Cents,
+        by: HostPayment,
+        cash_out: Option<u64>,
+    },
+    HostTransferRefused {
+        seat: Seat,
+        cycle: u64,
+        id: String,
+        reason: Refusal,
+    },
+    /// Credit that only an attendant can pay. It is no win.
+    HandpayOwed {
+        handpay: Handpay,
+    },
+    /// The bets that this player leaves get no claim ticket. What they come to will be a handpay.
+    LeftWithoutClaim {
+        session: Session,
+    },
 }
 
 /// Why money left a table. A session has at most one transfer for each.
@@ -276,6 +333,12 @@ impl Event {
             | CreditCancelled { session, .. }
             | HandpayLocked { handpay: Handpay { session, .. } }
             | HandpayPaid { handpay: Handpay { session, .. }, .. }
+            | HandpayOwed { handpay: Handpay { session, .. } }
+            | HostTicketMoved { ticket: HostTicket { session, .. }, .. }
+            | CashOutOwed { session, .. }
+            | HostPaidIn { session, .. }
+            | HostPaidOut { session, .. }
+            | LeftWithoutClaim { session }
             | Refunded { session, .. }
             | Travelled { session, .. } => Some(session),
             // No session has this number, so only staff see these.
@@ -283,9 +346,14 @@ impl Event {
             | SessionsSkipped { .. }
             | TurnedBack { .. }
             | DropPulled { .. }
+            | LinkAttached { .. }
+            | HostTransferRefused { .. }
             | Ordered { .. } => Some(Session(0)),
             SeatTilted { .. }
             | SeatTiltCleared { .. }
+            | HostSet { .. }
+            | HostBarred { .. }
+            | HostHeld { .. }
             | DayTurned { .. }
             | LockupSet { .. }
             | StatusSet { .. }

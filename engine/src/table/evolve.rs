@@ -41,7 +41,21 @@ impl Table {
                 self.give_money(session, amount)?;
             }
             CreditCancelled { session, amount, .. } => self.give_money(session, amount)?,
-            HandpayLocked { handpay } => {
+            HostPaidIn { session, amount, .. } => self.take_money(session, amount)?,
+            HostPaidOut { session, amount, .. } => {
+                self.give_money(session, amount)?;
+                // Undo must not put back a bet that the credit no longer covers.
+                self.player(session)?.undo.clear();
+            }
+            CashOutOwed { session, .. } => self.player(session)?.undo.clear(),
+            LeftWithoutClaim { session } => self.player(session)?.is_paid_by_hand = true,
+            HostSet { .. }
+            | LinkAttached { .. }
+            | HostBarred { .. }
+            | HostHeld { .. }
+            | HostTicketMoved { .. }
+            | HostTransferRefused { .. } => {}
+            HandpayLocked { handpay } | HandpayOwed { handpay } => {
                 self.player(handpay.session)?.credit -= handpay.amount;
                 self.handpays.push(handpay);
                 self.last_handpay = handpay.number;
@@ -198,6 +212,7 @@ impl Table {
             repeat: Vec::new(),
             undo: Vec::new(),
             patron: None,
+            is_paid_by_hand: false,
         };
         self.players.insert(session, player);
         self.last_session = session;

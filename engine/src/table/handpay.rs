@@ -1,6 +1,6 @@
-//! Wins that the machine may not pay by itself.
+//! What the machine may not pay by itself: large wins, and credit that it can print no ticket for.
 
-use super::{Event, Player, Refusal, Rejection, Table};
+use super::{Event, Player, Refusal, Rejection, Table, seats::Turn};
 use crate::{Account, Cents, Round, Seat, Session};
 
 /// It belongs to its session's player, seated or departed, until an attendant settles it.
@@ -12,8 +12,10 @@ pub struct Handpay {
     pub seat: Seat,
     pub account: Option<Account>,
     pub round: Round,
-    /// The winning stakes and their winnings.
+    /// Of a win, the winning stakes and their winnings.
     pub amount: Cents,
+    /// It is no win, but credit that a seat under a host could pay in no other way.
+    pub is_cancelled_credit: bool,
 }
 
 impl Table {
@@ -52,9 +54,17 @@ impl Table {
         amount.is_positive().then(|| {
             *last_number = last_number.saturating_add(1);
             let (number, seat, round) = (*last_number, player.seat, self.round);
-            let account = player.account();
+            let (account, is_cancelled_credit) = (player.account(), false);
             Event::HandpayLocked {
-                handpay: Handpay { number, session, seat, account, round, amount },
+                handpay: Handpay {
+                    number,
+                    session,
+                    seat,
+                    account,
+                    round,
+                    amount,
+                    is_cancelled_credit,
+                },
             }
         })
     }
@@ -67,9 +77,15 @@ impl Table {
         let unpaid = self.handpays.iter().find(|handpay| handpay.number == number);
         let &handpay = unpaid.ok_or(Rejection::NoSuchHandpay(number))?;
         if to_credit {
+            Refusal::CashOnly.when(handpay.is_cancelled_credit)?;
             let player = self.seated_player(handpay.session).ok_or(Refusal::NotSeated)?;
             self.check_credit_fits(player, handpay.amount)?;
         }
-        Ok(vec![Event::HandpayPaid { handpay, to_credit }])
+        let (session, events) = (handpay.session, vec![Event::HandpayPaid { handpay, to_credit }]);
+        let waiting = self.seated_player(session).filter(|_| handpay.is_cancelled_credit);
+        let Some(player) = waiting else { return Ok(events) };
+        let mut turn = Turn { table: self, session, player, events };
+        turn.leave_if_left_with_nothing(Cents::ZERO);
+        Ok(turn.events)
     }
 }

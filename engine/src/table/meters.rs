@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use litemap::LiteMap;
 
-use super::{Event, Table};
+use super::{Event, Handpay, HostPayment, Table};
 use crate::{Breach, Cents, Fraction, Meter, Seat, Session, Spot};
 
 /// Bills of any other value are in `bills_in` alone.
@@ -153,9 +153,28 @@ impl Table {
                     &mut self.stations[seat].meters.money;
                 *(if patron.is_some() { cashless_out } else { vouchers_out }) += amount;
             }
-            CreditCancelled { seat, amount, .. } => {
-                self.stations[seat].meters.money.cancelled_credits += amount
+            HostPaidIn { seat, amount, ref by, .. } => {
+                let Totals { cashless_in, vouchers_in, .. } = &mut self.stations[seat].meters.money;
+                *(if matches!(by, HostPayment::Ticket { .. }) {
+                    vouchers_in
+                } else {
+                    cashless_in
+                }) += amount;
             }
+            HostPaidOut { seat, amount, ref by, .. } => {
+                let Totals { cashless_out, vouchers_out, .. } =
+                    &mut self.stations[seat].meters.money;
+                *(if matches!(by, HostPayment::Ticket { .. }) {
+                    vouchers_out
+                } else {
+                    cashless_out
+                }) += amount;
+            }
+            CreditCancelled { seat, amount, .. }
+            | HandpayPaid {
+                handpay: Handpay { seat, amount, is_cancelled_credit: true, .. },
+                ..
+            } => self.stations[seat].meters.money.cancelled_credits += amount,
             _ => {}
         }
         Ok(())

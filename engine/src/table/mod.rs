@@ -7,6 +7,7 @@ mod command;
 mod event;
 mod evolve;
 mod handpay;
+mod host;
 mod meters;
 mod player;
 mod refusal;
@@ -26,6 +27,10 @@ pub use changes::Status;
 pub use command::{Action, CloseCause, Command, Request};
 pub use event::{Event, Purpose};
 pub use handpay::Handpay;
+pub use host::{
+    Barred, HostCounts, HostHandpay, HostMeters, HostMoney, HostOrder, HostPayment, HostSeat,
+    HostTerms, HostTicket, HostTransfer, Owed, TicketStage,
+};
 use litemap::LiteMap;
 pub use meters::{Meters, Standing, Totals};
 pub use player::{Breakdown, Mode, Patron, Player, Stack, Switch, Switches, Undo};
@@ -238,6 +243,7 @@ impl Machine for Table {
             }
             Command::SkipSessions { .. } => Err(Rejection::AlreadyDone),
             Command::TurnBack { ref turn_back } => self.go_back(turn_back),
+            Command::Host { seat, link, ref order } => self.obey_host(seat, link, order),
         }
     }
 
@@ -253,6 +259,7 @@ impl Machine for Table {
         let mut games = meters::Games::default();
         events.iter().try_for_each(|event| {
             self.meter(event, &mut games)?;
+            self.follow_for_host(event)?;
             self.evolve(event, at)?;
             if !event.can_move_money() {
                 return Ok(());

@@ -23,6 +23,8 @@ pub struct Player {
     /// One step for each betting command of this round, oldest first.
     pub undo: Vec<Undo>,
     pub patron: Option<Patron>,
+    /// The player has left bets behind at a seat that prints no claim ticket.
+    pub is_paid_by_hand: bool,
 }
 
 /// What a table knows of the account that a player has signed in to.

@@ -62,6 +62,16 @@ refusals! {
     BillInEscrow "bill_in_escrow" "A bill is still on its way into this seat."
     Crowded "crowded" "Too many bets have been left at this table. Try again after a few rolls."
     DemoOnly "demo_only" "Money comes into this seat only as a bill, a voucher or a draw on an account."
+    HostLocked "host_locked" "The casino's system has locked this seat. You can still cash out."
+    HostBusy "host_busy" "This seat is held for a transfer. Try again in a moment."
+    BillsOff "bills_off" "This seat is not taking bills or tickets just now."
+    CashingOut "cashing_out" "Your cash-out is still being paid."
+    ContractsRemain "contracts_remain" "Only locked bets are left. Stay until the dice decide them, or call an attendant."
+    HostTicketsOnly "host_tickets_only" "This seat takes only the casino's own tickets. Take that voucher to the cashier."
+    HostWalletOnly "host_wallet_only" "This seat uses the casino's own card, and not that account."
+    NotHosted "not_hosted" "This seat does not use the casino's system for that."
+    SameTransfer "same_transfer" "That transfer has been made already."
+    CashOnly "cash_only" "That was cashed out, so it is paid in cash."
 }
 
 impl fmt::Display for Refusal {
@@ -110,6 +120,12 @@ pub enum Rejection {
     WrongBill { got: u64, latest: u64 },
     #[error("bill {0} has gone the other way already")]
     BillEnded(u64),
+    #[error(
+        "that ticket has gone the other way already, or the host has not said that it will pay it"
+    )]
+    TicketEnded,
+    #[error("another link serves this seat")]
+    OtherLink,
     #[error("an order needs two different people")]
     OnePerson,
     #[error("{0}")]

@@ -140,18 +140,18 @@ impl Table {
             point: after.point,
             streak: after.streak,
         });
-        let (mut last_transfer, mut last_handpay) = (self.transfers_out, self.last_handpay);
+        let mut last = self.last_numbers();
         for (&session, player) in &self.players {
             let first = events.len();
             self.settle_player(session, player, dice, &mut events);
-            let handpay = self.lock_up(session, player, &mut events[first..], &mut last_handpay);
+            let handpay = self.lock_up(session, player, &mut events[first..], &mut last.handpay);
             events.extend(handpay);
             if !player.seated
                 && !self.is_owed_a_refund(player)
                 && let Some(amount) = last_credit(player, &events[first..])
             {
                 let lost = events[first..].iter().map(loss).sum();
-                events.extend(pay_departed(session, player, amount, lost, &mut last_transfer));
+                events.extend(self.pay_departed(session, player, amount, lost, &mut last));
             }
         }
         if let Some(shooter) = self.shooter
@@ -239,21 +239,38 @@ fn last_credit(player: &Player, settled: &[Event]) -> Option<Cents> {
     (decided == player.stacks.len()).then_some(amount)
 }
 
-/// All that a departed player's bets came to leaves the table as one claim. `lost` is what the last
-/// of them cost. A cage that is waiting for the count gets it even with nothing to pay.
-pub(super) fn pay_departed(
-    session: Session,
-    player: &Player,
-    amount: Cents,
-    lost: Cents,
-    last_transfer: &mut TransferNumber,
-) -> impl Iterator<Item = Event> {
-    let counted = player.patron.filter(|patron| patron.breakdown.is_some());
-    let counted = counted.map(|patron| Patron { lost: patron.lost + lost, ..patron });
-    let claim = (amount.is_positive() || counted.is_some()).then(|| {
-        *last_transfer = last_transfer.next();
-        let (number, seat, patron) = (*last_transfer, player.seat, counted.or(player.patron));
-        Event::TransferredOut { number, session, seat, purpose: Purpose::Claim, amount, patron }
-    });
-    claim.into_iter().chain([Event::SessionEnded { session }])
+/// The latest that have been given out, as an entry goes on.
+pub(super) struct Numbers {
+    transfer: TransferNumber,
+    handpay: u64,
+}
+
+impl Table {
+    pub(super) fn last_numbers(&self) -> Numbers {
+        Numbers { transfer: self.transfers_out, handpay: self.last_handpay }
+    }
+
+    /// All that a departed player's bets came to leaves the table as one claim. `lost` is what the last
+    /// of them cost. A cage that is waiting for the count gets it even with nothing to pay.
+    pub(super) fn pay_departed(
+        &self,
+        session: Session,
+        player: &Player,
+        amount: Cents,
+        lost: Cents,
+        last: &mut Numbers,
+    ) -> impl Iterator<Item = Event> {
+        let counted = player.patron.filter(|patron| patron.breakdown.is_some());
+        let counted = counted.map(|patron| Patron { lost: patron.lost + lost, ..patron });
+        let claim = (amount.is_positive() || counted.is_some()).then(|| {
+            if player.is_paid_by_hand {
+                last.handpay = last.handpay.saturating_add(1);
+                return self.cancelled_credit(session, player.seat, amount, last.handpay);
+            }
+            last.transfer = last.transfer.next();
+            let (number, seat, patron) = (last.transfer, player.seat, counted.or(player.patron));
+            Event::TransferredOut { number, session, seat, purpose: Purpose::Claim, amount, patron }
+        });
+        claim.into_iter().chain([Event::SessionEnded { session }])
+    }
 }

@@ -1,6 +1,6 @@
 //! Sitting down, taking a player's command, and leaving.
 
-use super::{Action, Event, Player, Refusal, Rejection, Request, Status, Table};
+use super::{Action, Event, HostSeat, Player, Refusal, Rejection, Request, Status, Table};
 use crate::{Cents, Seat, Session, Spot};
 
 /// Each roll settles the bets that players have left behind. At this many, sitting down is refused,
@@ -101,6 +101,8 @@ impl Turn<'_> {
         }
         Refusal::WrongRound.when(request.round != self.table.round)?;
         match request.action {
+            Action::Roll => Refusal::BetsClosed.when(self.table.close.is_some()),
+            _ if self.table.owed_to(self.player).is_some() => Err(Refusal::CashingOut),
             Action::CashOut | Action::Leave => self.table.check_may_leave(),
             _ => Refusal::BetsClosed.when(self.table.close.is_some()),
         }
@@ -123,7 +125,10 @@ impl Turn<'_> {
             Action::Roll => self.press_roll(),
             Action::CashOut => {
                 Refusal::NothingToDo.when(self.has_nothing())?;
-                self.cash_out(false)
+                match self.cashes_out_through_host() {
+                    true => self.cash_out_through_host(),
+                    false => self.cash_out(false),
+                }
             }
             Action::Leave => self.leave_empty_seat(),
             Action::CallAttendant { on } => self.call_attendant(on),
@@ -155,6 +160,7 @@ impl Turn<'_> {
             Refusal::ChangingRules.when(table.is_draining())?;
         }
         Refusal::Handpay.when(table.is_locked_up(self.session))?;
+        table.host(self.player.seat).map_or(Ok(()), HostSeat::check_may_bet)?;
         let Some(patron) = self.player.patron else { return Ok(()) };
         Refusal::Excluded.when(patron.is_excluded)?;
         let could_lose = patron.lost + self.player.on_layout() + added;
@@ -173,6 +179,9 @@ impl Turn<'_> {
     pub(super) fn leave(&mut self) {
         let (table, session, seat) = (self.table, self.session, self.player.seat);
         let riding = self.player.stacks.keys().any(|&spot| table.would_ride(spot));
+        if riding && table.has_no_vouchers(self.player) {
+            self.events.push(Event::LeftWithoutClaim { session });
+        }
         self.events.push(Event::Left { session, seat, riding });
         if !riding {
             self.events.push(Event::SessionEnded { session });

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::{Event, Meters, Refusal, Rejection, Table};
+use super::{Event, HostSeat, Meters, Refusal, Rejection, Table, host::Way};
 use crate::{Cents, Seat, Session};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Station {
     pub bill: Option<Bill>,
     /// What the meters say is in the bill box.
     pub in_box: Cents,
+    /// From version 2.
+    pub host: Option<HostSeat>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -59,6 +61,10 @@ impl Station {
     pub(super) fn holds_a_bill(&self) -> bool {
         matches!(self.bill, Some(Bill { stage: BillStage::Held { .. }, .. }))
     }
+
+    pub(super) fn holds_paper(&self) -> bool {
+        self.holds_a_bill() || self.host.as_ref().is_some_and(HostSeat::holds_a_ticket)
+    }
 }
 
 impl Table {
@@ -84,7 +90,9 @@ impl Table {
         }
         let taker = self.occupant(seat).ok_or(Refusal::NotSeated);
         let stage = taker
-            .and_then(|(session, player)| self.check_money_in(player, amount).map(|()| session))
+            .and_then(|(session, player)| {
+                self.check_money_in(player, amount, Way::Bill).map(|()| session)
+            })
             .map_or_else(
                 |reason| BillStage::Refused { reason },
                 |session| BillStage::Held { session },
@@ -122,11 +130,11 @@ impl Table {
         Ok(vec![Event::SeatTilted { seat, reason: reason.to_owned() }])
     }
 
-    /// Somebody first has to say where a bill in escrow went.
+    /// Somebody first has to say where a bill or a ticket in escrow went.
     pub(super) fn clear_seat_tilt(&self, seat: Seat) -> Result<Vec<Event>, Refusal> {
         let station = self.station(seat)?;
         Refusal::NothingToDo.when(station.tilt.is_none())?;
-        Refusal::BillInEscrow.when(station.holds_a_bill())?;
+        Refusal::BillInEscrow.when(station.holds_paper())?;
         Ok(vec![Event::SeatTiltCleared { seat }])
     }
 

@@ -3,6 +3,7 @@
 mod cage;
 mod dome;
 mod floor;
+mod host;
 mod meters;
 mod orders;
 mod scalars;

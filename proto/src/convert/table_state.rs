@@ -96,6 +96,7 @@ fn write_player(session: Session, player: &Player) -> table_state::Player {
         repeat: player.repeat.to_wire(),
         patron: player.patron.to_wire(),
         undo: player.undo.to_wire(),
+        is_paid_by_hand: player.is_paid_by_hand,
     }
 }
 
@@ -116,6 +117,7 @@ fn read_player(wire: table_state::Player) -> Result<Player, Malformed> {
         repeat: read("repeat", wire.repeat)?,
         patron: read("patron", wire.patron)?,
         undo: read("undo", wire.undo)?,
+        is_paid_by_hand: wire.is_paid_by_hand,
     })
 }
 

@@ -30,6 +30,8 @@ pub(crate) enum List {
     Till,
     Shifts,
     Recounts,
+    /// The casino's host's tickets and transfers.
+    Host,
 }
 
 fn day_key(day: u32) -> String {

@@ -22,7 +22,14 @@ use crate::{
 type Item = (&'static str, &'static str, &'static str);
 
 const MENU: [(&str, &[Item]); 4] = [
-    ("Floor", &[("/", "Live floor", "/tables"), ("/disputes", "Dispute desk", "/sessions")]),
+    (
+        "Floor",
+        &[
+            ("/", "Live floor", "/tables"),
+            ("/links", "SAS links", "/links"),
+            ("/disputes", "Dispute desk", "/sessions"),
+        ],
+    ),
     (
         "Cage",
         &[

@@ -12,7 +12,7 @@ use crate::{
     live,
     pages::{
         accounts, assets, cabinets, charts, corrections, counts, date, day, deeds, disputes,
-        drawer, logins, proposals, reports, rules, session, settings, staff, table, vouchers,
+        drawer, host, logins, proposals, reports, rules, session, settings, staff, table, vouchers,
     },
     visit::Visit,
 };
@@ -72,6 +72,10 @@ routes! {
     GET  "/tables/{table}/rules"           ViewFloor => rules::page;
     POST "/tables/{table}/rules"           Propose => rules::propose;
     POST "/tables/{table}/limits"          Propose => rules::propose_limits;
+    GET  "/tables/{table}/host"            ViewFloor => host::page;
+    POST "/tables/{table}/host"            Propose => host::propose;
+    POST "/tables/{table}/settle-host"     ClearTilt => host::settle;
+    GET  "/links"                          ViewFloor => host::list;
     POST "/tables/{table}/void-and-close"  Propose => proposals::void_and_close;
     POST "/tables/{table}/enrol-screen"    EnrolSeat => cabinets::enrol_screen;
     POST "/tables/{table}/enrol-acceptor"  EnrolAcceptor => cabinets::enrol_acceptor;

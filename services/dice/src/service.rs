@@ -188,14 +188,17 @@ impl v1::dice_server::Dice for DiceService {
         &self,
         _: Request<v1::ListTiltedRequest>,
     ) -> Result<Response<v1::ListTiltedResponse>, Status> {
-        let mut domes = Vec::new();
+        let mut tilted = v1::ListTiltedResponse::default();
         for log in self.domes.unsorted() {
             // One that has halted fails its own calls, and hides none of the others.
-            if let Ok(true) = log.read(|dome, _| !dome.tilts.is_empty()).await {
-                domes.push(log.name().to_wire());
+            let is_open = |dome: &Dome| dome.sensors.is_some_and(|sensors| sensors.is_open);
+            if let Ok((true, is_open)) = log.read(|it, _| (!it.tilts.is_empty(), is_open(it))).await
+            {
+                tilted.domes.push(log.name().to_wire());
+                tilted.open.extend(is_open.then(|| log.name().to_wire()));
             }
         }
-        Ok(Response::new(v1::ListTiltedResponse { domes }))
+        Ok(Response::new(tilted))
     }
 
     async fn clear_tilt(

@@ -3,6 +3,7 @@
 mod conversation;
 mod departure;
 pub mod emulator;
+mod host_link;
 mod lanes;
 mod links;
 mod page;
@@ -10,10 +11,8 @@ mod peripherals;
 mod rate;
 mod service;
 mod tables;
-mod terminals;
 mod tokens;
 
 pub use page::pages;
 pub use rate::Rates;
 pub use service::TerminalService;
-pub use terminals::Terminals;

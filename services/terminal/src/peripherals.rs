@@ -20,7 +20,7 @@ const LINK_LOST: &str = "The bill acceptor and printer are not answering.";
 #[derive(Clone)]
 pub(crate) struct Peripherals {
     terminal: TerminalService,
-    place: Place,
+    pub place: Place,
 }
 
 impl TerminalService {
@@ -119,7 +119,10 @@ impl Peripherals {
             station = self.tilt(station, reason).await?;
         }
         let seat = u32::from(self.place.seat.get());
-        let is_taken = table.seats.iter().any(|chair| chair.seat == seat && chair.taken);
+        let is_barred =
+            |host: v1::table_view::Host| host.barred.is_some_and(|it| it.play || it.paper);
+        let mut chairs = table.seats.iter().filter(|chair| !chair.host.is_some_and(is_barred));
+        let is_taken = chairs.any(|chair| chair.seat == seat && chair.taken);
         let is_working = table.tilt.is_none() && table.outage.is_none() && station.tilt.is_none();
         Ok(v1::PollResponse {
             takes_bills: is_taken && is_working && table.status() == v1::TableStatus::Open,

@@ -20,6 +20,7 @@ use tonic::{Extensions, Request, Response, Status, Streaming, transport::Channel
 use crate::{
     conversation,
     departure::Departure,
+    host_link::TypedTickets,
     links::Links,
     rate::Rates,
     tables::Tables,
@@ -36,7 +37,8 @@ pub struct TerminalService {
     pub(crate) mode: Mode,
     /// In the handle that serves one browser: the seat that it is enrolled to.
     browser: Option<EnrolledSeat>,
-    tokens: Tokens,
+    pub(crate) tokens: Tokens,
+    pub(crate) typed: TypedTickets,
     pub(crate) tables: Tables,
     pub(crate) links: Links,
     presses: Rates,
@@ -54,6 +56,7 @@ impl TerminalService {
             mode,
             browser: None,
             tokens: Tokens(secret),
+            typed: TypedTickets::default(),
             tables: Tables::new(tables),
             links: Links::default(),
             accounting: AccountingClient::new(accounting),
@@ -284,7 +287,11 @@ impl v1::terminal_server::Terminal for TerminalService {
     ) -> Reply<v1::Redeemed> {
         let (_, caller, v1::InsertVoucherRequest { token, validation_number, attempt }) =
             request.into_parts();
-        let Holder { table, session, seat } = self.holder(&caller, &token).await?;
+        let holder = self.holder(&caller, &token).await?;
+        if let Some(offered) = self.type_ticket(&holder, &validation_number).await? {
+            return Ok(Response::new(offered));
+        }
+        let Holder { table, session, seat } = holder;
         let request = v1::RedeemRequest {
             seat: seat.to_wire(),
             table: table.to_wire(),
@@ -328,7 +335,9 @@ impl v1::terminal_server::Terminal for TerminalService {
         let answer = self.submit(&holder, sequence, round, Action::CashOut).await?;
         let mut response =
             v1::CashOutResponse { reply: Some(reply(&answer)), ..Default::default() };
-        if let Some(departure) = Departure::among(&answer.notices) {
+        if let Some(Event::CashOutOwed { owed, .. }) = answer.notices.last() {
+            (response.amount, response.waits_for_host) = (owed.amount.get(), true);
+        } else if let Some(departure) = Departure::among(&answer.notices) {
             let tickets = self.tickets(&holder.table, holder.session, None).await;
             response.amount = departure.amount.get();
             response.account = departure.account.map(|account| account.0);
@@ -368,6 +377,21 @@ impl v1::terminal_server::Terminal for TerminalService {
     async fn end_bill(&self, request: Request<v1::EndBillRequest>) -> Reply<v1::Bill> {
         let (_, caller, v1::EndBillRequest { table, seat, number, stacked }) = request.into_parts();
         self.peripherals(&caller, table, seat)?.end_bill(number, stacked).await.map(Response::new)
+    }
+
+    async fn poll_link(&self, request: Request<v1::PollLinkRequest>) -> Reply<v1::LinkView> {
+        let (_, caller, request) = request.into_parts();
+        let place = self.peripherals(&caller, request.table.clone(), request.seat)?.place;
+        self.pass_poll(&place, request).await.map(Response::new)
+    }
+
+    async fn order_link(
+        &self,
+        request: Request<v1::OrderLinkRequest>,
+    ) -> Reply<v1::OrderLinkResponse> {
+        let (_, caller, request) = request.into_parts();
+        self.peripherals(&caller, request.table.clone(), request.seat)?;
+        self.pass_order(request).await.map(Response::new)
     }
 
     type WatchPrintJobsStream = BoxStream<'static, Result<v1::PrintJob, Status>>;

@@ -29,14 +29,16 @@ pub(crate) async fn attend(
         Deed::ClearSeatTilt(deed) => Kind::ClearSeatTilt(deed),
         Deed::EndBill(deed) => Kind::EndBill(deed),
         Deed::PullDrop(deed) => Kind::PullDrop(deed),
+        Deed::Host(deed) => Kind::Host(v1::table_command::Host { link: None, ..deed }),
     }))?;
     let actor = staff(actor)?;
     let done = log.write(|table| {
         match command {
             Command::SetStatus { .. } => notes.hand_to_staff(table),
-            Command::PayHandpay { .. } | Command::CashOutFor { .. } | Command::PullDrop { .. } => {
-                check_not_shut(table)?
-            }
+            Command::PayHandpay { .. }
+            | Command::CashOutFor { .. }
+            | Command::PullDrop { .. }
+            | Command::Host { .. } => check_not_shut(table)?,
             _ => {}
         }
         let done = table.execute(&actor, &command);

@@ -35,6 +35,7 @@ pub(crate) struct News {
     pub reach: Reach,
     /// As last heard.
     pub tilted: Vec<String>,
+    pub open: Vec<String>,
 }
 
 pub(crate) struct DiceWatch {
@@ -55,7 +56,7 @@ impl DiceWatch {
             let asked = Instant::now();
             self.has_thrown.store(false, Relaxed);
             let answer = timeout(PATIENCE, dice.list_tilted(v1::ListTiltedRequest {})).await;
-            let tilted = answer.ok().and_then(Result::ok).map(|list| list.into_inner().domes);
+            let tilted = answer.ok().and_then(Result::ok).map(tonic::Response::into_inner);
             let is_heard = tilted.is_some() || self.has_thrown.load(Relaxed);
             silent_since = (!is_heard).then(|| silent_since.unwrap_or(asked));
             self.tell(silent_since, tilted);
@@ -63,7 +64,7 @@ impl DiceWatch {
         }
     }
 
-    fn tell(&self, silent_since: Option<Instant>, tilted: Option<Vec<String>>) {
+    fn tell(&self, silent_since: Option<Instant>, tilted: Option<v1::ListTiltedResponse>) {
         self.news.send_if_modified(|old| {
             let reach = match silent_since {
                 None => Reach::Answers,
@@ -73,7 +74,10 @@ impl DiceWatch {
             if reach == Reach::Away && old.reach != Reach::Away {
                 tracing::error!("the dice service does not answer, so these tables pause");
             }
-            let new = News { reach, tilted: tilted.unwrap_or_else(|| old.tilted.clone()) };
+            let new = match tilted {
+                Some(v1::ListTiltedResponse { domes, open }) => News { reach, tilted: domes, open },
+                None => News { reach, ..old.clone() },
+            };
             std::mem::replace(old, new) != *old
         });
     }

@@ -3,6 +3,7 @@
 mod attend;
 mod dice_watch;
 mod dome;
+mod links;
 mod notes;
 mod publish;
 mod service;

@@ -13,6 +13,7 @@ use tokio::{sync::watch, time::Instant};
 
 use crate::{
     dice_watch::{News, Reach},
+    links::Links,
     shut::is_shut,
 };
 
@@ -23,6 +24,7 @@ const PAUSERS: [(Status, &str); 2] =
 
 pub(crate) struct Notes {
     pub news: watch::Receiver<News>,
+    pub links: Links,
     state: Mutex<State>,
 }
 
@@ -38,7 +40,7 @@ struct State {
 impl Notes {
     pub fn new(news: watch::Receiver<News>, is_checked: bool, resumes_as: Option<Status>) -> Self {
         let state = State { closes: None, is_unchecked: !is_checked, resumes_as };
-        Self { news, state: Mutex::new(state) }
+        Self { news, links: Links::default(), state: Mutex::new(state) }
     }
 
     pub fn closes(&self) -> Option<Instant> {

@@ -16,7 +16,8 @@ fn topic(event: &v1::TableEvent) -> Option<&'static str> {
         BetsClosed(_) | Rolled(_) | Voided(_) => Some("rolls"),
         Won(_) | Lost(_) | Returned(_) | Refunded(_) => Some("settlements"),
         BoughtIn(_) | TransferApplied(_) | TransferRejected(_) | TransferredOut(_)
-        | CreditCancelled(_) | HandpayLocked(_) | HandpayPaid(_) => Some("money"),
+        | CreditCancelled(_) | HandpayLocked(_) | HandpayPaid(_) | HandpayOwed(_)
+        | HostPaidIn(_) | HostPaidOut(_) => Some("money"),
         Tilted(_) | TiltCleared(_) | SeatTilted(_) | SeatTiltCleared(_) => Some("alarms"),
         _ => None,
     }

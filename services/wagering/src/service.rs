@@ -8,7 +8,7 @@ use boxman_engine::{
     LogName, Round, Session,
     table::{CloseCause, Command, Refusal, Rejection, Table},
 };
-use boxman_ledger::{LedgerError, Log, Logs, Mode, Registry};
+use boxman_ledger::{Calendar, LedgerError, Log, Logs, Mode, Registry};
 use boxman_proto::{
     Wire, read, staff, traced,
     v1::{self, dice_client::DiceClient, open_session_response::Result as Seated},
@@ -25,6 +25,7 @@ use crate::{
     attend,
     dice_watch::{DiceWatch, Reach},
     dome::Pending,
+    links,
     notes::Notes,
     shut::{check_not_shut, set_shut},
     stickman::act,
@@ -39,6 +40,7 @@ pub struct WageringService {
     tables: Logs<Table>,
     dice: Arc<DiceWatch>,
     mode: Mode,
+    calendar: Calendar,
     registry: Registry,
     /// Receipts are read from the journal one at a time, so that they cannot crowd out play.
     receipts: Arc<tokio::sync::Mutex<()>>,
@@ -130,6 +132,11 @@ impl v1::wagering_server::Wagering for WageringService {
                     .collect(),
                 bank: table.bank.to_wire(),
                 drops: table.drops,
+                links: if is_whole {
+                    self.notes(log.name()).links.states(table)
+                } else {
+                    Vec::new()
+                },
             }
         });
         Ok(Response::new(detail.await?))
@@ -279,7 +286,12 @@ impl v1::wagering_server::Wagering for WageringService {
     }
 
     async fn survey(&self, _: Request<v1::SurveyRequest>) -> Reply<v1::SurveyResponse> {
-        Ok(Response::new(v1::SurveyResponse { tables: self.each(view::survey).await? }))
+        let survey = |view: v1::TableView, table: Option<&Table>| {
+            let notes = view.table.parse().ok().map(|name| self.notes(&name));
+            let links = table.zip(notes).map(|(table, notes)| notes.links.states(table));
+            v1::TableSurvey { links: links.unwrap_or_default(), ..view::survey(view, table) }
+        };
+        Ok(Response::new(v1::SurveyResponse { tables: self.each(survey).await? }))
     }
 
     type ReadEntriesStream = BoxStream<'static, Result<v1::Entry, Status>>;
@@ -304,6 +316,23 @@ impl v1::wagering_server::Wagering for WageringService {
     async fn signal(&self, request: Request<v1::SignalRequest>) -> Reply<v1::Station> {
         let v1::SignalRequest { table, signal } = request.into_inner();
         attend::signal(&self.table(&table)?, signal).await.map(Response::new)
+    }
+
+    async fn poll_link(&self, request: Request<v1::PollLinkRequest>) -> Reply<v1::LinkView> {
+        let (log, property) =
+            (self.table(&request.get_ref().table)?, self.registry.settings().property);
+        let floor = links::Floor { mode: self.mode, property, calendar: &self.calendar };
+        links::poll(&log, &self.notes(log.name()), floor, request.into_inner())
+            .await
+            .map(Response::new)
+    }
+
+    async fn order_link(
+        &self,
+        request: Request<v1::OrderLinkRequest>,
+    ) -> Reply<v1::OrderLinkResponse> {
+        links::order(&self.table(&request.get_ref().table)?, request.into_inner()).await?;
+        Ok(Response::new(v1::OrderLinkResponse {}))
     }
 
     async fn get_table_clock(

@@ -27,6 +27,7 @@ pub(crate) fn table(
             calling: player.is_some_and(|player| player.calling),
             tilt: table.stations[seat].tilt.clone(),
             locked_up: session.is_some_and(|session| table.is_locked_up(session)),
+            host: table.host(seat).and_then(|host| notes.links.view(seat, host)),
         }
     });
     let left = notes.closes().map(|due| due.saturating_duration_since(Instant::now()));
@@ -65,6 +66,7 @@ pub(crate) fn survey(view: v1::TableView, table: Option<&Table>) -> v1::TableSur
         stakes: table.stakes().get(),
         worst_case: table.worst_case().get(),
         handpays: table.handpays.to_wire(),
+        links: Vec::new(),
     }
 }
 
@@ -89,5 +91,6 @@ pub(crate) fn player(table: &Table, session: Session, player: &Player) -> v1::Pl
         can_undo: !player.undo.is_empty(),
         patron: player.patron.to_wire(),
         handpays: handpays.map(Wire::to_wire).collect(),
+        cashing_out: table.owed_to(player).map_or(0, |owed| owed.amount.get()),
     }
 }

@@ -18,7 +18,7 @@ impl Caller {
             Some(("Dice", "Pop" | "Void")) => &[Wagering],
             Some(("Dice", "GetDome" | "ListTilted")) => &[Wagering, Console, Admin, Observer],
             Some(("Wagering", "OpenSession" | "Submit" | "Signal" | "GetReceipt"))
-            | Some(("Wagering", "GetTableClock"))
+            | Some(("Wagering", "GetTableClock" | "PollLink" | "OrderLink"))
             | Some(("Accounting", "PrintTickets" | "Redeem" | "Draw")) => &[Terminal],
             Some(("Wagering", "ListTables" | "GetTable" | "GetRules" | "Follow")) => {
                 &[Terminal, Console, Admin, Observer]

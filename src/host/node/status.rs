@@ -79,10 +79,14 @@ impl Status {
                     let state = |name: &str| {
                         views.iter().find(|view| view.table == name).map_or("paused", state_of)
                     };
-                    listed.iter().map(|name| state(name.as_str())).collect::<Vec<_>>()
+                    let hosts = views.iter().flat_map(|view| &view.seats).filter_map(|it| it.host);
+                    let links_down = hosts.filter(|host| !host.is_up).count();
+                    (Vec::from_iter(listed.iter().map(|name| state(name.as_str()))), links_down)
                 },
             );
-            let states = join_all(groups).await.concat();
+            let (states, links_down): (Vec<_>, Vec<_>) = join_all(groups).await.into_iter().unzip();
+            metrics::gauge!("boxman_sas_links_down").set(links_down.iter().sum::<usize>() as f64);
+            let states = states.concat();
             let count = |state| states.iter().filter(|&&other| other == state).count();
             for state in ["open", "tilted", "paused"] {
                 metrics::gauge!("boxman_tables", "state" => state).set(count(state) as f64);

@@ -15,7 +15,7 @@ use tokio::{
 use tonic::{Status, Streaming, transport::Channel};
 
 use super::{
-    attendant::Attendant, is_gone, may_pass, patiently, player::Player, strategy::Strategy,
+    Crowd, attendant::Attendant, is_gone, may_pass, patiently, player::Player, strategy::Strategy,
 };
 
 /// How long the crew keeps its hands off Roll for a person who has not pressed it.
@@ -32,6 +32,8 @@ pub(super) struct Crew {
     errands: JoinSet<Result<(), Status>>,
     table: String,
     players: Vec<Player>,
+    /// Whoever has seat 1 is there only for a SAS host, and never bets.
+    has_sitter: bool,
     updates: Option<Streaming<v1::Update>>,
     /// Whether the last turn could not be played.
     was_blocked: bool,
@@ -53,12 +55,13 @@ impl Crew {
         attendant: Attendant,
         table: &LogName,
         place: usize,
-        size: usize,
+        crowd: Crowd,
         mut luck: fastrand::Rng,
     ) -> Result<Self> {
         let table = table.to_string();
         let rules = patiently(|| rules_of(terminal.clone(), &table)).await?;
-        let seats = Seat::LAST.and_before().take(size).zip(Strategy::line_up(place));
+        let seats = Seat::LAST.and_before().skip(crowd.before(place)).take(crowd.at(place));
+        let seats = seats.zip(Strategy::line_up(place));
         let players = seats
             .map(|(seat, strategy)| Player::new(seat, strategy, rules.clone(), luck.fork()))
             .collect();
@@ -68,6 +71,7 @@ impl Crew {
             errands: JoinSet::new(),
             table,
             players,
+            has_sitter: crowd.before(place) > 0,
             updates: None,
             was_blocked: false,
         })
@@ -190,7 +194,12 @@ impl Crew {
 
     /// Left to itself the crew rolls every few seconds, which is too fast for a person to bet.
     async fn wait_for_people(&mut self, round: u64) -> Result<()> {
-        let own: Vec<_> = self.players.iter().filter_map(Player::seat_held).collect();
+        let own: Vec<_> = self
+            .players
+            .iter()
+            .filter_map(Player::seat_held)
+            .chain(self.has_sitter.then_some(1))
+            .collect();
         let Some(lookout) = self.players.iter_mut().find(|player| player.seat_held().is_some())
         else {
             return Ok(());

@@ -3,6 +3,7 @@
 mod apart;
 mod attendant;
 mod crew;
+pub mod hosted;
 mod player;
 mod strategy;
 mod summary;
@@ -12,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use attendant::Attendant;
-use boxman_engine::LogName;
+use boxman_engine::{LogName, Seat};
 use boxman_proto::{
     Directory, is_transient, read,
     v1::{self, terminal_client::TerminalClient},
@@ -30,17 +31,33 @@ pub struct Crowd {
     players: usize,
     /// The cabinets after this many are left to people.
     cabinets: usize,
+    /// Seat 1 of the first is left to a SAS host.
+    has_host: bool,
 }
 
 impl Crowd {
     /// The games alternate, so sparing the last two cabinets leaves one of each self-paced.
     pub fn new(players: u8, cabinets: usize, spares_two: bool) -> Self {
         let spared = if spares_two { 2 } else { 0 };
-        Self { players: players.into(), cabinets: cabinets.saturating_sub(spared) }
+        Self { players: players.into(), cabinets: cabinets.saturating_sub(spared), has_host: false }
+    }
+
+    #[must_use]
+    pub fn with_host(self, has_host: bool) -> Self {
+        Self { has_host, ..self }
+    }
+
+    /// How many seats come before a cabinet's simulated players.
+    fn before(self, place: usize) -> usize {
+        usize::from(self.has_host && place == 0)
     }
 
     fn at(self, place: usize) -> usize {
-        if place < self.cabinets { self.players } else { 0 }
+        if place < self.cabinets {
+            self.players.min(usize::from(Seat::LAST.get()) - self.before(place))
+        } else {
+            0
+        }
     }
 }
 
@@ -80,7 +97,7 @@ pub async fn play(
             (terminal.clone(), luck.fork(), rolls.map(|more| rolled.saturating_add(more)));
         let (size, view) =
             (crowd.at(place), as_found.iter().find(|view| view.table == table.as_str()));
-        let seats = view.into_iter().flat_map(|view| &view.seats).skip(size);
+        let seats = view.into_iter().flat_map(|view| &view.seats).skip(crowd.before(place) + size);
         let spare: Vec<_> = seats.filter(|seat| seat.taken).map(|seat| seat.seat).collect();
         let attendant = Attendant(directory.clone());
         crews.spawn(async move {
@@ -94,7 +111,10 @@ pub async fn play(
                 if size == 0 {
                     return Ok(());
                 }
-                Crew::gather(terminal, attendant, &table, place, size, luck).await?.play(goal).await
+                Crew::gather(terminal, attendant, &table, place, crowd, luck)
+                    .await?
+                    .play(goal)
+                    .await
             };
             played.await.with_context(|| format!("the players at {table} cannot go on"))
         });

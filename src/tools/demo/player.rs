@@ -134,7 +134,12 @@ impl Player {
     }
 
     async fn cash_out(&mut self) -> Result<()> {
-        let Some(client) = &mut self.client else { return Ok(()) };
+        // A host's ticket would be of no use to them.
+        let is_hosted =
+            |client: &&mut SeatClient| client.table.seats.iter().any(|seat| seat.host.is_some());
+        let Some(client) = self.client.as_mut().filter(|client| !is_hosted(client)) else {
+            return Ok(());
+        };
         if client.act(Action::CashOut).await?.refusal.is_none() {
             let tickets = self.client.take().and_then(|client| client.tickets).unwrap_or_default();
             self.pocket.extend(tickets.voucher.map(|voucher| voucher.validation_number));

@@ -110,6 +110,9 @@ impl Summary {
             books.vouchers.pretty(),
             books.in_transit.pretty()
         ));
+        if books.host != Cents::ZERO {
+            lines.push(format!("       - owed by the host {}", books.host.pretty()));
+        }
         self.draw(&lines)?;
         Ok(books)
     }
@@ -177,6 +180,7 @@ fn totals(trial: &v1::TrialBalance) -> Result<Money> {
         uncounted: total(Account::Uncounted)?,
         cash: total(Account::Cash)?,
         corrections: total(Account::Corrections)?,
+        host: total(Account::Host)?,
         handpays: -total(Account::Handpays)?,
         accounts: -total(Account::Players)?,
         lapsed: -total(Account::Lapsed)?,

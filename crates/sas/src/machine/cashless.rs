@@ -161,13 +161,13 @@ impl Machine {
         }
         let (checked, time) = (self.check(&request), self.stamp());
         let meter = self.seat.as_ref().map_or(0, |seat| meter(seat, &request));
-        let cash_out = self.cash_out_for_host();
+        let (cash_out, cashes_out) = (self.cash_out_for_host(), request.flags & THEN_CASH_OUT != 0);
         let end = checked.err().map(|status| End { status, moved: 0, time, place: 0, meter });
         let open = checked.ok().map(|_| self.memory.new_cycle());
         let cashless = &mut self.memory.promise().cashless;
         cashless.latest = Some(Transfer { request, amount: checked.unwrap_or(0), cash_out, end });
         cashless.open = open;
-        if checked == Ok(0) {
+        if checked == Ok(0) && !cashes_out {
             self.end_transfer(Ok(0), time, meter);
             self.stop_offering_cash_out();
         }
@@ -230,6 +230,7 @@ impl Machine {
             Err(Unmoved::NotNow) => NOT_NOW,
             Err(Unmoved::OverLimit) => OVER_LIMIT,
             Err(Unmoved::NotEnough) => BAD_AMOUNT,
+            Err(Unmoved::SameId) => SAME_ID,
         };
         let last = history.back().and_then(|last| last.end).map_or(0, |end| end.place);
         let (has_succeeded, moved) = (moved.is_ok(), moved.unwrap_or(0));

@@ -23,7 +23,6 @@ pub(super) struct Handpays {
 struct Queued {
     handpay: Handpay,
     is_read: bool,
-    is_paid: bool,
     /// By the host, whose retry must not reset the next.
     is_reset: bool,
     to_credit: bool,
@@ -36,7 +35,7 @@ impl Handpays {
 
     pub fn finished(&self) -> Option<u64> {
         let first = self.queue.front()?;
-        (first.is_read && first.is_paid).then_some(first.handpay.number)
+        (first.is_read && first.handpay.is_paid).then_some(first.handpay.number)
     }
 
     pub fn mark_read(&mut self, number: u64) {
@@ -54,15 +53,13 @@ impl Machine {
     pub(super) fn observe_handpays(&mut self, seat: &Seat) {
         let mut handpays = self.memory.handpays.clone();
         for queued in &mut handpays.queue {
-            match seat.handpays.iter().find(|unpaid| unpaid.number == queued.handpay.number) {
-                Some(unpaid) => queued.handpay = *unpaid,
-                None => queued.is_paid = true,
-            }
+            let now = seat.handpays.iter().find(|it| it.number == queued.handpay.number);
+            queued.handpay = now.copied().unwrap_or(Handpay { is_paid: true, ..queued.handpay });
         }
         for &handpay in &seat.handpays {
             if Some(handpay.number) > handpays.latest {
-                let (is_read, is_paid, is_reset, to_credit) = Default::default();
-                handpays.queue.push_back(Queued { handpay, is_read, is_paid, is_reset, to_credit });
+                let (is_read, is_reset, to_credit) = Default::default();
+                handpays.queue.push_back(Queued { handpay, is_read, is_reset, to_credit });
                 handpays.latest = Some(handpay.number);
             }
         }
@@ -83,7 +80,9 @@ impl Machine {
             }
             (HandpayPoll::Read, _) => return Answer::Data(Fields::new().zeros(RECORD_BYTES)),
             (HandpayPoll::Reset, Some(Queued { is_reset: true, .. })) => DONE,
-            (_, None | Some(Queued { is_paid: true, .. })) => THERE_IS_NONE,
+            (_, None | Some(Queued { handpay: Handpay { is_paid: true, .. }, .. })) => {
+                THERE_IS_NONE
+            }
             // A host that has not read this one means some other.
             (_, Some(first)) if !may_reset || !first.is_read || first.is_reset => UNABLE,
             (HandpayPoll::ResetToCredit(true), Some(first)) if !first.handpay.may_go_to_credit => {
@@ -102,7 +101,8 @@ impl Machine {
     }
 
     pub(super) fn handpay_order(&self) -> Option<Order> {
-        let first = self.memory.handpays.queue.front().filter(|it| it.is_reset && !it.is_paid)?;
+        let first =
+            self.memory.handpays.queue.front().filter(|it| it.is_reset && !it.handpay.is_paid)?;
         Some(Order::PayHandpay { number: first.handpay.number, to_credit: first.to_credit })
     }
 }

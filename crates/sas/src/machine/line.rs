@@ -13,7 +13,7 @@ const MOST_TRIES: u8 = 3;
 
 pub(super) struct Line {
     address: u8,
-    is_synchronized: bool,
+    pub is_synchronized: bool,
     is_broken: bool,
     woken: Duration,
     acknowledged: Duration,

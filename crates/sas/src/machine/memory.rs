@@ -5,6 +5,7 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 
 use super::{cashless, exceptions, handpays, readings, settings, ticket_in, ticket_out};
+use crate::Seat;
 
 /// It holds tickets' numbers, so guard it as money. Nothing can rebuild it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,24 @@ pub struct Memory {
     pub(super) ticket_in: Option<ticket_in::Cycle>,
     pub(super) ticket_out: ticket_out::Tickets,
     pub(super) cashless: cashless::Cashless,
+}
+
+impl Memory {
+    /// For a seat that may have had another. What the host has switched off stays off.
+    pub fn new(seat: &Seat) -> Self {
+        let mut memory = Self::default();
+        memory.settings.switches = seat.switches;
+        memory.ticket_out.last_ticketed = seat.last_ticketed;
+        memory
+    }
+
+    /// False of an old copy: the seat has obeyed an order that this memory does not know of.
+    pub fn fits(&self, seat: &Seat) -> bool {
+        let cycles = [seat.hold, seat.ticket.map(|it| it.0), seat.transfer.map(|it| it.cycle)];
+        let (tickets, last) = (&self.ticket_out, seat.last_ticketed);
+        cycles.into_iter().flatten().all(|cycle| cycle <= self.cycles)
+            && (tickets.last_ticketed == last || tickets.ticket_for(last).is_some())
+    }
 }
 
 /// One state of a machine's memory.

@@ -40,6 +40,19 @@ pub struct Now {
     pub local: DateTime,
 }
 
+/// Something that a machine and its host have begun and not finished.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Open {
+    TicketIn,
+    CashOut,
+    Printing,
+    TicketUnread,
+    Transfer,
+    TransferUnread,
+    HandpayUnread,
+    NoValidationId,
+}
+
 pub struct Machine {
     setup: Setup,
     memory: Tracked,
@@ -78,7 +91,7 @@ enum Receipt {
 }
 
 impl Machine {
-    /// Show it every entry since its memory was saved, before it hears anything or is asked for orders.
+    /// Show it its seat before it hears anything or is asked for orders.
     pub fn start(setup: Setup, memory: Memory, now: Now) -> Self {
         let (line, memory) = (Line::new(setup.address, now.steady), Tracked::new(memory));
         let (seat, unsaid, reported, lock, ticket_in, ticket_out) = Default::default();
@@ -91,7 +104,16 @@ impl Machine {
         machine
     }
 
-    /// Takes in the seat as an entry leaves it, before that entry's events are [raised](Self::raise).
+    /// For a change of game or of the floor's settings.
+    pub fn set_up(&mut self, setup: Setup) {
+        if setup.address != self.setup.address {
+            self.line = Line::new(setup.address, self.now.steady);
+        }
+        self.setup = setup;
+    }
+
+    /// Takes in the seat as it now stands, before what has happened there is [raised](Self::raise). States
+    /// may be skipped, but never shown out of order.
     pub fn observe(&mut self, seat: Seat) {
         self.observe_handpays(&seat);
         self.observe_ticket_in(&seat);
@@ -111,8 +133,31 @@ impl Machine {
         self.memory.unsaved()
     }
 
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    pub fn open(&self) -> Vec<Open> {
+        let all = [
+            (Open::TicketIn, self.memory.ticket_in.is_some_and(|it| it.is_open())),
+            (Open::CashOut, self.memory.ticket_out.is_owed()),
+            (Open::Printing, self.memory.ticket_out.printed.is_behind()),
+            (Open::TicketUnread, self.unread_ticket().is_some()),
+            (Open::Transfer, self.is_transferring()),
+            (Open::TransferUnread, self.unread_transfer_end().is_some()),
+            (Open::HandpayUnread, self.memory.handpays.unread().is_some()),
+            (Open::NoValidationId, self.lacks_validation_id()),
+        ];
+        all.into_iter().filter_map(|(open, is_so)| is_so.then_some(open)).collect()
+    }
+
     pub fn saved(&mut self, revision: Revision) {
         self.memory.note_saved(revision);
+    }
+
+    /// Whether the host has been heard, and is not given up for lost.
+    pub fn is_polled(&self) -> bool {
+        self.line.is_synchronized && !self.is_link_down()
     }
 
     pub fn is_link_down(&self) -> bool {
@@ -184,7 +229,7 @@ impl Machine {
     /// The seat, if money can be put on it now.
     fn receptive_seat(&self) -> Option<&Seat> {
         let is_unlocked = self.memory.settings.switches.is_unlocked;
-        self.seat.as_ref().filter(|seat| seat.is_in_play && is_unlocked)
+        self.seat.as_ref().filter(|seat| seat.is_in_play && !seat.is_closed && is_unlocked)
     }
 
     fn reply_to(&mut self, heard: &Heard) -> Reply {

@@ -82,6 +82,10 @@ impl Record {
 }
 
 impl Printed {
+    pub fn is_behind(&self) -> bool {
+        self.printed < self.issued
+    }
+
     pub fn has(&self, barcode: Barcode) -> bool {
         self.records.iter().any(|record| record.barcode == barcode)
     }

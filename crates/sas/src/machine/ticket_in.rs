@@ -58,6 +58,10 @@ pub(super) struct Wait {
 }
 
 impl Cycle {
+    pub fn is_open(&self) -> bool {
+        !self.is_closed || self.paper == Paper::InEscrow
+    }
+
     fn report(&self) -> Fields {
         let (status, amount) = match self.verdict {
             Verdict::Awaited => (WAITING, 0),
@@ -76,7 +80,7 @@ impl Machine {
         self.is_ticket_in_on()
             && self.receptive_seat().is_some()
             && !self.is_link_down()
-            && self.memory.ticket_in.is_none_or(|it| it.is_closed && it.paper != Paper::InEscrow)
+            && self.memory.ticket_in.is_none_or(|it| !it.is_open())
     }
 
     /// `false` means that the validator is to give it back at once.

@@ -9,7 +9,7 @@ use super::{
     printing::{Options, Printed},
 };
 use crate::{
-    Barcode, CashOutState, Order, Seat, Validation,
+    Barcode, CashOut, Order, Seat, Validation,
     fields::Fields,
     poll::{TicketOutPoll, ValidationId},
 };
@@ -27,6 +27,8 @@ pub(super) struct Tickets {
     pub options: Options,
     pub printed: Printed,
     owed: Option<Owed>,
+    /// The latest cash-out whose ticket has been queued.
+    pub last_ticketed: u64,
     /// As the host last gave it, and as it stands now.
     given_id: ValidationId,
     id: ValidationId,
@@ -59,16 +61,33 @@ pub(super) struct Wait {
     pub unread_since: Option<Duration>,
 }
 
+impl Tickets {
+    /// The number and amount of the ticket that the table was asked to record for this cash-out.
+    pub fn ticket_for(&self, cash_out: u64) -> Option<(Barcode, u64)> {
+        match self.owed? {
+            Owed { number, amount, way: Way::Ticket(barcode) } if number == cash_out => {
+                Some((barcode, amount))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_owed(&self) -> bool {
+        self.owed.is_some()
+    }
+}
+
 impl Machine {
     pub(super) fn observe_cash_out(&mut self, seat: &Seat) {
-        let Some(cash_out) = seat.cash_out else { return };
-        let known = self.memory.ticket_out.owed.filter(|owed| owed.number == cash_out.number);
-        let way = known.map_or(Way::Undecided, |owed| owed.way);
-        let owed = Owed { number: cash_out.number, amount: cash_out.amount, way };
-        let owed = (cash_out.state == CashOutState::Owed).then_some(owed);
-        if let (CashOutState::Ticketed, Way::Ticket(barcode)) = (cash_out.state, way) {
-            self.queue_ticket(barcode, cash_out.amount);
+        if let Some((barcode, amount)) = self.memory.ticket_out.ticket_for(seat.last_ticketed) {
+            self.queue_ticket(barcode, amount);
+            self.memory.promise().ticket_out.last_ticketed = seat.last_ticketed;
         }
+        let tickets = &self.memory.ticket_out;
+        let cash_out = seat.cash_out.filter(|it| it.number > tickets.last_ticketed);
+        let known = tickets.owed.filter(|owed| cash_out.is_some_and(|it| it.number == owed.number));
+        let way = known.map_or(Way::Undecided, |owed| owed.way);
+        let owed = cash_out.map(|CashOut { number, amount }| Owed { number, amount, way });
         if owed != self.memory.ticket_out.owed {
             self.memory.note().ticket_out.owed = owed;
         }

@@ -191,7 +191,7 @@ fn no_crash_repeat_or_lost_reply_makes_or_loses_a_cent() {
         let (Run { host, .. }, table) = (&run, &run.rig.table);
         let (seat, meters) = (table.seat(), &table.seat().meters);
         assert_eq!((run.rig.machine.orders(), &host.unsettled), (vec![], &None), "seed {seed}");
-        assert_ne!(seat.cash_out.map(|it| it.state), Some(CashOutState::Owed), "seed {seed}");
+        assert_eq!(seat.cash_out, None, "seed {seed}");
         let transferred =
             i128::from(meters.cashless_in.cents) - i128::from(meters.cashless_out.cents);
         assert_eq!(host.transferred, transferred, "seed {seed}");

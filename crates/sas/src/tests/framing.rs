@@ -50,7 +50,9 @@ fn a_plain_line_finds_its_place_again_after_a_pause() {
 #[test]
 fn only_a_marked_line_escapes_what_is_said() {
     let (reply, chirp) = (Speech::Reply(bytes("01 FF 11")), Speech::Chirp(5));
-    let encode = |framing: Framing| [&reply, &chirp].map(|it| text(&framing.encode(it)));
+    let encode = |framing: Framing| {
+        [reply.bytes(), chirp.bytes()].map(|(it, wakes)| text(&framing.encode(it, wakes)))
+    };
     assert_eq!(encode(Framing::Marked), ["01 FF FF 11", "FF 00 05"]);
     assert_eq!([encode(Framing::Serial), encode(Framing::Plain)], [["01 FF 11", "05"]; 2]);
 }

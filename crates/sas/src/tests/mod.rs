@@ -147,7 +147,7 @@ impl Rig {
     }
 
     fn said(&mut self) -> String {
-        self.machine.speak(self.now).map_or(String::new(), |it| text(&Framing::Plain.encode(&it)))
+        self.machine.speak(self.now).map_or(String::new(), |it| text(it.bytes().0))
     }
 
     /// Just these bytes, and the whole reply.

@@ -6,6 +6,7 @@ fn metered() -> Rig {
     let (mut rig, tally) = (Rig::new(), |count, cents| Tally { count, cents });
     rig.change(|seat| {
         seat.meters = Meters {
+            other_bills: 0,
             coin_in: 123_456,
             coin_out: 100_000,
             jackpots: 2000,
@@ -184,7 +185,7 @@ fn switches_last_across_a_restart() {
 }
 
 fn win(number: u64, amount: u64) -> Handpay {
-    Handpay { number, amount, is_win: true, may_go_to_credit: true }
+    Handpay { number, amount, is_win: true, may_go_to_credit: true, is_paid: false }
 }
 
 #[test]

@@ -15,10 +15,10 @@ pub struct Table {
 const CREDIT_LIMIT: u64 = 1_000_000;
 
 pub fn cash_out(seat: &mut Seat) {
-    if seat.free > 0 && seat.cash_out.is_none_or(|last| last.state != CashOutState::Owed) {
-        let (number, amount) = (seat.cash_out.map_or(1, |last| last.number + 1), seat.free);
-        (seat.cash_out, seat.free) =
-            (Some(CashOut { number, amount, state: CashOutState::Owed }), 0);
+    if seat.free > 0 && seat.cash_out.is_none() {
+        let Meters { tickets_out, cashless_out, cancelled_by_hand, .. } = seat.meters;
+        let number = 1 + tickets_out.count + cashless_out.count + cancelled_by_hand;
+        seat.cash_out = Some(CashOut { number, amount: std::mem::take(&mut seat.free) });
     }
 }
 
@@ -27,7 +27,7 @@ fn add(tally: &mut Tally, cents: u64) {
 }
 
 fn owed(seat: &mut Seat, number: u64) -> Option<&mut CashOut> {
-    seat.cash_out.as_mut().filter(|it| (it.number, it.state) == (number, CashOutState::Owed))
+    seat.cash_out.as_mut().filter(|it| it.number == number)
 }
 
 impl Table {
@@ -101,14 +101,14 @@ fn record(seat: &mut Seat, order: Order, reserved: &mut u64, now: Now) {
         }
         Order::IssueTicket { cash_out, .. } => {
             let Some(owed) = owed(seat, cash_out) else { return };
-            owed.state = CashOutState::Ticketed;
             let amount = owed.amount;
+            (seat.cash_out, seat.last_ticketed) = (None, cash_out);
             add(&mut seat.meters.tickets_out, amount);
         }
         Order::PayWithoutTicket { cash_out } => {
             let Some(owed) = owed(seat, cash_out) else { return };
-            owed.state = CashOutState::PaidOtherwise;
             seat.meters.cancelled_by_hand += owed.amount;
+            seat.cash_out = None;
         }
         Order::HoldTicket { cycle } if ticket(cycle).is_none() => seat.ticket = Some((cycle, Held)),
         Order::ReserveTicket { cycle, amount, .. }
@@ -147,7 +147,7 @@ fn transfer(
     };
     let moved = (is_partial || amount <= most).then(|| amount.min(most)).ok_or(short)?;
     match (direction, cash_out.and_then(|number| owed(seat, number))) {
-        (_, Some(owed)) if owed.amount == moved => owed.state = CashOutState::PaidOtherwise,
+        (_, Some(owed)) if owed.amount == moved => seat.cash_out = None,
         (_, Some(owed)) => owed.amount -= moved,
         (Direction::ToMachine, _) => seat.free += moved,
         (Direction::ToHost, _) => seat.free -= moved,

@@ -55,9 +55,7 @@ fn a_cash_out_that_gets_no_number_is_paid_another_way_and_a_late_one_is_refused(
         |rig| rig.wait(10_100),
         |rig| drop([rig.said(), rig.pause(5000), rig.send("80")]),
         |rig| rig.machine.set_printer_ready(false),
-        |rig| {
-            rig.change(|seat| seat.cash_out.as_mut().unwrap().state = CashOutState::PaidOtherwise)
-        },
+        |rig| rig.change(|seat| seat.cash_out = None),
     ];
     for cause in causes {
         let mut rig = Rig::new();
@@ -65,7 +63,7 @@ fn a_cash_out_that_gets_no_number_is_paid_another_way_and_a_late_one_is_refused(
         cause(&mut rig);
         assert_eq!([rig.status("57", 0), rig.ask(&format!("58 {BARCODE}"))], ["80"; 2]);
         rig.work();
-        assert_eq!(rig.table.seat().cash_out.unwrap().state, CashOutState::PaidOtherwise);
+        assert_eq!((rig.table.seat().cash_out, rig.table.seat().last_ticketed), (None, 0));
         assert_eq!(rig.table.printed, []);
     }
 }

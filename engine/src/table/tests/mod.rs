@@ -1,6 +1,7 @@
 //! A table with no services around it, for the tests in this folder.
 
 mod changes;
+mod host;
 mod money;
 mod properties;
 mod rounds;

@@ -9,6 +9,7 @@ use proptest::{
 };
 
 use super::*;
+use crate::Hash;
 
 #[derive(Debug, Clone)]
 enum Step {
@@ -22,6 +23,8 @@ enum Step {
     LockUp(u32, bool),
     SignIn(u64, Option<u32>, bool),
     Order(TableOrder),
+    /// The order is made from the seat's next cycle and its latest cash-out.
+    Host(u8, fn(u64, u64, Cents, bool) -> HostOrder, Cents, bool),
 }
 
 /// Every built-in game, and one with each setting that none of them uses.
@@ -105,6 +108,40 @@ fn interrupted_plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
     (select(games()), prop::collection::vec(prop_oneof![5 => step(), 1 => interruption()], 1..400))
 }
 
+/// Whatever a link could order, in any order.
+fn hosted_plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
+    use HostOrder::*;
+    fn transfer(
+        cycle: u64,
+        to_host: bool,
+        amount: Cents,
+        flag: bool,
+        cash_out: Option<u64>,
+    ) -> HostOrder {
+        let (id, then_cash_out) = (cycle.to_string(), cycle.is_multiple_of(5));
+        Transfer { cycle, id, to_host, amount, is_partial: flag, cash_out, then_cash_out }
+    }
+    const TAG: Hash = Hash([0; 32]);
+    let orders: Vec<fn(u64, u64, Cents, bool) -> HostOrder> = vec![
+        |cycle, _, amount, flag| transfer(cycle, false, amount, flag, None),
+        |cycle, _, amount, flag| transfer(cycle, true, amount, flag, None),
+        |cycle, cash_out, amount, flag| transfer(cycle, true, amount, flag, Some(cash_out)),
+        |_, cash_out, _, _| IssueTicket { cash_out, tag: TAG },
+        |_, cash_out, _, _| PayWithoutTicket { cash_out },
+        |cycle, _, amount, _| ReserveTicket { cycle, tag: TAG, amount },
+        |cycle, _, _, stacked| EndTicket { cycle: cycle - 1, stacked },
+        |cycle, _, _, to_credit| PayHandpay { serial: cycle % 4, to_credit },
+        |cycle, _, _, flag| Hold { cycle: (flag && cycle.is_multiple_of(4)).then_some(cycle) },
+    ];
+    let amounts = (0..900_u32).prop_map(Cents::dollars);
+    let order = (1..=3_u8, select(orders), amounts, any::<bool>())
+        .prop_map(|(seat, order, amount, flag)| Step::Host(seat, order, amount, flag));
+    let terms = (0..=3_u8, prop::bool::weighted(0.8), prop::bool::weighted(0.8))
+        .prop_map(|(seats, tickets, wallet)| Step::Order(host::hosting(seats, tickets, wallet)));
+    let step = prop_oneof![40 => step(), 8 => interruption(), 12 => order, 1 => terms];
+    (select(games()), prop::collection::vec(step, 1..400))
+}
+
 fn plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
     (select(games()), prop::collection::vec(step(), 1..400))
 }
@@ -127,6 +164,13 @@ impl Bench {
                 Ok(self.sign_in(session, limit, is_excluded))
             }
             Step::Order(ref order) => self.order(order.clone()),
+            Step::Host(number, order, amount, flag) => {
+                let _ = self.link(number, HostOrder::Attach);
+                let Some(host) = self.table.host(seat(number)) else { return };
+                let cycles = [host.ticket.map(|it| it.cycle), host.transfer.map(|it| it.cycle)];
+                let cycle = cycles.into_iter().flatten().max().unwrap_or(0) + 1;
+                self.link(number, order(cycle, host.last_cash_out, amount, flag))
+            }
             Step::Voucher(session, dollars) => self.run(Command::TransferIn {
                 patron: None,
                 number: self.table.transfers_in.next(),
@@ -202,6 +246,22 @@ proptest! {
         let by_bet = meters.clone().flat_map(|meters| meters.coin_in_by_bet.values().copied());
         prop_assert_eq!(by_bet.sum::<Cents>(), totals.coin_in);
         prop_assert_eq!(Meter::dollars(meters.map(|meters| &meters.commission)), Meter::dollars([&table.bank.commission]));
+    }
+
+    #[test]
+    fn a_hosts_meters_balance_after_every_entry_and_none_falls((rules, steps) in hosted_plays()) {
+        let (mut bench, mut before) = (Bench::new(rules), BTreeMap::new());
+        for step in &steps {
+            bench.step(step);
+            let table = &bench.table;
+            for (seat, it) in Seat::LAST.and_before().filter_map(|seat| Some((seat, table.host_meters(seat)?))) {
+                prop_assert_eq!(it.credits, it.drop + it.coin_out - it.coin_in - it.cancelled);
+                let rising = [it.coin_in, it.coin_out, it.jackpots, it.drop, it.cancelled];
+                let earlier = before.insert(seat, rising).unwrap_or_default();
+                prop_assert!(rising.iter().zip(earlier).all(|(&now, earlier)| now >= earlier), "{it:?}");
+                prop_assert!(table.seated().all(|(_, player)| table.free_credit(player) >= Cents::ZERO));
+            }
+        }
     }
 
     #[test]

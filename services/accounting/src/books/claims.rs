@@ -16,6 +16,7 @@ use crate::numbers::ValidationNumber;
 pub(super) fn book(open: &mut OpenSession, event: &Event, page: &mut Page<'_>) {
     if let (Event::Left { riding: true, .. }, Some(record)) = (event, &open.record)
         && record.account.is_none()
+        && !open.has_no_claim
     {
         let (table, seat, session) = (record.table.clone(), record.seat, record.session);
         let state = State::Riding.into();

@@ -63,6 +63,21 @@ fn of_table(event: &table::Event) -> Option<row::Event> {
             let how = if *to_credit { "keyed to credit" } else { "paid in cash" };
             notable(format!("Handpay {number} of {} was {how}", amount.pretty()))
         }
+        HandpayOwed { handpay: table::Handpay { number, seat, amount, .. } } => exception(format!(
+            "Seat {seat} printed no ticket for {}, which became handpay {number}",
+            amount.pretty()
+        )),
+        HostSet { seats } => {
+            exception(format!("{} of the seats are now under the host", seats.len()))
+        }
+        LinkAttached { seat, .. } => notable(format!("A new link serves seat {seat}")),
+        HostBarred { seat, barred } => {
+            let all = [(barred.play, "play"), (barred.paper, "bills"), (barred.game, "the game")];
+            notable(match Vec::from_iter(all.iter().filter(|it| it.0).map(|it| it.1)).join(", ") {
+                none if none.is_empty() => format!("The host allows everything at seat {seat}"),
+                some => format!("The host has switched off {some} at seat {seat}"),
+            })
+        }
         CreditCancelled { seat, amount, .. } => {
             exception(format!("The credit of {} at seat {seat} was paid by hand", amount.pretty()))
         }

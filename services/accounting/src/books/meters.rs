@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use boxman_engine::{
     Cents, Fraction, Moment, Spot,
     par::Theory,
-    table::{Event, Meters, Standing, Totals},
+    table::{Event, HostPayment, Meters, Standing, Totals},
 };
 use boxman_proto::{
     Wire,
@@ -146,7 +146,11 @@ impl<'a> Reading<'a> {
 
 fn meter_money(book: &mut TableBook, event: &Event) -> Option<()> {
     use Event::*;
-    let seat = sessions::of(book, event)?.record.as_ref()?.seat;
+    let seat = match *event {
+        // Its session may have ended.
+        HandpayPaid { handpay, .. } => handpay.seat.to_wire(),
+        _ => sessions::of(book, event)?.record.as_ref()?.seat,
+    };
     let meters = seat_of(book, seat)?;
     let money = meters.money.get_or_insert_default();
     match *event {
@@ -164,6 +168,17 @@ fn meter_money(book: &mut TableBook, event: &Event) -> Option<()> {
         TransferApplied { amount, .. } => money.cashless_in += amount.get(),
         TransferredOut { amount, patron: None, .. } => money.vouchers_out += amount.get(),
         TransferredOut { amount, .. } => money.cashless_out += amount.get(),
+        HostPaidIn { amount, by: HostPayment::Ticket { .. }, .. } => {
+            money.vouchers_in += amount.get()
+        }
+        HostPaidIn { amount, .. } => money.cashless_in += amount.get(),
+        HostPaidOut { amount, by: HostPayment::Ticket { .. }, .. } => {
+            money.vouchers_out += amount.get()
+        }
+        HostPaidOut { amount, .. } => money.cashless_out += amount.get(),
+        HandpayPaid { handpay, .. } if handpay.is_cancelled_credit => {
+            money.cancelled_credits += handpay.amount.get()
+        }
         CreditCancelled { amount, .. } => money.cancelled_credits += amount.get(),
         _ => {}
     }

@@ -7,6 +7,7 @@ mod cage;
 mod claims;
 mod entry;
 mod events;
+mod host;
 mod meters;
 mod movements;
 mod series;
@@ -31,6 +32,7 @@ use parking_lot::Mutex;
 pub(crate) use {
     cage::balances,
     entry::{Body, Entry},
+    host::host_meters,
     meters::standing,
     series::{add_point, merge, starts, whole},
     sessions::{cash_row, lost_today},
@@ -40,7 +42,7 @@ use self::entry::Page;
 use crate::projections::{Batch, Projections};
 
 /// Projections that another build made are never trusted.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/3");
 
 /// By the hash of a rule file. Each is slow to work out, so a takeover or a rebuild finds it here.
 static THEORIES: Mutex<BTreeMap<String, Arc<Theory>>> = Mutex::new(BTreeMap::new());

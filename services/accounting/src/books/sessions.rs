@@ -105,12 +105,16 @@ fn follow<'a>(open: &'a mut OpenSession, event: &Event) -> &'a mut v1::SessionRe
             open.cash_in += amount.get();
             record.money_in += amount.get();
         }
-        TransferApplied { amount, .. } => record.money_in += amount.get(),
-        TransferredOut { amount, .. } | CreditCancelled { amount, .. } => {
-            record.money_out += amount.get()
+        TransferApplied { amount, .. } | HostPaidIn { amount, .. } => {
+            record.money_in += amount.get()
         }
+        TransferredOut { amount, .. }
+        | CreditCancelled { amount, .. }
+        | HostPaidOut { amount, .. } => record.money_out += amount.get(),
         // A handpay is the player's from the roll that wins it, and comes back only as credit.
-        HandpayLocked { handpay } => record.money_out += handpay.amount.get(),
+        HandpayLocked { handpay } | HandpayOwed { handpay } => {
+            record.money_out += handpay.amount.get()
+        }
         HandpayPaid { handpay, to_credit: true } => record.money_out -= handpay.amount.get(),
         Identified { patron, .. } => {
             if record.account.replace(patron.account.0).is_none() {
@@ -119,6 +123,7 @@ fn follow<'a>(open: &'a mut OpenSession, event: &Event) -> &'a mut v1::SessionRe
             open.patron = patron.to_wire();
         }
         Left { .. } => open.has_left = true,
+        LeftWithoutClaim { .. } => open.has_no_claim = true,
         _ => {}
     }
     record

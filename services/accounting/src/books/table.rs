@@ -11,7 +11,7 @@ use boxman_proto::{
     v1::{self, Account},
 };
 
-use super::{Page, claims, meters, post, sessions, standing, whole};
+use super::{Page, claims, host, meters, post, sessions, standing, whole};
 use crate::projections::List;
 
 pub(super) fn open(name: &LogName, table: &Table, rules: String) -> TableBook {
@@ -37,6 +37,7 @@ pub(super) fn book(book: &mut TableBook, events: &[Event], theory: &Theory, page
             claims::book(open, event, page);
         }
         sessions::book(book, event, page);
+        host::book(book, event, page);
         note(book, event, page);
     }
     reading.finish(book, page.entry.time);
@@ -44,7 +45,7 @@ pub(super) fn book(book: &mut TableBook, events: &[Event], theory: &Theory, page
 
 /// Calls `post` with each debit, credit and amount. A state entry checks that none was missed.
 fn postings(event: &Event, mut post: impl FnMut(Account, Account, Cents)) {
-    use Account::{Cash, Credits, Drop, Handpays, HouseWin, InTransit, Stakes};
+    use Account::{Cash, Credits, Drop, Handpays, Host, HouseWin, InTransit, Stakes};
     use Event::*;
     match *event {
         BoughtIn { amount, .. } => post(Drop, Credits, amount),
@@ -52,7 +53,11 @@ fn postings(event: &Event, mut post: impl FnMut(Account, Account, Cents)) {
         TransferredOut { amount, .. } => post(Credits, InTransit, amount),
         DropPulled { ref metered, .. } => post(InTransit, Drop, metered.iter().copied().sum()),
         CreditCancelled { amount, .. } => post(Credits, Cash, amount),
-        HandpayLocked { handpay } => post(Credits, Handpays, handpay.amount),
+        HostPaidIn { amount, .. } => post(Host, Credits, amount),
+        HostPaidOut { amount, .. } => post(Credits, Host, amount),
+        HandpayLocked { handpay } | HandpayOwed { handpay } => {
+            post(Credits, Handpays, handpay.amount)
+        }
         HandpayPaid { handpay, to_credit } => {
             post(Handpays, if to_credit { Credits } else { Cash }, handpay.amount)
         }
@@ -82,11 +87,13 @@ fn note(book: &mut TableBook, event: &Event, page: &mut Page<'_>) {
     };
     match *event {
         HandpayLocked { handpay: won } => handpay("Locked up", won, false),
+        HandpayOwed { handpay: owed } => handpay("Cashed out, with no ticket", owed, false),
         HandpayPaid { handpay: paid, to_credit: true } => handpay("Keyed to credit", paid, true),
         HandpayPaid { handpay: paid, to_credit: false } => handpay("Paid in cash", paid, true),
         CreditCancelled { session, seat, account, amount } => {
-            let (number, round) = Default::default();
-            let credit = Handpay { number, session, seat, account, round, amount };
+            let (number, round, is_cancelled_credit) = (0, Default::default(), true);
+            let credit =
+                Handpay { number, session, seat, account, round, amount, is_cancelled_credit };
             handpay("Credit cancelled", credit, true)
         }
         TransferApplied { number, .. } | TransferRejected { number, .. } => {
@@ -126,6 +133,7 @@ pub(super) fn reconcile(book: &TableBook, table: &Table) -> Result<(), String> {
     if (booked, house_win) != (recorded, table.bank.house_win) {
         return Err(format!("the books have {booked:?}, but the table has {recorded:?}"));
     }
+    host::reconcile(&figures, table)?;
     for (seat, booked) in table.last_seat.and_before().zip(figures.seats) {
         let (booked, recorded) =
             (<Meters as Wire<v1::Meters>>::from_wire(booked), &table.stations[seat].meters);

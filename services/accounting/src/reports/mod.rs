@@ -4,6 +4,7 @@ mod activity;
 mod charts;
 mod drawers;
 mod drop;
+mod host;
 mod lists;
 mod scope;
 mod sheet;
@@ -50,6 +51,7 @@ fn report(scope: &Scope, request: &v1::GetReportRequest) -> Result<v1::Report, S
         Kind::Events => ("Significant events", lists::events(scope, &filter, false)),
         Kind::Close => ("Day close", lists::closes(scope, &filter)),
         Kind::Statement => ("Account statement", statement::statement(scope, account, &filter)),
+        Kind::Host => ("Host", host::host(scope, &filter)),
         Kind::Drawers => ("Drawers", drawers::drawers(scope, cashier, &filter)),
     };
     let title = match (request.kind(), account) {

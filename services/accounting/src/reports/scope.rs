@@ -174,15 +174,28 @@ impl Scope {
     }
 
     fn ends(&self, log: &LogName, live: &Figures) -> Option<Ends> {
-        let after = self.at_end_of(log, live, Some(self.last))?;
+        self.between(log, live, self.first, self.last)
+    }
+
+    fn between(&self, log: &LogName, live: &Figures, first: Day, last: Day) -> Option<Ends> {
+        let after = self.at_end_of(log, live, Some(last))?;
         Some(Ends {
-            before: self.at_end_of(log, live, self.first.previous()).unwrap_or_default(),
+            before: self.at_end_of(log, live, first.previous()).unwrap_or_default(),
             after,
         })
     }
 
     pub fn tables(&self) -> impl Iterator<Item = (&LogName, Ends)> {
         self.live.iter().filter_map(|(name, live)| Some((name, self.ends(name, live)?)))
+    }
+
+    /// The same for each day of the period by itself.
+    pub fn tables_by_day(&self) -> impl Iterator<Item = (Day, &LogName, Ends)> {
+        self.first.until(self.last.next()).flat_map(move |day| {
+            self.live.iter().filter_map(move |(name, live)| {
+                Some((day, name, self.between(name, live, day, day)?))
+            })
+        })
     }
 
     pub fn cage(&self) -> Ends {

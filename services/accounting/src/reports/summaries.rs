@@ -121,7 +121,7 @@ pub(super) fn performance(scope: &Scope) -> Made {
     let columns = ["Table", "$Credits", "$Bets still up", "$Unpaid handpays"];
     let notes = vec![
         "A bet counts when the dice decide it, so one that is still up belongs to a later day.".into(),
-        "Drop is all the money that players brought to the seats: bills, vouchers and transfers from accounts.".into(),
+        "Drop is all the money that players brought to the seats: bills, vouchers, tickets and transfers from accounts.".into(),
         "Variance is hold less theoretical hold, in points. Luck alone stays inside the band 19 times in 20; the band is the dome's, and needs some thousands of rolls to be trusted.".into(),
         format!(
             "A row is flagged if its variance is beyond {} points after {} wagers.",
@@ -267,6 +267,7 @@ fn account_name(account: Account) -> &'static str {
         Account::OverShort => "Drop over and short",
         Account::Lapsed => "Expired and void vouchers",
         Account::Corrections => "Corrections",
+        Account::Host => "Owed by the host",
         Account::Unspecified => "Unknown",
     }
 }

@@ -39,6 +39,7 @@ const ALERTS = {
   ledger: ["Ledger", "bad"],
   tilt: ["Tilt", "bad"],
   outage: ["Outage", "bad"],
+  link: ["SAS", "warn"],
   handpay: ["Handpay", "warn"],
   call: ["Call", "warn"],
   stale: ["Silent", "off"],

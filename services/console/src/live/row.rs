@@ -9,7 +9,10 @@ use boxman_proto::{
 use serde::Serialize;
 
 use super::poll::{Heard, Known};
-use crate::show::{Figure, Words};
+use crate::{
+    pages::host::Link,
+    show::{Figure, Words},
+};
 
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -67,6 +70,7 @@ enum Need {
     Outage,
     Handpay,
     Call,
+    Link,
     Stale,
     Dice,
     Idle,
@@ -179,6 +183,19 @@ fn alerts(
         raise(
             Need::Handpay,
             Some(format!("seat {seat} is waiting for {}, No. {number}", amount.money())),
+        );
+    }
+    let links = Link::all(heard.value.links.clone()).unwrap_or_default();
+    let down = Vec::from_iter(links.iter().filter(|it| !it.is_up()).map(|it| it.seat.to_string()));
+    let seats = if down.len() == 1 { "seat" } else { "seats" };
+    raise(
+        Need::Link,
+        (!down.is_empty()).then(|| format!("the host is not heard at {seats} {}", down.join(", "))),
+    );
+    for Link { seat, .. } in links.iter().filter(|link| link.is_stuck(false)) {
+        raise(
+            Need::Call,
+            Some(format!("seat {seat} is waiting for the host, and needs an attendant")),
         );
     }
     raise(Need::Stale, heard.silence(calendar).map(|since| format!("no answer {since}")));

@@ -18,7 +18,7 @@ use crate::{
     visit::Visit,
 };
 
-async fn attend(visit: &Visit, deed: Deed) -> Reply<Vec<Event>> {
+pub(super) async fn attend(visit: &Visit, deed: Deed) -> Reply<Vec<Event>> {
     let (table, mut wagering) = visit.table().await?;
     let request = v1::AttendRequest { table, actor: visit.actor(), deed: Some(deed) };
     Ok(read("events", wagering.attend(request).await?.into_inner().events)?)
@@ -120,6 +120,13 @@ pub async fn cash_out(visit: Visit) -> Reply {
         match event {
             Event::CreditCancelled { amount, .. } => {
                 notice += &format!(" Pay {} in cash to its player.", amount.pretty());
+            }
+            Event::HandpayOwed { handpay } => {
+                notice += &format!(
+                    " Its {} waits for its owner, as handpay {}.",
+                    handpay.amount.pretty(),
+                    handpay.number
+                );
             }
             Event::TransferredOut { amount, patron, .. } if amount.is_positive() => {
                 let place = match patron {

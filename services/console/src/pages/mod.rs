@@ -11,6 +11,7 @@ pub mod day;
 pub mod deeds;
 pub mod disputes;
 pub mod drawer;
+pub mod host;
 pub mod logins;
 mod progress;
 pub mod proposals;

@@ -63,6 +63,7 @@ async fn at_table(
     let request = v1::GetTableRequest { table: table.to_string(), session: Some(0) };
     let view = wagering.get_table(request).await?.into_inner().table.unwrap_or_default();
     let is_waiting = match proposal.change {
+        Change::Table { order: TableOrder::SetHost { .. }, .. } => false,
         Change::Table { order: TableOrder::VoidAndClose, .. } => {
             view.status() == TableStatus::Closing
                 && view.bets_closed

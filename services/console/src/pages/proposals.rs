@@ -16,7 +16,7 @@ use boxman_proto::{
 use futures_util::future::join_all;
 
 use super::{
-    corrections, date,
+    corrections, date, host,
     progress::Progress,
     rules::{self, Comparison},
     settings,
@@ -183,6 +183,9 @@ async fn effect(visit: &Visit, change: &Change, names: &BTreeMap<String, String>
                 }
             }));
             effect.rules = Some(compared);
+        }
+        Change::Table { table, order: TableOrder::SetHost { seats } } => {
+            return host::effect(visit, table.as_str(), seats).await;
         }
         &Change::Date { day, turns_back } => return date::effect(visit, day, turns_back).await,
         Change::Cage { order } => return corrections::effect(visit, order).await,

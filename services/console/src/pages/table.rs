@@ -7,7 +7,7 @@ use boxman_engine::{
     Cents, Spot,
     dome::{Dome, Gauge, Subject},
     floor::{Enrolment, Floor, Permission},
-    table::{Bill, BillStage, Station, Totals},
+    table::{Bill, BillStage, HostSeat, Station, Totals},
 };
 use boxman_proto::{
     Wire, read,
@@ -15,6 +15,7 @@ use boxman_proto::{
 };
 use tokio::time::timeout;
 
+use super::host::{Link, Needs};
 use crate::{
     failure::Reply,
     frame::Frame,
@@ -36,6 +37,7 @@ struct Page {
     /// Those who have left bets behind.
     departed: Vec<v1::PlayerView>,
     handpays: Vec<v1::Handpay>,
+    links: Vec<Link>,
     totals: Totals,
     credits: i64,
     stakes: i64,
@@ -51,6 +53,14 @@ struct Place {
 }
 
 impl Place {
+    fn has_host_tickets(&self) -> bool {
+        self.station.host.as_ref().is_some_and(HostSeat::has_tickets)
+    }
+
+    fn holds_a_ticket(&self) -> bool {
+        self.station.host.as_ref().is_some_and(HostSeat::holds_a_ticket)
+    }
+
     fn escrow(&self) -> Option<Bill> {
         self.station.bill.filter(|bill| matches!(bill.stage, BillStage::Held { .. }))
     }
@@ -94,6 +104,14 @@ impl Page {
         self.tilt().or(self.view.outage.clone()).is_some()
             || !self.handpays.is_empty()
             || self.seats.iter().any(is_needy)
+            || !self.stuck_links().is_empty()
+    }
+
+    fn stuck_links(&self) -> Vec<Needs<'_>> {
+        let is_tilted =
+            |seat| self.view.seats.iter().any(|it| it.seat == seat && it.tilt.is_some());
+        let stuck = self.links.iter().filter(|link| link.is_stuck(is_tilted(link.seat)));
+        stuck.map(|link| Needs { frame: &self.frame, name: &self.name, link }).collect()
     }
 
     fn tilt(&self) -> Option<String> {
@@ -152,7 +170,8 @@ pub async fn page(visit: Visit) -> Reply {
         timeout(PATIENCE, dome(&visit, &name)),
         timeout(PATIENCE, visit.checked.of(&visit.backends, &name)),
     );
-    let v1::TableDetail { table, players, stations, handpays, drops, .. } = detail?.into_inner();
+    let v1::TableDetail { table, players, stations, handpays, drops, links, .. } =
+        detail?.into_inner();
     let (view, stations): (_, Vec<Station>) = (table.unwrap_or_default(), read("seats", stations)?);
     let seats = view.seats.iter().cloned().zip(stations).map(|(view, station)| {
         let player = players.iter().find(|it| it.seated && it.seat == view.seat).cloned();
@@ -167,6 +186,7 @@ pub async fn page(visit: Visit) -> Reply {
         departed: players.into_iter().filter(|player| !player.seated).collect(),
         dome: dome.ok().flatten(),
         verified: verified.ok().flatten().unwrap_or_default(),
+        links: Link::all(links)?,
         drops,
         name,
         view,

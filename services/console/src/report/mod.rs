@@ -22,7 +22,7 @@ pub struct Listing {
     pub about: &'static str,
 }
 
-pub const REPORTS: [Listing; 14] = {
+pub const REPORTS: [Listing; 15] = {
     const fn listed(name: &'static str, kind: Kind, about: &'static str) -> Listing {
         Listing { name, kind, about }
     }
@@ -37,6 +37,7 @@ pub const REPORTS: [Listing; 14] = {
         listed("cash", Kind::Cash, "People whose cash in or out passed the threshold"),
         listed("statement", Kind::Statement, "Each movement of players' accounts, or of one"),
         listed("drawers", Kind::Drawers, "Each cashier's shift, against the cash in the drawer"),
+        listed("host", Kind::Host, "Each asset's figures, beside the SAS host's meters"),
         listed("trial-balance", Kind::TrialBalance, "Every account's debit or credit"),
         listed("exceptions", Kind::Exceptions, "Events that somebody should follow up"),
         listed("events", Kind::Events, "Every significant event, with who did it"),

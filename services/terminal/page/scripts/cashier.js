@@ -5,10 +5,11 @@
 import { accountName, openAccount } from "./account.js";
 import { hasNothing, say } from "./console.js";
 import { ONCE, button, grid, html } from "./dom.js";
+import { hostOf } from "./host.js";
 import { digitField, keypad } from "./keypad.js";
 import { dollars, money, sum } from "./money.js";
 import { spotName } from "./names.js";
-import { openSheet } from "./sheet.js";
+import { closeSheet, openSheet } from "./sheet.js";
 import { sound } from "./sound.js";
 import { isDemo, pocket, takeFromPocket } from "./store.js";
 
@@ -27,6 +28,10 @@ export function openAcceptor(seat, view, explain) {
   const insert = async (call) => {
     status.textContent = "";
     const reply = await seat.command(() => call);
+    if (reply.offered) {
+      closeSheet("acceptor");
+      return reply;
+    }
     const credited = `${money(reply.amount ?? Number(call.amount ?? 0))} added to your credit.`;
     const refusal = explain(reply);
     status.className = refusal ? "refusal" : "win";
@@ -80,18 +85,23 @@ export function openAcceptor(seat, view, explain) {
     void redeem(field.value);
   });
 
+  const host = hostOf(view());
+  const typing = host?.tickets
+    ? [html("h3", "", "Simulated ticket slot"), form, keypad(field)]
+    : [html("h3", "", "Voucher or claim ticket"), tickets, form, keypad(field)];
+  const slot = [html("h3", "", "Tickets"), html("p", "", "Put them in the slot, as you would a bill.")];
   const body = () => [
+    host?.billsOff && html("p", "refusal", "This seat is not taking bills or tickets just now."),
     ...(isDemo ? [html("h3", "", "Simulated bill acceptor"), html("div", "bills", ...bills)] : []),
     ...(!isDemo && view().hasPeripherals
       ? [html("h3", "", "Bills"), html("p", "", "Put them in this seat’s bill acceptor.")]
       : []),
-    html("h3", "", "Voucher or claim ticket"),
-    tickets,
-    form,
-    keypad(field),
+    ...(host?.tickets && !isDemo ? slot : typing),
+    host?.wallet && html("p", "note", "To use your casino account, put in your card."),
     status,
   ];
-  const keys = [button("key", () => openAccount(seat, view, explain), "Player Account")];
+  const account = button("key", () => openAccount(seat, view, explain), "Player Account");
+  const keys = host?.wallet && !view().player.patron ? [] : [account];
   openSheet({ title: "Insert money", look: "acceptor", body, keys, closeLabel: "Done" });
 }
 
@@ -103,13 +113,17 @@ export function confirmCashOut(view, cashOut) {
   const status = html("p", { class: "refusal", role: "status" });
   const body = () => {
     const { credit, stacks, patron } = view().player;
+    const host = patron ? null : hostOf(view());
     const collects = patron
       ? "Whatever they win goes to your account."
-      : "A claim ticket collects whatever they win.";
+      : host?.tickets
+        ? "Stay until the dice decide them, and then cash out again."
+        : "A claim ticket collects whatever they win.";
     const locked = stacks.filter((stack) => stack.locked);
     const freed = sum(stacks.map((stack) => (stack.locked ? 0 : stack.stake + stack.commission)));
     const rows = locked.map(({ spot, stake }) => [spotName(spot), money(stake)]);
-    const ticket = credit + freed > 0 ? "Print Voucher" : "Print Claim Ticket";
+    const own = credit + freed > 0 ? "Print Voucher" : "Print Claim Ticket";
+    const ticket = host?.tickets || host?.wallet ? "Cash Out" : own;
     key.textContent = hasNothing(view().player)
       ? "Leave Seat"
       : patron
@@ -138,6 +152,8 @@ export function confirmCashOut(view, cashOut) {
     key.disabled = true;
     status.textContent = await cashOut(view().table.round);
     key.disabled = !status.textContent;
+    // The player stays seated while the host pays.
+    if (!status.textContent && hostOf(view())) closeSheet("cash-out");
   };
   const key = button({ class: "key lit", ...ONCE }, confirm);
   openSheet({

@@ -14,6 +14,7 @@ import { printClaim, printSlip, printVoucher } from "./tickets.js";
 
 const BY_STAFF = "An attendant has cashed this seat out.";
 const UNPRINTED = "You have not printed these. Press Print, or Done again to leave without them.";
+const NO_CLAIM = "Ask an attendant for whatever your locked bets win.";
 const TICKETS_MS = 900;
 
 /**
@@ -24,7 +25,7 @@ const TICKETS_MS = 900;
 export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
   const { held } = seat;
   seat.keep({ hasPrinter: held.hasPrinter || hasPeripherals });
-  const riding = held.parting?.account ? [] : (player?.stacks ?? []);
+  const riding = held.parting?.account || held.parting?.noClaim ? [] : (player?.stacks ?? []);
   const tickets = await fetchTickets(seat);
   if (!tickets) return;
 
@@ -35,7 +36,7 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
   ];
   const [papers, receipt] = [html("div", "papers", ...print(tickets)), paidWithoutPaper(seat)];
   const hasPapers = papers.childElementCount > 0;
-  if (!hasPapers && receipt.length === 0) return seat.giveUp();
+  if (!hasPapers && receipt.length === 0 && !held.parting?.noClaim) return seat.giveUp();
 
   // A number on the screen is money for whoever sees it, and after a cash-out by staff that may be anyone.
   const isOnScreen = hasPapers && !held.hasPrinter && (isDemo || held.isLeaving);
@@ -66,8 +67,10 @@ export async function bidFarewell(seat, { player, handpays, hasPeripherals }) {
     advice.className = "refusal";
     advice.textContent = UNPRINTED;
   };
+  const isByHost = Boolean(held.parting?.hostTicket || held.parting?.hostTransfer);
   const parts = [
-    !held.isLeaving && html("p", "", BY_STAFF),
+    !held.isLeaving && !isByHost && html("p", "", BY_STAFF),
+    held.parting?.noClaim && html("p", "", NO_CLAIM),
     ...receipt,
     ...(isOnScreen ? [papers, advice] : []),
     ...(hasPapers && !isOnScreen ? elsewhere(seat, tickets, riding.length > 0, handpays) : []),
@@ -115,6 +118,8 @@ async function fetchTickets(seat) {
 function paidWithoutPaper({ held: { parting } }) {
   /** @type {(cents: number, how: string) => HTMLElement[]} */
   const paid = (cents, how) => [html("p", "amount", money(cents)), html("p", "", how)];
+  if (parting?.hostTicket) return paid(parting.hostTicket, "Take your ticket from the printer.");
+  if (parting?.hostTransfer) return paid(parting.hostTransfer, "Sent to your casino account.");
   if (parting?.byHand) return paid(parting.byHand, "Paid in cash.");
   if (!parting?.account || !(parting.amount || parting.riding)) return [];
   const later = parting.riding ? " Whatever your locked bets win will follow it." : "";

@@ -2,6 +2,7 @@
 
 /** @import { Handpay, Notice, View } from "./types.js" */
 import { byId, html, write } from "./dom.js";
+import { hostHoldup, paymentSentence } from "./host.js";
 import { money, sum } from "./money.js";
 import { list } from "./names.js";
 import { closeSheet, openSheet } from "./sheet.js";
@@ -33,26 +34,49 @@ const STATES = {
   changing: { title: "Pays are changing", text: PLAYING_OUT, sign: "Odds only", noRoll: null },
 };
 
+const WIN = {
+  title: "Winner",
+  why: "An attendant has to pay a win this large, in cash or to your credit. The amount includes the winning stakes.",
+  meanwhile: "Until then you cannot bet, but you can take bets down.",
+  closeLabel: "See My Bets",
+};
+const CASH_OUT = {
+  title: "Please wait for an attendant",
+  why: "No ticket could be printed for your cash-out, so an attendant will pay it in cash.",
+  meanwhile: "The money is on record.",
+  closeLabel: "Close",
+};
+
 /** @param {Handpay[]} handpays */
 function describe(handpays) {
   const numbers = handpays.map(({ number }) => number);
   return [money(sum(handpays.map(({ amount }) => amount))), `No. ${list(numbers, "and")}`];
 }
 
+/** @param {Handpay[]} handpays */
+function isCashOut(handpays) {
+  return handpays.every((handpay) => handpay.isCashOut);
+}
+
 /**
  * @param {View} view
  * @returns {Holdup | null}
  */
-export function holdupOf({ table, handpays }) {
+export function holdupOf(view) {
+  const { table, handpays } = view;
   if (handpays.length) {
     return {
       look: "handpay",
       title: `Handpay ${describe(handpays).join(" · ")}`,
-      text: "An attendant has to pay this win. Meanwhile you can take bets down.",
+      text: isCashOut(handpays)
+        ? "No ticket could be printed, so an attendant will pay you."
+        : "An attendant has to pay this win. Meanwhile you can take bets down.",
       sign: "Handpay",
       noRoll: "Wait for your handpay.",
     };
   }
+  const waiting = hostHoldup(view);
+  if (waiting) return waiting;
   if (table.outage) {
     const advice = table.betsClosed
       ? "Bets stay up for the roll."
@@ -83,21 +107,14 @@ export function showHandpays(handpays, before) {
   if (handpays.length === 0) return closeSheet("handpay");
   if (describe(handpays).join() === describe(before).join()) return;
   const [amount, numbers] = describe(handpays);
+  const { title, why, meanwhile, closeLabel } = isCashOut(handpays) ? CASH_OUT : WIN;
   const body = () => [
     html("p", "amount", amount),
     html("h3", "", `Handpay ${numbers}`),
-    html(
-      "p",
-      "",
-      "An attendant has to pay a win this large, in cash or to your credit. The amount includes the winning stakes.",
-    ),
-    html(
-      "p",
-      "note",
-      "Until then you cannot bet, but you can take bets down. If you leave first, you get a slip to claim it with.",
-    ),
+    html("p", "", why),
+    html("p", "note", `${meanwhile} If you leave first, you get a slip to claim it with.`),
   ];
-  openSheet({ title: "Winner", look: "handpay", body, closeLabel: "See My Bets", isUnasked: true });
+  openSheet({ title, look: "handpay", body, closeLabel, isUnasked: true });
 }
 
 /**
@@ -110,6 +127,11 @@ export function sentenceFor(notice, hasPeripherals) {
       return hasPeripherals ? `${money(notice.amount)} added to your credit.` : "";
     case "handpayPaid":
       return `Your handpay of ${money(notice.amount)} was ${notice.toCredit ? "added to your credit" : "paid in cash"}.`;
+    case "hostPaidIn":
+    case "hostPaidOut":
+      return paymentSentence(notice);
+    case "ticketReturned":
+      return `Your ticket was not taken. ${notice.why ?? "Try it again, or ask at the cashier."}`;
     case "refunded":
       return `${money(notice.amount)} of bets refunded.`;
     case "rulesChanged":

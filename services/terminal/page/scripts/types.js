@@ -42,6 +42,17 @@
  * @property {boolean} calling
  * @property {string | null} tilt
  * @property {boolean} lockedUp Whether its player is waiting for a handpay.
+ * @property {Host | null} [host] While the seat is under the casino's host.
+ */
+
+/**
+ * @typedef {object} Host
+ * @property {boolean} tickets The seat prints and takes the host's, and no voucher.
+ * @property {boolean} wallet It uses the host's accounts, and not Boxman's.
+ * @property {boolean} locked
+ * @property {boolean} billsOff
+ * @property {boolean} held For a transfer.
+ * @property {boolean} checkingTicket
  */
 
 /**
@@ -84,11 +95,12 @@
  * @property {Switches} switches
  * @property {number} nextSequence
  * @property {boolean} canUndo
+ * @property {number} [cashingOut] The part of the credit that waits for the host to pay it.
  * @property {Patron | null} patron
  */
 
 /** @typedef {{ account: number, lossLimit: number | null, lost: number, isExcluded: boolean }} Patron */
-/** @typedef {{ number: number, amount: number, round: number }} Handpay */
+/** @typedef {{ number: number, amount: number, round: number, isCashOut?: boolean }} Handpay */
 
 /**
  * @typedef {object} Parting
@@ -98,11 +110,16 @@
  * @property {number | null} account
  * @property {number} byHand What an attendant paid in cash.
  * @property {boolean} riding
+ * @property {number} [hostTicket] What the host paid by one of its tickets.
+ * @property {number} [hostTransfer] What went to one of its accounts.
+ * @property {boolean} [noClaim] The locked bets get no claim ticket, and are paid by hand.
  */
 
 /**
  * @typedef {{ kind: "bill" | "refunded", amount: number }
  *   | { kind: "handpayPaid", amount: number, toCredit: boolean }
+ *   | { kind: "hostPaidIn" | "hostPaidOut", amount: number, isTicket: boolean }
+ *   | { kind: "ticketReturned", why: string | null }
  *   | { kind: "rulesChanged" }
  *   | Parting} Notice
  */
@@ -151,6 +168,7 @@
  * @property {number} [amount] What a voucher was worth.
  * @property {number | null} [balance] What an account holds.
  * @property {string | null} [story] What came of a claim ticket's bets.
+ * @property {boolean} [offered] A ticket has gone to the host, and a notice will say how it ended.
  * @property {boolean} [spent] Whether a voucher is worth nothing from now on.
  */
 

@@ -20,7 +20,7 @@ use tokio::{
 };
 use tonic::{Code, Status, Streaming};
 
-use crate::Terminals;
+use boxman_terminals::Terminals;
 
 const POLL: Duration = Duration::from_secs(1);
 /// With a terminal that is not the one in use.

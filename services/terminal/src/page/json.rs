@@ -1,8 +1,8 @@
 //! Views, replies and tickets as the page reads them. `page/scripts/types.js` has the same shapes.
 
 use boxman_engine::{
-    Spot,
-    table::{Event, Mode, Refusal},
+    Cents, Spot,
+    table::{Event, HostPayment, HostTicket, Mode, Refusal, TicketStage},
 };
 use boxman_proto::{Malformed, read, v1};
 use boxman_ticket::{Barcode, grouped, in_words};
@@ -20,6 +20,7 @@ pub(super) fn table(view: &v1::TableView) -> Value {
             "calling": seat.calling,
             "tilt": seat.tilt,
             "lockedUp": seat.locked_up,
+            "host": seat.host.map(host),
         })
     });
     json!({
@@ -48,6 +49,18 @@ pub(super) fn table(view: &v1::TableView) -> Value {
     })
 }
 
+fn host(host: v1::table_view::Host) -> Value {
+    let (terms, barred) = (host.terms.unwrap_or_default(), host.barred.unwrap_or_default());
+    json!({
+        "tickets": terms.tickets,
+        "wallet": terms.wallet,
+        "locked": barred.play || barred.game,
+        "billsOff": barred.play || barred.paper,
+        "held": host.is_held,
+        "checkingTicket": host.has_ticket_in_escrow,
+    })
+}
+
 pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
     let stacks = view.stacks.into_iter().map(|stack| {
         Ok(json!({
@@ -72,6 +85,7 @@ pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
         "switches": { "numbers": switches.numbers, "comeOdds": switches.come_odds },
         "nextSequence": view.next_sequence,
         "canUndo": view.can_undo,
+        "cashingOut": view.cashing_out,
         "patron": view.patron.map(|patron| json!({
             "account": patron.account,
             "lossLimit": patron.loss_limit,
@@ -82,7 +96,7 @@ pub(super) fn player(view: v1::PlayerView) -> Result<Value, Malformed> {
 }
 
 pub(super) fn handpay(handpay: &v1::Handpay) -> Value {
-    json!({ "number": handpay.number, "amount": handpay.amount, "round": handpay.round })
+    json!({ "number": handpay.number, "amount": handpay.amount, "round": handpay.round, "isCashOut": handpay.is_cancelled_credit })
 }
 
 /// What one entry did, besides a roll, that the player has to be told.
@@ -93,8 +107,20 @@ pub(super) fn notices(events: &[Event]) -> Vec<Value> {
     });
     let refunded = refunds.reduce(|sum, amount| sum + amount);
     let refunded = refunded.map(|amount| json!({ "kind": "refunded", "amount": amount.get() }));
+    let moved = |kind: &str, amount: Cents, by: &HostPayment| {
+        let is_ticket = matches!(by, HostPayment::Ticket { .. });
+        amount
+            .is_positive()
+            .then(|| json!({ "kind": kind, "amount": amount.get(), "isTicket": is_ticket }))
+    };
     let others = events.iter().filter_map(|event| match *event {
         Event::BoughtIn { amount, .. } => Some(json!({ "kind": "bill", "amount": amount.get() })),
+        Event::HostPaidIn { amount, ref by, .. } => moved("hostPaidIn", amount, by),
+        Event::HostPaidOut { amount, ref by, .. } => moved("hostPaidOut", amount, by),
+        Event::HostTicketMoved {
+            ticket: HostTicket { stage: TicketStage::Released { reason }, .. },
+            ..
+        } => Some(json!({ "kind": "ticketReturned", "why": reason.map(Refusal::sentence) })),
         Event::RulesChanged { .. } => Some(json!({ "kind": "rulesChanged" })),
         Event::HandpayPaid { handpay, to_credit } => Some(
             json!({ "kind": "handpayPaid", "amount": handpay.amount.get(), "toCredit": to_credit }),
@@ -109,6 +135,9 @@ pub(super) fn notices(events: &[Event]) -> Vec<Value> {
             "byHand": departure.by_hand.get(),
             "account": departure.account.map(|account| account.0),
             "riding": departure.riding,
+            "hostTicket": departure.host_ticket.get(),
+            "hostTransfer": departure.host_transfer.get(),
+            "noClaim": departure.has_no_claim,
         })
     });
     others.chain(refunded).chain(left).collect()
@@ -142,7 +171,7 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
     use v1::redeemed::Result::*;
     let claim = redeemed.claim.as_ref();
     let refusal = match redeemed.result() {
-        Credited => None,
+        Credited | OfferedToHost => None,
         NotFound => {
             claim.map(|claim| claim.message.as_str()).or(Some("No voucher has that number."))
         }
@@ -161,6 +190,7 @@ pub(super) fn redeemed(redeemed: v1::Redeemed) -> Result<Value, Malformed> {
         "code": code(redeemed.refusal)?,
         "amount": redeemed.amount,
         "spent": has_lost || matches!(redeemed.result(), Credited | AlreadyPaid),
+        "offered": redeemed.result() == OfferedToHost,
         "story": claim.map(|claim| &claim.message),
     }))
 }

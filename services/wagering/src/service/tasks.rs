@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, convert::Infallible, sync::Arc};
 
 use boxman_engine::table::{Command, Table};
 use boxman_faults::Task;
-use boxman_ledger::{Ledger, LedgerError, Log, Logs, Registry, simulated::scheduled};
+use boxman_ledger::{Calendar, Ledger, LedgerError, Log, Logs, Registry, simulated::scheduled};
 use boxman_retry::Retry;
 use futures_util::FutureExt;
 use tokio::task::JoinSet;
@@ -35,6 +35,7 @@ impl WageringService {
             tables,
             dice: Arc::new(DiceWatch::new(dice)),
             mode: ledger.mode(),
+            calendar: Calendar::new(&ledger.registry().latest().await?.gaming_day)?,
             registry: ledger.registry().clone(),
             receipts: Arc::default(),
             notes: Arc::default(),

@@ -44,7 +44,7 @@ impl Terminals {
         answer
     }
 
-    pub(crate) fn others(&self) -> Vec<Client> {
+    pub fn others(&self) -> Vec<Client> {
         let mut others = self.all.to_vec();
         others.remove(self.current.load(Relaxed));
         others

@@ -1,0 +1,101 @@
+//! The program in a cabinet. It gives each seat a line to the casino's host, and works its devices.
+
+mod lines;
+pub mod sas;
+mod settings;
+
+use std::{convert::Infallible, fs::File, io, net::SocketAddr, path::Path, sync::Arc};
+
+use boxman_engine::{LogName, Seat};
+use boxman_ledger::{Access, create_folder};
+use boxman_terminals::Terminals;
+pub use settings::{SasSettings, SeatSettings, Settings};
+use tokio::task::JoinSet;
+
+use self::{
+    lines::Socket,
+    sas::{HostSide, MemoryFile},
+};
+
+/// One seat, and the way to its table.
+#[derive(Clone)]
+pub struct Place {
+    pub terminals: Terminals,
+    pub table: LogName,
+    pub seat: Seat,
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "seat {} of {}", self.seat, self.table)
+    }
+}
+
+/// Why a link cannot start or go on, as a sentence.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(String);
+
+impl Error {
+    fn at(path: &Path, why: impl std::fmt::Display) -> Self {
+        Self(format!("{}: {why}", path.display()))
+    }
+}
+
+/// Dropping it is as a crash would be, and no less safe.
+pub struct Link {
+    /// Where it listens for a host, if anywhere.
+    pub addresses: Vec<SocketAddr>,
+    sides: Vec<HostSide>,
+    tasks: JoinSet<Infallible>,
+    _lock: File,
+}
+
+impl Link {
+    /// `places` has one for each of the settings' seats.
+    pub async fn start(settings: Settings, places: Vec<Place>) -> Result<Self, Error> {
+        let _lock = lock(&settings.data).map_err(|why| Error::at(&settings.data, why))?;
+        let (mut tasks, mut addresses) = (JoinSet::new(), Vec::new());
+        let mut lines = Vec::<(&SasSettings, Vec<HostSide>)>::new();
+        for (seat, place) in settings.seats.iter().zip(places) {
+            let Some(sas) = &seat.sas else { continue };
+            let file = settings.data.join(format!("{}-{}-sas.json", place.table, place.seat));
+            let side = HostSide::open(place, sas.clone(), Arc::new(MemoryFile(file)))?;
+            tasks.spawn(side.clone().run());
+            tasks.spawn(side.clone().stand_in_for_devices());
+            match lines.iter_mut().find(|(other, _)| other.shares_line_with(sas)) {
+                Some((_, sides)) => sides.push(side),
+                None => lines.push((sas, vec![side])),
+            }
+        }
+        let sides = lines.iter().flat_map(|(_, sides)| sides.clone()).collect();
+        for (sas, sides) in lines {
+            let socket = Socket::open(sas).await?;
+            addresses.extend(socket.address());
+            tasks.spawn(socket.serve(sides, settings.log_frames));
+        }
+        Ok(Self { addresses, sides, tasks, _lock })
+    }
+
+    /// Ends once each seat would answer a host.
+    pub async fn ready(&self) {
+        for side in &self.sides {
+            side.ready().await;
+        }
+    }
+
+    /// A task that has panicked may have left a seat's memory half changed, so the whole link stops.
+    pub async fn failure(&mut self) -> Error {
+        match self.tasks.join_next().await {
+            Some(Err(panic)) => Error(format!("the link has failed: {panic}")),
+            None => Error("the link has nothing to do".into()),
+        }
+    }
+}
+
+fn lock(folder: &Path) -> io::Result<File> {
+    create_folder(folder, Access::OwnerOnly).map_err(io::Error::other)?;
+    let file = File::create(folder.join("lock"))?;
+    file.try_lock().map_err(|_| io::Error::other("another link is using this folder"))?;
+    Ok(file)
+}
