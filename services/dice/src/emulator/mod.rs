@@ -2,7 +2,6 @@
 
 mod firmware;
 mod order;
-mod plug;
 
 use std::{
     io,
@@ -10,11 +9,11 @@ use std::{
 };
 
 use boxman_engine::Dice;
+pub use boxman_port::Plug;
 use fastrand::Rng;
 use firmware::Firmware;
 use order::Kind;
 pub use order::{ORDERS, Order};
-pub use plug::Plug;
 
 use crate::protocol::{Deframer, Key, random};
 

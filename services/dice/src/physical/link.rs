@@ -1,46 +1,17 @@
 //! The service's end of the wire: one question at a time, reconnecting as it needs to.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{io, time::Duration};
 
 use boxman_engine::dome::Status;
+use boxman_port::{Port, Route};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
-    net::TcpStream,
+    io::{AsyncReadExt, AsyncWriteExt},
     time::timeout,
 };
-use tokio_serial::SerialPortBuilderExt;
 
 use crate::protocol::{Deframer, Frame, Key, Message, VERSION, random};
 
 const ANSWER_TIME: Duration = Duration::from_millis(500);
-const CONNECT_TIME: Duration = Duration::from_secs(2);
-
-pub(crate) trait Port: AsyncRead + AsyncWrite + Send + Sync + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin> Port for T {}
-
-#[derive(Clone, PartialEq, Eq)]
-pub(super) enum Route {
-    Serial(PathBuf, u32),
-    Tcp(String),
-}
-
-impl Route {
-    async fn open(&self) -> io::Result<Box<dyn Port>> {
-        Ok(match self {
-            Self::Serial(path, baud) => {
-                // An exclusive claim on a pty would outlive a killed process and bar its successor.
-                let port = tokio_serial::new(path.to_string_lossy(), *baud).exclusive(false);
-                Box::new(port.open_native_async()?)
-            }
-            Self::Tcp(address) => {
-                let stream = timeout(CONNECT_TIME, TcpStream::connect(address)).await??;
-                stream.set_nodelay(true)?;
-                Box::new(stream)
-            }
-        })
-    }
-}
 
 pub(super) struct Link {
     route: Route,
@@ -91,7 +62,7 @@ impl Link {
 
 /// Sends a frame, and reads until `answer` accepts one.
 async fn exchange<T>(
-    port: &mut impl Port,
+    port: &mut Box<dyn Port>,
     question: &[u8],
     answer: impl Fn(&Frame) -> Option<T>,
 ) -> io::Result<T> {

@@ -7,12 +7,14 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use boxman_engine::{Dice, LogName, Round, dome::Source};
-pub(crate) use link::Port;
-use link::Route;
+use boxman_port::{Route, Wiring};
 use serde::Deserialize;
 pub(crate) use task::run_dome;
 
 use crate::{Driver, DriverError, Software, protocol::Key};
+
+const WIRING: Wiring =
+    Wiring { baud: 115_200, has_seven_bits: false, has_even_parity: false, has_xon_xoff: false };
 
 /// One physical dome in a floor's configuration. It has either `serial` or `tcp`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -45,17 +47,8 @@ pub struct PhysicalDome {
 
 impl PhysicalDome {
     fn new(settings: &DomeSettings) -> Result<Self, String> {
-        let has_port = |address: &str| {
-            address.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
-        };
-        let route = match (&settings.serial, settings.baud, &settings.tcp) {
-            (Some(_), Some(..9600), None) => return Err("`baud` must be at least 9600".into()),
-            (Some(path), baud, None) => Route::Serial(path.clone(), baud.unwrap_or(115_200)),
-            (None, None, Some(address)) if has_port(address) => Route::Tcp(address.clone()),
-            (None, None, Some(address)) => return Err(format!("{address:?} is not HOST:PORT")),
-            (None, Some(_), Some(_)) => return Err("`baud` goes with `serial`, not `tcp`".into()),
-            _ => return Err("give either `serial` or `tcp`".into()),
-        };
+        let route =
+            Route::new(settings.serial.as_deref(), settings.baud, settings.tcp.as_deref(), WIRING)?;
         let seconds = |setting: &str, given: Option<u16>, usual| match given.unwrap_or(usual) {
             0 => Err(format!("`{setting}` must be at least 1")),
             seconds => Ok(Duration::from_secs(seconds.into())),

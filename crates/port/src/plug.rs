@@ -1,4 +1,4 @@
-//! Where the emulator waits for the service.
+//! Where an emulator waits for its driver.
 
 use std::{
     fs, io,
@@ -13,7 +13,7 @@ use tokio::{
 };
 use tokio_serial::{SerialPort, SerialStream};
 
-use crate::physical::Port;
+use crate::Port;
 
 /// More than this is for a reader who has gone.
 const MOST_UNSENT: usize = 4096;
@@ -25,7 +25,7 @@ pub struct Plug {
 }
 
 enum Socket {
-    /// The far end is held open, or the pty would fail whenever the service let go of it.
+    /// The far end is held open, or the pty would fail whenever the driver let go of it.
     Pty {
         link: PathBuf,
         far_end: Option<SerialStream>,
@@ -52,7 +52,7 @@ impl Plug {
     }
 
     /// Drops the connection. A pty gives way to a new one, as a USB adapter does when replugged.
-    pub(super) fn hang_up(&mut self) -> io::Result<()> {
+    pub fn hang_up(&mut self) -> io::Result<()> {
         self.unsent.clear();
         self.port = match &mut self.socket {
             Socket::Tcp(_) => None,
@@ -71,14 +71,14 @@ impl Plug {
     }
 
     /// Queues bytes, which [`receive`](Self::receive) sends before it reads.
-    pub(super) fn send(&mut self, bytes: Vec<u8>) {
+    pub fn send(&mut self, bytes: Vec<u8>) {
         if self.unsent.len() < MOST_UNSENT {
             self.unsent.extend(bytes);
         }
     }
 
     /// Gives what came, perhaps nothing. A new caller takes the place of the one before.
-    pub(super) async fn receive(&mut self) -> io::Result<Vec<u8>> {
+    pub async fn receive(&mut self) -> io::Result<Vec<u8>> {
         let (Self { socket, port, unsent }, mut bytes) = (&mut *self, [0; 256]);
         let listener = if let Socket::Tcp(listener) = socket { Some(&*listener) } else { None };
         let talk = async {

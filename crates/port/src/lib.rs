@@ -1,0 +1,12 @@
+//! Serial ports and sockets to a cabinet's hardware, and the far end of one for an emulator.
+
+mod cable;
+mod plug;
+mod route;
+#[cfg(test)]
+mod tests;
+
+pub use boxman_devices::Wiring;
+pub use cable::Cable;
+pub use plug::Plug;
+pub use route::{Port, Route};
