@@ -3,6 +3,7 @@
 //! `fuzz/run` searches for inputs that break this. The test here keeps the targets working, and
 //! tries again every input in `found/`.
 
+mod devices;
 mod floor;
 mod ledger;
 mod sas;
@@ -18,7 +19,7 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 9] = [
+pub const TARGETS: [Target; 13] = [
     Target { name: "segment", check: ledger::segment, seeds: ledger::segments },
     Target { name: "journal", check: ledger::journal, seeds: ledger::edits },
     Target { name: "export", check: ledger::export, seeds: ledger::edits },
@@ -28,6 +29,10 @@ pub const TARGETS: [Target; 9] = [
     Target { name: "rolls", check: text::rolls, seeds: text::roll_logs },
     Target { name: "frames", check: frames, seeds: || vec![Frame::seal(&KEY, 1, &Message::Poll)] },
     Target { name: "sas", check: sas::line, seeds: sas::lines },
+    Target { name: "ebds", check: devices::ebds, seeds: devices::ebds_replies },
+    Target { name: "id003", check: devices::id003, seeds: devices::id003_replies },
+    Target { name: "tcl", check: devices::tcl, seeds: devices::tcl_replies },
+    Target { name: "escpos", check: devices::escpos, seeds: devices::escpos_replies },
 ];
 
 const KEY: Key = Key([7; 32]);

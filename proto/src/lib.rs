@@ -6,6 +6,7 @@ mod convert;
 #[cfg(feature = "grpc")]
 mod peers;
 #[cfg(feature = "grpc")]
+pub mod tilts;
 mod trace;
 mod wire;
 

@@ -3,7 +3,7 @@
 use std::{io::Write, path::PathBuf};
 
 use anyhow::Result;
-use boxman_link::Link;
+use boxman_link::{Finding, Link};
 use tokio::{
     runtime::Builder,
     signal::unix::{SignalKind, signal},
@@ -17,11 +17,30 @@ pub(super) struct Args {
     /// The link's own file, which names its seats and their lines
     #[arg(long, value_name = "FILE")]
     config: PathBuf,
+    /// Open each device, say what answers, and stop
+    #[arg(long)]
+    check: bool,
+    /// With --check, each printer prints a ticket that is worth nothing
+    #[arg(long, requires = "check")]
+    test_ticket: bool,
 }
 
 /// With two threads, one can answer the host while the other works out a game's edges.
 pub(super) fn run(args: &Args) -> Result<Verdict> {
-    Builder::new_multi_thread().worker_threads(2).enable_all().build()?.block_on(serve(args))
+    let runtime = Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    if args.check { runtime.block_on(check(args)) } else { runtime.block_on(serve(args)) }
+}
+
+async fn check(args: &Args) -> Result<Verdict> {
+    let (settings, places) = link::load(&args.config)?;
+    let findings = boxman_link::check(&settings, places, args.test_ticket).await?;
+    for Finding { subject, verdict } in &findings {
+        match verdict {
+            Ok(said) => writeln!(Out, "ok      {subject} {said}")?,
+            Err(why) => writeln!(Out, "FAILED  {subject} {why}")?,
+        }
+    }
+    Ok(Verdict::fine_if(findings.iter().all(|finding| finding.verdict.is_ok())))
 }
 
 async fn serve(args: &Args) -> Result<Verdict> {
@@ -31,11 +50,13 @@ async fn serve(args: &Args) -> Result<Verdict> {
     let mut link = Link::start(settings, places).await?;
     link.addresses.iter().try_for_each(|address| writeln!(Out, "sas {address}"))?;
     tokio::select! {
-        _ = interrupt.recv() => Ok(Verdict::Fine),
-        _ = terminate.recv() => Ok(Verdict::Fine),
+        _ = interrupt.recv() => {}
+        _ = terminate.recv() => {}
         failure = link.failure() => {
             note(failure);
-            Ok(Verdict::Finding)
+            return Ok(Verdict::Finding);
         }
     }
+    link.stop().await;
+    Ok(Verdict::Fine)
 }

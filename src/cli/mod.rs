@@ -7,7 +7,9 @@ mod certificate;
 mod check;
 mod cluster;
 mod demo;
+mod device;
 mod dome;
+mod emulators;
 mod evidence;
 mod init;
 mod key;
@@ -101,6 +103,8 @@ enum Command {
     SasHost(sas_host::Args),
     /// Stand in for a seat's bill acceptor and ticket printer, with faults to order
     PeripheralEmulator(peripherals::Args),
+    /// Stand in for a validator or a printer on its serial line, with faults to order
+    DeviceEmulator(device::Args),
     #[command(flatten)]
     Dome(dome::Command),
 }
@@ -158,6 +162,7 @@ pub fn main() -> ExitCode {
         Command::PeripheralEmulator(args) => on_runtime(peripherals::run(args)),
         Command::Link(args) => link::run(&args),
         Command::SasHost(args) => on_runtime(sas_host::run(args)),
+        Command::DeviceEmulator(args) => on_runtime(device::run(args)),
         Command::Bench(args) => bench::run(args),
         Command::Par(args) => par::run(&args),
         Command::Dome(command) => dome::run(command),

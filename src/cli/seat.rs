@@ -3,6 +3,7 @@
 use std::{fs, io::Write, path::PathBuf, time::Duration};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use boxman_devices::{PrinterProtocol, ValidatorProtocol};
 use boxman_engine::{Cents, LogName, Seat, Spot, floor::Device, table::Action};
 use boxman_ledger::{Access, create_folder};
 use boxman_proto::{read, v1};
@@ -12,7 +13,7 @@ use tonic::Status;
 use super::{Bundle, Out, Verdict};
 use crate::{
     host::record_enrolment,
-    install::{Authority, Caller, Credentials, Role},
+    install::{Authority, Caller, Credentials, LinkFile, Plugged, Role},
     tools::seat::SeatClient,
 };
 
@@ -26,9 +27,15 @@ pub(super) enum Command {
         seat: Seat,
         /// A new folder for the seat's bundle
         out: PathBuf,
-        /// The device has the seat's bill acceptor, and may report cash
+        /// The device has the seat's bill acceptor, and may report cash. Its bundle has a link.toml
         #[arg(long)]
         bills: bool,
+        /// For that file: ebds or id-003, and its port
+        #[arg(long, value_name = "PROTOCOL=PORT", requires = "bills")]
+        validator: Option<Plugged<ValidatorProtocol>>,
+        /// For that file: tcl or esc-pos, and its port
+        #[arg(long, value_name = "PROTOCOL=PORT", requires = "bills")]
+        printer: Option<Plugged<PrinterProtocol>>,
     },
     /// Do one thing at a seat, with that seat's bundle. On a live floor the money is real
     Try {
@@ -57,7 +64,7 @@ pub(super) enum Step {
 
 pub(super) async fn run(command: Command) -> Result<Verdict> {
     match command {
-        Command::Enrol { bundle, table, seat, out, bills } => {
+        Command::Enrol { bundle, table, seat, out, bills, validator, printer } => {
             ensure!(!out.exists(), "{} exists already", out.display());
             let config = bundle.load_as(Role::Admin)?;
             // Whatever can fail comes before the earlier certificate is revoked.
@@ -69,6 +76,7 @@ pub(super) async fn run(command: Command) -> Result<Verdict> {
             config.write_seat(
                 &authority,
                 recorded.inspect_err(|_| drop(fs::remove_dir(&out)))?,
+                &LinkFile { validator, printer },
                 &out,
             )?;
             writeln!(Out, "{} is for seat {seat} of {table}.", out.display())?;

@@ -4,7 +4,7 @@ use std::{future::pending, sync::Arc};
 
 use anyhow::{Context, Result};
 use boxman_accounting::AccountingService;
-use boxman_console::Backends;
+use boxman_console::{Backends, CagePrinter};
 use boxman_dice::DiceService;
 use boxman_engine::table::Table;
 use boxman_ledger::{
@@ -136,6 +136,7 @@ impl RoleServer {
         registry: Registry,
         peers: Peers,
         copies: Option<watch::Receiver<Option<Copies>>>,
+        printers: Vec<CagePrinter>,
     ) -> Self {
         let [floor, dice, accounting] =
             [Role::Floor, Role::Dice, Role::Accounting].map(|role| peers.role(role));
@@ -151,6 +152,7 @@ impl RoleServer {
             dice,
             accounting,
             copies,
+            printers: printers.into(),
         };
         Self::new(Services::public(boxman_console::pages(backends)), pending())
     }

@@ -139,6 +139,7 @@ impl Standalone {
             ledger.registry().clone(),
             peers(Role::Console),
             None,
+            site.map(Config::cage_printers).transpose()?.unwrap_or_default(),
         );
         // Accounting shuts any table that it disputes before a seat can reach it.
         let server =

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use boxman_console::{CagePrinter, CagePrinterSettings};
 use boxman_dice::{DomeSettings, Driver};
 use boxman_engine::{LogName, rules::Rules};
 use boxman_ledger::{Keys, Mode};
@@ -47,6 +48,9 @@ pub struct Config {
     /// The dice role's physical domes. Any other cabinet has software dice.
     #[serde(default, rename = "dome")]
     domes: Vec<DomeSettings>,
+    /// The console role's. A desk with none prints from its browser.
+    #[serde(default, rename = "cage-printer")]
+    cage_printers: Vec<CagePrinterSettings>,
     #[serde(skip)]
     pub(crate) file: PathBuf,
 }
@@ -102,6 +106,7 @@ impl Config {
             ("port", require(self.port <= u16::MAX - PORTS, &ports)),
             ("terminal", self.seat_issuer().map(drop)),
             ("terminals", self.terminals.iter().try_for_each(|it| split(it).map(drop))),
+            ("cage-printer", self.cage_printers().map(drop)),
             ("floor.rules", require(!floor.rules.is_empty(), "name at least one game")),
             ("floor.cabinets", require(floor.cabinets <= 100_000, "give at most 100,000")),
             ("floor.starting-hour", require(floor.starting_hour < 24, "give 0 to 23")),
@@ -193,6 +198,11 @@ impl Config {
             ..dome.clone()
         };
         Ok(boxman_dice::driver(&Vec::from_iter(self.domes.iter().map(located)))?)
+    }
+
+    pub fn cage_printers(&self) -> Result<Vec<CagePrinter>> {
+        let printers = self.cage_printers.iter().map(|it| CagePrinter::new(it, self.folder()));
+        printers.map(|printer| printer.map_err(anyhow::Error::msg)).collect()
     }
 
     /// The game of each configured cabinet.

@@ -11,7 +11,8 @@ use boxman_ledger::{Access, write_file};
 use boxman_proto::{EnrolledSeat, v1};
 
 use super::{
-    AUTHORITY_FILE, Authority, CONFIG_FILE, Caller, Config, Credentials, SEAT_AUTHORITY_FILE,
+    AUTHORITY_FILE, Authority, CONFIG_FILE, Caller, Config, Credentials, LINK_FILE, LinkFile,
+    SEAT_AUTHORITY_FILE,
     config::split,
     plan::{heading, terminals_line},
 };
@@ -44,6 +45,9 @@ impl SeatIssuer {
             (CONFIG_FILE.to_owned(), text.into_bytes()),
             ("tls/seat.pem".to_owned(), pem.into_bytes()),
         ];
+        if device.takes_bills {
+            files.push((LINK_FILE.to_owned(), LinkFile::default().text().into_bytes()));
+        }
         for file in [AUTHORITY_FILE, SEAT_AUTHORITY_FILE] {
             files.push((format!("tls/{file}"), fs::read(self.tls.join(file))?));
         }
@@ -77,10 +81,14 @@ impl Config {
         &self,
         authority: &Authority,
         enrolment: Enrolment,
+        link: &LinkFile,
         bundle: &Path,
     ) -> Result<()> {
         let text = heading(&bundle_name(&enrolment.device), &[], &self.address, self.port)
             + &terminals_line(&self.terminals);
+        if enrolment.device.takes_bills {
+            write_file(&bundle.join(LINK_FILE), link.text().as_bytes(), Access::Anyone)?;
+        }
         let names = seat_names(enrolment.device, enrolment.number);
         authority.issue(&Credentials::new(&bundle.join("tls"), "seat"), names)?;
         Ok(write_file(&bundle.join(CONFIG_FILE), text.as_bytes(), Access::Anyone)?)

@@ -2,6 +2,7 @@
 
 pub(crate) mod bench;
 pub(crate) mod demo;
+pub(crate) mod device;
 pub(crate) mod layout;
 pub(crate) mod played_edge;
 mod processes;

@@ -125,7 +125,12 @@ impl SeatClient {
     /// Stands in for the seat's acceptor, for one bill.
     async fn stack_bill(&self, amount: Cents) -> Result<v1::Reply, Status> {
         let (table, seat, amount) = (&self.table.table, self.player.seat, amount.get());
-        let poll = &v1::PollRequest { table: table.clone(), seat, fault: None, signing_off: true };
+        let poll = &v1::PollRequest {
+            table: table.clone(),
+            seat,
+            signing_off: true,
+            ..Default::default()
+        };
         let polled =
             retried(
                 &self.terminal,

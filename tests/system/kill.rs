@@ -100,7 +100,13 @@ impl Bettor {
     /// Stacks a new bill, or the one that a fault left in escrow.
     async fn insert_bill(&self, terminal: &mut TerminalClient<Channel>) -> Result<(), Status> {
         let (table, seat) = (self.table.to_owned(), self.seat);
-        let poll = v1::PollRequest { table: table.clone(), seat, fault: None, signing_off: true };
+        let poll = v1::PollRequest {
+            table: table.clone(),
+            seat,
+            fault: None,
+            signing_off: true,
+            ..Default::default()
+        };
         let mut bill: Option<Bill> = read("bill", terminal.poll(poll).await?.into_inner().bill)?;
         let is_held = |bill: &Bill| matches!(bill.stage, BillStage::Held { .. });
         if !bill.as_ref().is_some_and(is_held) {

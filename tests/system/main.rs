@@ -8,6 +8,7 @@ mod cluster;
 mod console;
 mod containment;
 mod demo;
+mod devices;
 mod dice;
 mod dome;
 mod evidence;

@@ -27,6 +27,9 @@ pub use validator::{
     Ending, Order, Paper, Path, Reading, Takes, Validator, ValidatorProtocol, Wish,
 };
 
+/// The bills that there are.
+pub const DOLLARS: [u64; 7] = [1, 2, 5, 10, 20, 50, 100];
+
 /// How a protocol wants its serial line. Each has one stop bit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Wiring {

@@ -4,7 +4,7 @@ use jiff::civil::DateTime;
 
 use crate::Barcode;
 
-/// No voucher is looked for under a handpay slip's number, which starts with this.
+/// How the barcode of a handpay's slip starts.
 const HANDPAY: &str = "99";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,19 @@ impl Slip {
     pub fn test(machine: &str, time: DateTime) -> Self {
         let (barcode, note) = (Barcode::parse(&"0".repeat(18)), "VOID - NO CASH VALUE".into());
         Self { barcode, cents: Some(0), note, ..Self::new(Kind::Test, "Boxman", machine, time) }
+    }
+
+    pub fn numbered(self, serial: u64) -> Self {
+        Self { serial: format!("TICKET # {serial:04}"), ..self }
+    }
+
+    pub fn expiring(self, at: DateTime) -> Self {
+        Self { expiry: at.strftime("%m/%d/%Y %H:%M").to_string(), ..self }
+    }
+
+    pub fn of_demo(mut self) -> Self {
+        self.place[1] = "DEMO - PLAY MONEY - NO CASH VALUE".into();
+        self
     }
 
     /// It names the table's number and the handpay's, and is not money.

@@ -2,7 +2,7 @@
 
 use std::{io, time::Duration};
 
-use boxman_devices::{Spooler, TURN};
+use boxman_devices::TURN;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::{Instant, sleep_until, timeout},
@@ -105,14 +105,6 @@ impl Cable {
             Err(error) => self.close(Some(error)),
         }
         Some(Vec::new())
-    }
-
-    /// One whole turn of a printer's.
-    pub async fn spool(&mut self, spooler: &mut Spooler) {
-        self.send(&spooler.turn()).await;
-        while let Some(bytes) = self.receive().await {
-            spooler.hear(&bytes);
-        }
     }
 
     fn close(&mut self, why: Option<io::Error>) {

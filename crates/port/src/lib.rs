@@ -2,7 +2,9 @@
 
 mod cable;
 mod plug;
+mod print;
 mod route;
+mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -10,3 +12,4 @@ pub use boxman_devices::Wiring;
 pub use cable::Cable;
 pub use plug::Plug;
 pub use route::{Port, Route};
+pub use settings::{PrinterSettings, ValidatorSettings};

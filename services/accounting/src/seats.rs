@@ -88,6 +88,7 @@ impl v1::accounting_server::Accounting for AccountingService {
             (self.table(table).await?, Session(session), &self.keeper.secret);
         self.keeper.money_caught_up().await?;
         let number = |purpose| ValidationNumber::derive(secret, &table, session, purpose);
+        let time_zone = self.keeper.registry.latest().await?.gaming_day.time_zone.clone();
         let tickets = self.keeper.cage.write(|cage| {
             let [voucher, claim] =
                 [(0, Purpose::CashOut), (1, Purpose::Claim)].map(|(nth, purpose)| {
@@ -113,6 +114,7 @@ impl v1::accounting_server::Accounting for AccountingService {
                 claim_number: Some(number(Purpose::Claim).reveal()),
                 claim,
                 property,
+                time_zone,
             }
         });
         Ok(Response::new(tickets.await?))

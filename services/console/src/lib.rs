@@ -8,6 +8,7 @@ mod fields;
 mod frame;
 mod live;
 mod pages;
+mod printers;
 mod routes;
 mod show;
 mod visit;
@@ -24,6 +25,7 @@ use boxman_proto::{
         staff_client::StaffClient,
     },
 };
+pub use printers::{CagePrinter, CagePrinterSettings};
 pub use routes::addresses;
 use tokio::sync::watch;
 use tonic::transport::Channel;
@@ -50,6 +52,7 @@ pub struct Backends {
     pub accounting: Channel,
     /// On a cluster: the streams' replicas, once they have been counted.
     pub copies: Option<watch::Receiver<Option<Copies>>>,
+    pub printers: Arc<[CagePrinter]>,
 }
 
 /// Among every request's extensions: the other end of its connection. No header can change it.

@@ -1,5 +1,6 @@
 //! The program in a cabinet. It gives each seat a line to the casino's host, and works its devices.
 
+mod devices;
 mod lines;
 pub mod sas;
 mod settings;
@@ -9,10 +10,13 @@ use std::{convert::Infallible, fs::File, io, net::SocketAddr, path::Path, sync::
 use boxman_engine::{LogName, Seat};
 use boxman_ledger::{Access, create_folder};
 use boxman_terminals::Terminals;
+pub use devices::{Finding, check};
+use futures_util::future::join_all;
 pub use settings::{SasSettings, SeatSettings, Settings};
 use tokio::task::JoinSet;
 
 use self::{
+    devices::{Cabinet, Devices},
     lines::Socket,
     sas::{HostSide, MemoryFile},
 };
@@ -47,6 +51,7 @@ pub struct Link {
     /// Where it listens for a host, if anywhere.
     pub addresses: Vec<SocketAddr>,
     sides: Vec<HostSide>,
+    cabinets: Vec<Cabinet>,
     tasks: JoinSet<Infallible>,
     _lock: File,
 }
@@ -55,14 +60,21 @@ impl Link {
     /// `places` has one for each of the settings' seats.
     pub async fn start(settings: Settings, places: Vec<Place>) -> Result<Self, Error> {
         let _lock = lock(&settings.data).map_err(|why| Error::at(&settings.data, why))?;
-        let (mut tasks, mut addresses) = (JoinSet::new(), Vec::new());
+        let (mut tasks, mut addresses, mut cabinets) = (JoinSet::new(), Vec::new(), Vec::new());
         let mut lines = Vec::<(&SasSettings, Vec<HostSide>)>::new();
         for (seat, place) in settings.seats.iter().zip(places) {
-            let Some(sas) = &seat.sas else { continue };
             let file = settings.data.join(format!("{}-{}-sas.json", place.table, place.seat));
-            let side = HostSide::open(place, sas.clone(), Arc::new(MemoryFile(file)))?;
+            let open = |sas| HostSide::open(place.clone(), sas, Arc::new(MemoryFile(file)));
+            let side = seat.sas.clone().map(open).transpose()?;
+            if seat.has_devices() {
+                let devices = Devices::open(seat, place, side.clone(), &settings.data)?;
+                cabinets.push(devices.cabinet.clone());
+                tasks.spawn(devices.run());
+            } else if let Some(side) = &side {
+                tasks.spawn(side.clone().stand_in_for_devices());
+            }
+            let Some((sas, side)) = seat.sas.as_ref().zip(side) else { continue };
             tasks.spawn(side.clone().run());
-            tasks.spawn(side.clone().stand_in_for_devices());
             match lines.iter_mut().find(|(other, _)| other.shares_line_with(sas)) {
                 Some((_, sides)) => sides.push(side),
                 None => lines.push((sas, vec![side])),
@@ -74,7 +86,7 @@ impl Link {
             addresses.extend(socket.address());
             tasks.spawn(socket.serve(sides, settings.log_frames));
         }
-        Ok(Self { addresses, sides, tasks, _lock })
+        Ok(Self { addresses, sides, cabinets, tasks, _lock })
     }
 
     /// Ends once each seat would answer a host.
@@ -82,6 +94,12 @@ impl Link {
         for side in &self.sides {
             side.ready().await;
         }
+    }
+
+    /// Stops on purpose, so that its seats do not tilt for want of their devices.
+    pub async fn stop(mut self) {
+        self.tasks.shutdown().await;
+        join_all(self.cabinets.iter().map(Cabinet::sign_off)).await;
     }
 
     /// A task that has panicked may have left a seat's memory half changed, so the whole link stops.

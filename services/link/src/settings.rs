@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use boxman_port::{PrinterSettings, Route, ValidatorSettings};
 use boxman_sas::{Framing, Validation};
 use serde::Deserialize;
 
@@ -36,6 +37,8 @@ pub struct SeatSettings {
     pub table: Option<String>,
     pub seat: Option<u8>,
     pub sas: Option<SasSettings>,
+    pub validator: Option<ValidatorSettings>,
+    pub printer: Option<PrinterSettings>,
 }
 
 /// Seats that name the same `port`, `pty` or `listen` share that line.
@@ -74,10 +77,10 @@ impl Default for SasSettings {
 }
 
 /// A key, and what is wrong with its value.
-type Fault = (String, &'static str);
+type Fault = (String, String);
 
 fn require(is_right: bool, key: &str, why: &'static str) -> Result<(), Fault> {
-    if is_right { Ok(()) } else { Err((key.into(), why)) }
+    if is_right { Ok(()) } else { Err((key.into(), why.into())) }
 }
 
 impl Settings {
@@ -93,19 +96,44 @@ impl Settings {
     pub fn locate(&mut self, folder: &Path) {
         let seats = self.seats.iter_mut().flat_map(|seat| {
             let line = seat.sas.iter_mut().flat_map(|sas| sas.port.iter_mut().chain(&mut sas.pty));
-            seat.bundle.iter_mut().chain(line)
+            let validator = seat.validator.iter_mut().flat_map(|it| &mut it.serial);
+            let printer = seat.printer.iter_mut().flat_map(|it| &mut it.serial);
+            seat.bundle.iter_mut().chain(line).chain(validator).chain(printer)
         });
         seats.chain([&mut self.data]).for_each(|path| *path = folder.join(&path));
     }
 }
 
 impl SeatSettings {
+    pub(crate) fn has_devices(&self) -> bool {
+        self.validator.is_some() || self.printer.is_some()
+    }
+
+    /// Each device's key, and the way to it.
+    fn routes(&self) -> impl Iterator<Item = (&'static str, Result<Route, String>)> {
+        let validator = self.validator.as_ref().map(|it| (".validator", it.route()));
+        validator.into_iter().chain(self.printer.as_ref().map(|it| (".printer", it.route())))
+    }
+
     fn check(&self, earlier: &[Self]) -> Result<(), Fault> {
         let of_demo = [self.demo.is_some(), self.table.is_some(), self.seat.is_some()];
         let is_named = of_demo == [self.bundle.is_none(); 3];
         require(is_named, "", "give a bundle, or else demo, table and seat")?;
+        let lines = earlier.iter().chain([self]).flat_map(|seat| seat.sas.as_ref()?.port.as_ref());
+        let routes = earlier.iter().flat_map(Self::routes).flat_map(|(_, route)| route);
+        let mut taken = Vec::from_iter(routes.map(|route| route.to_string()));
+        taken.extend(lines.map(|port| port.display().to_string()));
+        for (key, route) in self.routes() {
+            let port = route.map_err(|why| (key.to_owned(), why))?.to_string();
+            require(!taken.contains(&port), key, "another device has this port")?;
+            taken.push(port);
+        }
         let Some(sas) = &self.sas else {
-            return require(false, "", "give it something to do, such as a [seat.sas] table");
+            return require(
+                self.has_devices(),
+                "",
+                "give it something to do: a validator, a printer or sas",
+            );
         };
         sas.check(earlier.iter().filter_map(|seat| seat.sas.as_ref()))
     }

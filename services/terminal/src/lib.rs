@@ -3,6 +3,7 @@
 mod conversation;
 mod departure;
 pub mod emulator;
+mod faults;
 mod host_link;
 mod lanes;
 mod links;

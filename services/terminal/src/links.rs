@@ -23,14 +23,15 @@ pub(crate) struct Place {
 struct Silence {
     counted_to: Instant,
     length: Duration,
+    has_printer: bool,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Links(Arc<Mutex<BTreeMap<Place, Silence>>>);
 
 impl Links {
-    pub fn hear(&self, place: &Place) {
-        let none = Silence { counted_to: Instant::now(), length: Duration::ZERO };
+    pub fn hear(&self, place: &Place, has_printer: bool) {
+        let none = Silence { counted_to: Instant::now(), length: Duration::ZERO, has_printer };
         self.0.lock().insert(place.clone(), none);
     }
 
@@ -40,6 +41,10 @@ impl Links {
 
     pub fn has(&self, place: &Place) -> bool {
         self.0.lock().contains_key(place)
+    }
+
+    pub fn has_printer(&self, place: &Place) -> bool {
+        self.0.lock().get(place).is_some_and(|link| link.has_printer)
     }
 
     /// Called whenever the seat's screen is heard.

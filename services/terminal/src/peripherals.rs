@@ -10,11 +10,15 @@ use boxman_proto::{
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{Code, Extensions, Status};
 
-use crate::{TerminalService, departure::Departure, links::Place};
+use crate::{
+    TerminalService,
+    departure::Departure,
+    faults::{LINK_LOST, PAPER_LOW, reason_for},
+    links::Place,
+};
 
 /// By then its player has gone, and a printer that came back would hand the voucher to a stranger.
 const STALE_MICROS: i64 = 5 * 60 * 1_000_000;
-const LINK_LOST: &str = "The bill acceptor and printer are not answering.";
 
 /// The calls of one seat's device, once it has shown that it is that.
 #[derive(Clone)]
@@ -55,29 +59,18 @@ impl TerminalService {
     }
 }
 
-fn reason_for(fault: i32) -> Result<&'static str, Status> {
-    match v1::Fault::try_from(fault) {
-        Ok(v1::Fault::BillJam) => Ok("A bill is jammed in the acceptor."),
-        Ok(v1::Fault::StackerFull) => Ok("The bill box is full."),
-        Ok(v1::Fault::Printer) => Ok("The ticket printer cannot print."),
-        Ok(v1::Fault::Unspecified) | Err(_) => {
-            Err(Status::invalid_argument("fault: name a fault, or leave the field out"))
-        }
-    }
-}
-
 fn bill_of(station: v1::Station) -> Result<v1::Bill, Status> {
     station.bill.ok_or_else(|| Status::data_loss("wagering took a bill and did not show it"))
 }
 
 impl Peripherals {
-    async fn look(&self) -> Result<(v1::TableView, v1::Station), Status> {
+    async fn look(&self) -> Result<(v1::TableDetail, v1::Station), Status> {
         let Place { table, seat } = &self.place;
-        let detail = self.terminal.tables.detail(table.as_str(), None).await?;
-        let station = detail.stations.into_iter().nth(usize::from(seat.get()) - 1);
+        let mut detail = self.terminal.tables.detail(table.as_str(), None).await?;
+        let station = detail.stations.drain(..).nth(usize::from(seat.get()) - 1);
         let station =
             station.ok_or_else(|| Status::not_found(format!("{table} has no seat {seat}")))?;
-        Ok((detail.table.unwrap_or_default(), station))
+        Ok((detail, station))
     }
 
     async fn signal(&self, signal: Signal) -> Result<v1::Station, Status> {
@@ -99,11 +92,26 @@ impl Peripherals {
         self.signal(Signal::TiltSeat(table_command::TiltSeat { seat, reason })).await
     }
 
-    pub async fn poll(
-        &self,
-        fault: Option<i32>,
-        signing_off: bool,
-    ) -> Result<v1::PollResponse, Status> {
+    /// Adds to an earlier tilt's reason, so that the ledger has each fault and staff miss none.
+    async fn add_tilt(&self, station: v1::Station, fault: i32) -> Result<v1::Station, Status> {
+        let stage = station.bill.and_then(|bill| bill.stage?.kind);
+        // Staff may have ended the bill while this was on its way.
+        let is_settled = fault == i32::from(v1::Fault::BillInDoubt)
+            && !matches!(stage, Some(v1::bill_stage::Kind::Held(_)));
+        let (earlier, reason) = (station.tilt.as_deref().unwrap_or_default(), reason_for(fault)?);
+        if is_settled || earlier.contains(reason) {
+            return Ok(station);
+        }
+        let stop = if earlier.is_empty() || earlier.ends_with('.') { "" } else { "." };
+        let (seat, reason) =
+            (self.place.seat.to_wire(), format!("{earlier}{stop} {reason}").trim().into());
+        self.signal(Signal::TiltSeat(table_command::TiltSeat { seat, reason })).await
+    }
+
+    pub async fn poll(&self, request: v1::PollRequest) -> Result<v1::PollResponse, Status> {
+        let v1::PollRequest { fault, faults, signing_off, is_paper_low, has_no_printer, .. } =
+            request;
+        faults.iter().try_for_each(|&fault| reason_for(fault).map(drop))?;
         let (reason, links) = (fault.map(reason_for).transpose()?, &self.terminal.links);
         let looked = self.look().await;
         // A device is heard even while its table is out of reach, but never for a seat that does not exist.
@@ -112,13 +120,21 @@ impl Peripherals {
         } else if looked.is_ok()
             || (links.has(&self.place) && looked.as_ref().is_err_and(is_transient))
         {
-            links.hear(&self.place);
+            links.hear(&self.place, !has_no_printer);
         }
-        let (table, mut station) = looked?;
+        let (v1::TableDetail { table, players, .. }, mut station) = looked?;
+        let table = table.unwrap_or_default();
         if let Some(reason) = reason {
             station = self.tilt(station, reason).await?;
         }
+        for fault in faults {
+            station = self.add_tilt(station, fault).await?;
+        }
         let seat = u32::from(self.place.seat.get());
+        let text = is_paper_low.then(|| PAPER_LOW.to_owned());
+        if table.seats.iter().any(|chair| chair.seat == seat && chair.warning != text) {
+            self.signal(Signal::Warn(v1::signal_request::Warn { seat, text })).await?;
+        }
         let is_barred =
             |host: v1::table_view::Host| host.barred.is_some_and(|it| it.play || it.paper);
         let mut chairs = table.seats.iter().filter(|chair| !chair.host.is_some_and(is_barred));
@@ -129,6 +145,8 @@ impl Peripherals {
             tilt: station.tilt,
             bill: station.bill,
             next_index: table.next_index,
+            is_demo: self.terminal.mode == Mode::Demo,
+            session: players.iter().find(|it| it.seated && it.seat == seat).map(|it| it.session),
         })
     }
 
@@ -164,6 +182,20 @@ impl Peripherals {
             }
             ended => bill_of(ended?),
         }
+    }
+
+    /// A session that has ended is passed on, since this may be a retry of what it was credited.
+    pub async fn offer_voucher(
+        &self,
+        offer: v1::OfferVoucherRequest,
+    ) -> Result<v1::Redeemed, Status> {
+        let v1::OfferVoucherRequest { table, seat, session, validation_number, attempt } = offer;
+        if self.look().await?.0.players.iter().any(|it| it.session == session && it.seat != seat) {
+            return Err(Status::permission_denied("session: that player is not at this seat"));
+        }
+        self.terminal
+            .redeem(v1::RedeemRequest { table, session, validation_number, attempt, seat })
+            .await
     }
 
     /// The device and the record disagree, and only a person can put that right. A table that has
@@ -210,6 +242,7 @@ impl Peripherals {
         let has_paper =
             tickets.voucher.is_some() || tickets.claim_number.is_some() || !handpays.is_empty();
         let (index, session, tickets) = (update.index, session.0, Some(tickets));
-        Ok(has_paper.then_some(v1::PrintJob { index, session, tickets, handpays }))
+        let time = update.time;
+        Ok(has_paper.then_some(v1::PrintJob { index, session, tickets, handpays, time }))
     }
 }

@@ -102,7 +102,7 @@ impl TerminalService {
             Some(player) => player.handpays.clone(),
             None => self.tables.handpays(table, session).await?,
         };
-        let has_peripherals = self.links.has(&holder.place());
+        let has_peripherals = self.links.has_printer(&holder.place());
         Ok(v1::SeatView { table: detail.table, player, handpays, has_peripherals })
     }
 
@@ -137,6 +137,11 @@ impl TerminalService {
         let request = table::Request { session: *session, sequence, round: Round(round), action };
         let answer = self.tables.submit(table, &request).await?;
         Answer::from_wire(answer).map_err(|error| Status::data_loss(error.0))
+    }
+
+    pub(crate) async fn redeem(&self, request: v1::RedeemRequest) -> Result<v1::Redeemed, Status> {
+        let redeemed = self.accounting.clone().redeem(traced(request)).await;
+        redeemed.map(Response::into_inner).map_err(accounting_failed)
     }
 
     pub(crate) async fn tickets(
@@ -299,7 +304,7 @@ impl v1::terminal_server::Terminal for TerminalService {
             validation_number,
             attempt,
         };
-        self.accounting.clone().redeem(traced(request)).await.map_err(accounting_failed)
+        self.redeem(request).await.map(Response::new)
     }
 
     async fn draw_from_account(
@@ -363,9 +368,9 @@ impl v1::terminal_server::Terminal for TerminalService {
     }
 
     async fn poll(&self, request: Request<v1::PollRequest>) -> Reply<v1::PollResponse> {
-        let (_, caller, v1::PollRequest { table, seat, fault, signing_off }) = request.into_parts();
-        let peripherals = self.peripherals(&caller, table, seat)?;
-        peripherals.poll(fault, signing_off).await.map(Response::new)
+        let (_, caller, request) = request.into_parts();
+        let peripherals = self.peripherals(&caller, request.table.clone(), request.seat)?;
+        peripherals.poll(request).await.map(Response::new)
     }
 
     async fn offer_bill(&self, request: Request<v1::OfferBillRequest>) -> Reply<v1::Bill> {
@@ -392,6 +397,15 @@ impl v1::terminal_server::Terminal for TerminalService {
         let (_, caller, request) = request.into_parts();
         self.peripherals(&caller, request.table.clone(), request.seat)?;
         self.pass_order(request).await.map(Response::new)
+    }
+
+    async fn offer_voucher(
+        &self,
+        request: Request<v1::OfferVoucherRequest>,
+    ) -> Reply<v1::Redeemed> {
+        let (_, caller, offer) = request.into_parts();
+        let peripherals = self.peripherals(&caller, offer.table.clone(), offer.seat)?;
+        peripherals.offer_voucher(offer).await.map(Response::new)
     }
 
     type WatchPrintJobsStream = BoxStream<'static, Result<v1::PrintJob, Status>>;

@@ -55,12 +55,21 @@ pub(crate) async fn attend(
 /// Gives the seat as the signal leaves it.
 pub(crate) async fn signal(
     log: &Log<Table>,
+    notes: &Notes,
     signal: Option<Signal>,
 ) -> Result<v1::Station, Status> {
     let (seat, kind) = match signal {
         Some(Signal::OfferBill(signal)) => (signal.seat, Kind::OfferBill(signal)),
         Some(Signal::EndBill(signal)) => (signal.seat, Kind::EndBill(signal)),
         Some(Signal::TiltSeat(signal)) => (signal.seat, Kind::TiltSeat(signal)),
+        Some(Signal::Warn(v1::signal_request::Warn { seat, text })) => {
+            let seat = read("seat", seat)?;
+            match text {
+                Some(text) => notes.warnings.lock().insert(seat, text),
+                None => notes.warnings.lock().remove(&seat),
+            };
+            return Ok(log.read(|table, _| table.stations[seat].to_wire()).await?);
+        }
         None => return Err(Status::invalid_argument("signal: missing")),
     };
     let (seat, command) = (read("seat", seat)?, command(Some(kind))?);

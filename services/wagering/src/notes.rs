@@ -5,7 +5,12 @@
 
 mod recall;
 
-use boxman_engine::table::{Command, Status, Table};
+use std::collections::BTreeMap;
+
+use boxman_engine::{
+    Seat,
+    table::{Command, Status, Table},
+};
 use boxman_ledger::Transaction;
 use parking_lot::Mutex;
 pub(crate) use recall::earlier_pauses;
@@ -25,6 +30,8 @@ const PAUSERS: [(Status, &str); 2] =
 pub(crate) struct Notes {
     pub news: watch::Receiver<News>,
     pub links: Links,
+    /// What the seats' devices have warned of. They say so again after a restart.
+    pub warnings: Mutex<BTreeMap<Seat, String>>,
     state: Mutex<State>,
 }
 
@@ -40,7 +47,7 @@ struct State {
 impl Notes {
     pub fn new(news: watch::Receiver<News>, is_checked: bool, resumes_as: Option<Status>) -> Self {
         let state = State { closes: None, is_unchecked: !is_checked, resumes_as };
-        Self { news, links: Links::default(), state: Mutex::new(state) }
+        Self { news, warnings: Mutex::default(), links: Links::default(), state: Mutex::new(state) }
     }
 
     pub fn closes(&self) -> Option<Instant> {

@@ -315,7 +315,8 @@ impl v1::wagering_server::Wagering for WageringService {
 
     async fn signal(&self, request: Request<v1::SignalRequest>) -> Reply<v1::Station> {
         let v1::SignalRequest { table, signal } = request.into_inner();
-        attend::signal(&self.table(&table)?, signal).await.map(Response::new)
+        let log = self.table(&table)?;
+        attend::signal(&log, &self.notes(log.name()), signal).await.map(Response::new)
     }
 
     async fn poll_link(&self, request: Request<v1::PollLinkRequest>) -> Reply<v1::LinkView> {

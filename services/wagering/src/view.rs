@@ -26,6 +26,7 @@ pub(crate) fn table(
             pressed: player.is_some_and(|player| player.pressed),
             calling: player.is_some_and(|player| player.calling),
             tilt: table.stations[seat].tilt.clone(),
+            warning: notes.warnings.lock().get(&seat).cloned(),
             locked_up: session.is_some_and(|session| table.is_locked_up(session)),
             host: table.host(seat).and_then(|host| notes.links.view(seat, host)),
         }

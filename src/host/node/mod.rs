@@ -218,6 +218,7 @@ impl Member {
                 registry,
                 self.peers.clone(),
                 Some(copies),
+                config.cage_printers()?,
             );
             return server.run(endpoint, no_alarms()).await;
         }

@@ -37,7 +37,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
         "Sit Look Watch BuyIn InsertVoucher Play PlayOn CashOut Reprint GetReceipt",
         "seat",
     ),
-    ("Terminal", "DrawFromAccount Poll OfferBill EndBill WatchPrintJobs", "seat"),
+    ("Terminal", "DrawFromAccount Poll OfferBill EndBill OfferVoucher WatchPrintJobs", "seat"),
     ("Registry", "AddCabinet", "admin"),
     ("Staff", "LogIn Authenticate LogOut ChangePassword GetInvitation AcceptInvitation", "console"),
     ("Staff", "ListStaff Invite Disable Unlock Rename AddCabinet EnrolSeat", "console"),

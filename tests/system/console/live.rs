@@ -59,6 +59,7 @@ async fn second_console(
         mode: Mode::Demo,
         is_behind_tls: false,
         copies: None,
+        printers: Arc::default(),
         registry: tables.registry.clone(),
         tables: Arc::new(tables),
         floor: floor.peers().role(Service::Floor),

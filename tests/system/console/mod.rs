@@ -4,7 +4,7 @@ mod cage;
 mod client;
 mod faults;
 mod guards;
-mod installed;
+pub mod installed;
 mod live;
 mod pit;
 mod reports;

@@ -103,8 +103,13 @@ async fn a_mistaken_call_or_order_is_told_what_is_wrong() {
         let status = rig.terminal.offer_bill(offer).await.unwrap_err();
         assert!(status.code() == code && status.message().contains(word), "{status}");
     }
-    let poll =
-        v1::PollRequest { table: TABLE.into(), seat: 1, fault: Some(99), signing_off: false };
+    let poll = v1::PollRequest {
+        table: TABLE.into(),
+        seat: 1,
+        fault: Some(99),
+        signing_off: false,
+        ..Default::default()
+    };
     assert_eq!(rig.terminal.poll(poll).await.unwrap_err().code(), Code::InvalidArgument);
     let end = v1::EndBillRequest { table: TABLE.into(), seat: 1, number: 1, stacked: true };
     assert_eq!(rig.tilts().await, [""; 0]);

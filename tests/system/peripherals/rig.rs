@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     io::{BufRead, BufReader, Write},
-    process::{Child, Stdio},
+    process::{Child, Command, Stdio},
     sync::mpsc,
     time::Duration,
 };
@@ -33,14 +33,20 @@ pub struct Device {
 impl Device {
     pub fn start(options: &[&dyn AsRef<OsStr>]) -> Self {
         let mut emulator = command(&[&"peripheral-emulator"]);
-        let mut child = emulator.args(options).stderr(Stdio::inherit()).spawn().unwrap();
+        emulator.args(options);
+        Self::of(emulator, "online")
+    }
+
+    /// Any program that takes an order a line, once it has said that it is ready.
+    pub fn of(mut program: Command, ready: &str) -> Self {
+        let mut child = program.stderr(Stdio::inherit()).spawn().unwrap();
         let (out, (sender, lines)) =
             (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {
             out.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let mut device = Self { child, lines };
-        device.says("online");
+        device.says(ready);
         device
     }
 
@@ -65,9 +71,14 @@ impl Device {
         self.says(start)
     }
 
-    pub fn sign_off(mut self) {
+    /// Gives whether it then ended well.
+    pub fn end_input(mut self) -> bool {
         self.child.stdin = None;
-        assert!(self.child.wait().unwrap().success());
+        self.child.wait().unwrap().success()
+    }
+
+    pub fn sign_off(self) {
+        assert!(self.end_input());
     }
 }
 

@@ -6,12 +6,14 @@ use super::{
     Acceptor, Fault,
     passage::{Fate, Passage},
 };
-use crate::{Barcode, Order, Paper};
+use crate::{Barcode, DOLLARS, Order, Paper};
 
 /// The seat as its table last showed it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Seat {
     pub takes_bills: bool,
+    /// For each of [`DOLLARS`], whether it goes back all the same.
+    pub barred: [bool; 7],
     /// Whose tickets it takes just now, if any.
     pub tickets: Option<Issuer>,
     /// The latest to be offered there, by its number.
@@ -142,8 +144,10 @@ impl Acceptor {
 
     pub(super) fn claim(&mut self, paper: Paper) -> Claim {
         let (takes, seat, memory) = (self.takes(), self.seat.unwrap_or_default(), &mut self.memory);
+        let is_barred =
+            |cents| DOLLARS.iter().zip(seat.barred).any(|(it, is)| is && it * 100 == cents);
         match (paper, seat.tickets) {
-            (Paper::Bill { .. }, _) if takes.bills => {
+            (Paper::Bill { cents }, _) if takes.bills && !is_barred(cents) => {
                 let latest = seat.bill.map_or(0, |(number, _)| number).max(memory.bill);
                 memory.bill = latest.saturating_add(1);
                 Claim::Bill { number: memory.bill, stage: None }

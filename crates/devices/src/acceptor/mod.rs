@@ -13,7 +13,7 @@
 mod errands;
 mod passage;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fmt};
 
 pub use errands::{Answer, BillStage, Errand, Issuer, Seat};
 use passage::Passage;
@@ -43,6 +43,24 @@ pub enum Fault {
     /// The validator cannot say where it went, so staff have to.
     BillInDoubt,
     TicketInDoubt,
+}
+
+/// As the end of a sentence that starts "The validator".
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Jam => "is jammed",
+            Self::BoxFull => "has a full box",
+            Self::BoxOut => "has had its box taken out",
+            Self::PathOpen => "is open",
+            Self::Failed => "has failed",
+            Self::Silent => "is not answering",
+            Self::Cheated => "reports an attempt to cheat it",
+            Self::Stray => "has stacked paper that was not credited",
+            Self::BillInDoubt => "cannot say where a bill went",
+            Self::TicketInDoubt => "cannot say where a ticket went",
+        })
+    }
 }
 
 /// What has to outlast a crash. A ticket's number is in it while the ticket is in the validator.
@@ -143,6 +161,19 @@ impl Acceptor {
     /// The table has recorded these.
     pub fn told(&mut self, faults: &BTreeSet<Fault>) {
         self.memory.untold.retain(|fault| !faults.contains(fault));
+    }
+
+    pub fn has_answered(&self) -> bool {
+        self.path.is_some()
+    }
+
+    pub fn version(&self) -> Option<String> {
+        self.validator.version()
+    }
+
+    /// Whether any paper is still to be accounted for.
+    pub fn has_paper(&self) -> bool {
+        self.memory.passage.is_some()
     }
 
     /// How often it has not liked what was put in, since this was made.

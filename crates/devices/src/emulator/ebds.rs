@@ -7,11 +7,11 @@ use super::{
     transport::{Step, Transport},
 };
 use crate::{
-    Ending, Order, Paper, Takes,
+    DOLLARS, Ending, Order, Paper, Takes,
     assumed::ebds as assumed,
     validator::{
         Deframer,
-        ebds::{DOLLARS, RESET, START, frame, is_whole, kind, parts, poll, reply},
+        ebds::{RESET, START, frame, is_whole, kind, parts, poll, reply},
     },
 };
 

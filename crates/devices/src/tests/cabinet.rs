@@ -22,6 +22,7 @@ pub struct Cabinet {
     table: Table,
     pub is_table_cut_off: bool,
     pub issuer: Issuer,
+    pub barred: [bool; 7],
     /// What the cage or the host says of a ticket, once it says anything.
     pub verdict: Option<bool>,
     pub has_redeemed: bool,
@@ -52,6 +53,7 @@ impl Cabinet {
             table,
             is_table_cut_off: false,
             issuer: Issuer::Boxman { session: 1 },
+            barred: [false; 7],
             verdict: Some(true),
             has_redeemed: false,
             host_heard: None,
@@ -117,7 +119,12 @@ impl Cabinet {
                 self.tilts.extend(&faults);
                 acceptor.told(&faults);
                 let tickets = Some(self.issuer).filter(|_| self.tilts.is_empty());
-                acceptor.observe(Some(Seat { takes_bills: self.tilts.is_empty(), tickets, bill }));
+                acceptor.observe(Some(Seat {
+                    takes_bills: self.tilts.is_empty(),
+                    barred: self.barred,
+                    tickets,
+                    bill,
+                }));
             }
             _ => {}
         }

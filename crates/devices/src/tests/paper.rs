@@ -23,6 +23,19 @@ fn every_bill_is_credited_at_its_value() {
 }
 
 #[test]
+fn a_bill_that_is_barred_goes_back_unoffered() {
+    each(|cabinet| {
+        cabinet.barred[6] = true;
+        cabinet.does(&["bill 100"], 4);
+        cabinet.does(&["bill 50"], 4);
+        assert_eq!(
+            (cabinet.meter_and_box(), cabinet.bill()),
+            ((50, 50), Some((1, BillStage::Stacked)))
+        );
+    });
+}
+
+#[test]
 fn paper_that_is_rejected_or_pulled_back_is_not_credited() {
     each(|cabinet| {
         cabinet.does(&["junk"], 3);

@@ -1,11 +1,10 @@
 //! EBDS. A toggle in each frame acknowledges the last reply, and with it any event that comes only once.
 
 use super::{Deframer, Ending, Order, Paper, Path, Reading, Validator, Wish};
-use crate::{Fault, assumed::ebds as assumed};
+use crate::{DOLLARS, Fault, assumed::ebds as assumed};
 
 pub(crate) const START: u8 = 0x02;
 const END: u8 = 0x03;
-pub(crate) const DOLLARS: [u64; 7] = [1, 2, 5, 10, 20, 50, 100];
 
 /// A frame's type, and an extended one's subtype.
 pub(crate) mod kind {

@@ -2,7 +2,7 @@
 
 use boxman_engine::{Cents, cage, dome, floor, table};
 use boxman_ledger::LONGEST_GAP;
-use boxman_proto::cache::row;
+use boxman_proto::{cache::row, tilts};
 
 use super::{Body, Entry, Page, over_or_short};
 
@@ -101,6 +101,29 @@ fn of_table(event: &table::Event) -> Option<row::Event> {
         RulesChanged { rules } => exception(format!("New rules came in: {}", rules.name())),
         DomeKeyChanged { .. } => notable("The dome's key changed"),
         _ => None,
+    }
+}
+
+/// What a line that `of_table` wrote says of bill boxes. Every cache has those lines, however old it is.
+pub(crate) enum BoxEvent {
+    TakenOut { seat: u32 },
+    Dropped { number: u64 },
+    Cleared { seat: u32 },
+}
+
+impl BoxEvent {
+    pub fn of(line: &str) -> Option<Self> {
+        let number =
+            |before: &str, after: &str| Some(line.strip_prefix(before)?.split_once(after)?.0);
+        if let Some(seat) = number("Seat ", " tilted: ") {
+            // Each fault is added to the end of the tilt, by an entry of its own.
+            line.ends_with(tilts::BOX_TAKEN_OUT)
+                .then_some(Self::TakenOut { seat: seat.parse().ok()? })
+        } else if let Some(seat) = number("The tilt of seat ", " was cleared") {
+            Some(Self::Cleared { seat: seat.parse().ok()? })
+        } else {
+            Some(Self::Dropped { number: number("Drop ", " was pulled")?.parse().ok()? })
+        }
     }
 }
 

@@ -16,6 +16,7 @@ mod shifts;
 mod table;
 mod turn_backs;
 
+pub(crate) use events::BoxEvent;
 use std::{
     cmp::Ordering,
     collections::{BTreeMap, BTreeSet},

@@ -93,6 +93,7 @@ pub(super) fn drop(scope: &Scope, filter: &Filter) -> Made {
             recounts,
             filter,
         ),
+        super::boxes::taken_out(scope, filter),
     ];
     let notes = vec![
         format!(

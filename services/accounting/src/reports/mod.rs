@@ -1,6 +1,7 @@
 //! Reports, charts and searches. Each reads the books' projections, and never a journal.
 
 mod activity;
+mod boxes;
 mod charts;
 mod drawers;
 mod drop;

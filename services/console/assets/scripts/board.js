@@ -44,6 +44,7 @@ const ALERTS = {
   call: ["Call", "warn"],
   stale: ["Silent", "off"],
   dice: ["Dice", "info"],
+  paper: ["Paper", "info"],
   idle: ["Idle", "info"],
 };
 const STOOLS = {

@@ -73,6 +73,7 @@ enum Need {
     Link,
     Stale,
     Dice,
+    Paper,
     Idle,
 }
 
@@ -175,8 +176,11 @@ fn alerts(
     raise(Need::Ledger, shut);
     raise(Need::Tilt, dome_tilt.or(tilt));
     raise(Need::Outage, view.and_then(|view| view.outage.clone()));
-    for v1::table_view::Seat { seat, tilt, calling, .. } in view.iter().flat_map(|it| &it.seats) {
+    for v1::table_view::Seat { seat, tilt, calling, warning, .. } in
+        view.iter().flat_map(|it| &it.seats)
+    {
         raise(Need::Tilt, tilt.as_ref().map(|why| format!("seat {seat}: {why}")));
+        raise(Need::Paper, warning.as_ref().map(|why| format!("seat {seat}: {why}")));
         raise(Need::Call, calling.then(|| format!("seat {seat} is calling an attendant")));
     }
     for v1::Handpay { number, seat, amount, .. } in &heard.value.handpays {

@@ -105,8 +105,17 @@ pub async fn save_statement(visit: Visit) -> Reply {
 }
 
 async fn serve(visit: &Visit, task: Task) -> Reply {
-    let v1::Served { message, account, .. } = visit.serve(task).await?;
-    visit.done(&account.map_or("/accounts".into(), |it| format!("/accounts/{it}")), message)
+    let receipt = match task {
+        Task::Deposit(_) => Some("Deposit"),
+        Task::Withdraw(_) => Some("Withdrawal"),
+        _ => None,
+    };
+    let served = visit.serve(task).await?;
+    let notice = match receipt {
+        Some(what) => visit.with_receipt(what, &served).await,
+        None => served.message,
+    };
+    visit.done(&served.account.map_or("/accounts".into(), |it| format!("/accounts/{it}")), notice)
 }
 
 fn new_pin(visit: &Visit) -> Reply<String> {

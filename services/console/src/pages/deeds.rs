@@ -1,11 +1,12 @@
 //! What staff do at a table. Each names its handpay, session, bill, drop or round, so none can happen twice.
 
 use boxman_engine::{
+    floor::Permission,
     settings::check_line,
     table::{Event, Refusal},
 };
 use boxman_proto::{
-    read,
+    read, tilts,
     v1::{
         self, TableStatus, attend_request::Deed, find_voucher_request::By,
         get_report_request::Kind, table_command as command,
@@ -191,6 +192,25 @@ pub async fn end_bill(visit: Visit) -> Reply {
 
 pub async fn pull_drop(visit: Visit) -> Reply {
     let number = visit.fields.number("number")?;
-    attend(&visit, Deed::PullDrop(command::PullDrop { number })).await?;
-    done(&visit, "The drop is pulled. Take the boxes to the count room.")
+    let is_new = !attend(&visit, Deed::PullDrop(command::PullDrop { number })).await?.is_empty();
+    let may_clear = visit.member.as_ref().is_some_and(|it| it.role.may(Permission::ClearTilt));
+    // The drop stands whatever comes of this, and a tilt that is left shows on the page.
+    let cleared =
+        if is_new && may_clear { clear_changed_boxes(&visit).await.unwrap_or(0) } else { 0 };
+    let seats = if cleared > 0 { " The seats that waited for it are back in service." } else { "" };
+    done(&visit, format!("The drop is pulled. Take the boxes to the count room.{seats}"))
+}
+
+/// Clears each tilt that is for nothing but a box that was taken out, and counts them.
+async fn clear_changed_boxes(visit: &Visit) -> Reply<usize> {
+    let ((table, mut wagering), mut cleared) = (visit.table().await?, 0);
+    let detail = wagering.get_table(v1::GetTableRequest { table, session: None }).await?;
+    for (seat, station) in (1..).zip(detail.into_inner().stations) {
+        let tilt = station.tilt.unwrap_or_default().replace(tilts::BOX_FULL, "");
+        if tilt.trim() == tilts::BOX_TAKEN_OUT {
+            let clear = Deed::ClearSeatTilt(command::ClearSeatTilt { seat });
+            cleared += usize::from(attend(visit, clear).await.is_ok());
+        }
+    }
+    Ok(cleared)
 }

@@ -35,5 +35,6 @@ pub async fn balance(visit: Visit) -> Reply {
     let fields = &visit.fields;
     let (opening, counted) = (fields.amount("opening")?.get(), fields.amount("counted")?.get());
     let task = BalanceDrawer { opening, counted, last_index: fields.number("last")? };
-    visit.done("/drawer", visit.serve(Task::BalanceDrawer(task)).await?.message)
+    let served = visit.serve(Task::BalanceDrawer(task)).await?;
+    visit.done("/drawer", visit.with_receipt("Drawer balanced", &served).await)
 }

@@ -10,7 +10,7 @@ use boxman_engine::{
     table::{Bill, BillStage, HostSeat, Station, Totals},
 };
 use boxman_proto::{
-    Wire, read,
+    Wire, read, tilts,
     v1::{self, TableStatus},
 };
 use tokio::time::timeout;
@@ -61,6 +61,10 @@ impl Place {
         self.station.host.as_ref().is_some_and(HostSeat::holds_a_ticket)
     }
 
+    fn has_box_out(&self) -> bool {
+        self.view.tilt.as_ref().is_some_and(|tilt| tilt.contains(tilts::BOX_TAKEN_OUT))
+    }
+
     fn escrow(&self) -> Option<Bill> {
         self.station.bill.filter(|bill| matches!(bill.stage, BillStage::Held { .. }))
     }
@@ -100,7 +104,9 @@ fn rate(gauge: &Gauge) -> String {
 
 impl Page {
     fn needs_somebody(&self) -> bool {
-        let is_needy = |place: &Place| place.view.calling || place.view.tilt.is_some();
+        let is_needy = |place: &Place| {
+            place.view.calling || place.view.tilt.is_some() || place.view.warning.is_some()
+        };
         self.tilt().or(self.view.outage.clone()).is_some()
             || !self.handpays.is_empty()
             || self.seats.iter().any(is_needy)
@@ -124,6 +130,14 @@ impl Page {
 
     fn in_boxes(&self) -> Cents {
         self.seats.iter().map(|place| place.station.in_box).sum()
+    }
+
+    /// Once any box is out: the seats that have cash by their meters, and whose boxes have not been.
+    fn boxes_left(&self) -> Option<String> {
+        let left =
+            self.seats.iter().filter(|it| it.station.in_box.is_positive() && !it.has_box_out());
+        let left = Vec::from_iter(left.map(|place| format!("seat {}", place.view.seat)));
+        (self.seats.iter().any(Place::has_box_out) && !left.is_empty()).then(|| left.join(", "))
     }
 
     /// Whoever may count the drop is not shown what the boxes took.

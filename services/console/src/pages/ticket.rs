@@ -14,6 +14,8 @@ use crate::{
 pub(super) struct Ticket {
     pub frame: Frame,
     pub voucher: v1::PrintedVoucher,
+    /// Why the cage's own printer did not print it.
+    pub problem: Option<String>,
 }
 
 impl Ticket {

@@ -1,6 +1,7 @@
 //! Vouchers at the cage. A validation number travels only in a form's body, never in an address.
 
 use askama::Template;
+use boxman_devices::{Barcode, Slip};
 use boxman_engine::floor::Permission;
 use boxman_proto::v1::{
     self,
@@ -124,8 +125,24 @@ async fn card(visit: &Visit, by: By) -> Reply<Answer> {
 }
 
 pub async fn find(visit: Visit) -> Reply {
-    let answer = card(&visit, asked_for(&visit.fields)?).await?;
-    visit.show(&page_of(&visit, answer).await?)
+    match card(&visit, asked_for(&visit.fields)?).await {
+        Ok(answer) => visit.show(&page_of(&visit, answer).await?),
+        Err(failure) => Err(handpay_slip(&visit).await.map_or(failure, Failure::unusable)),
+    }
+}
+
+/// What there is to say if the number is that of a handpay's slip.
+async fn handpay_slip(visit: &Visit) -> Option<String> {
+    let digits = visit.fields.text("voucher").replace([' ', '-'], "");
+    let (table, number) = Slip::handpay_of(Barcode::parse(&digits)?)?;
+    let table = format!("table-{table}");
+    let request = v1::GetTableRequest { table: table.clone(), session: None };
+    let detail = visit.tables.table(&table).await.ok()?.get_table(request).await.ok()?;
+    let standing = match detail.get_ref().handpays.iter().find(|it| it.number == number) {
+        Some(it) => format!("An attendant pays its {} on that table's page", it.amount.money()),
+        None => "Nothing is owed on it".into(),
+    };
+    Some(format!("That is the slip of handpay {number} at {}. {standing}", table.title()))
 }
 
 /// A voucher that is no longer unpaid is shown as it is now, with nothing left to press.
@@ -147,7 +164,7 @@ pub async fn cash(visit: Visit) -> Reply {
         .serve(Task::CashVoucher(CashVoucher { validation_number: number.clone(), account }))
         .await
     {
-        Ok(served) => visit.done("/vouchers", served.message),
+        Ok(served) => visit.done("/vouchers", visit.with_receipt("Voucher cashed", &served).await),
         Err(failure) => refuse(&visit, By::ValidationNumber(number), failure).await,
     }
 }
@@ -159,5 +176,13 @@ pub async fn reprint(visit: Visit) -> Reply {
         Err(failure) => return refuse(&visit, By::Serial(serial), failure).await,
     };
     let voucher = served.voucher.ok_or_else(|| Failure::unusable(served.message))?;
-    visit.show(&Ticket { frame: Frame::new(&visit, "Reprinted voucher").await?, voucher })
+    let problem = match visit.print_voucher(&voucher).await {
+        Some(Ok(warning)) => {
+            let notice =
+                format!("Voucher {serial} is printed again, for its owner alone.{warning}");
+            return visit.done("/vouchers", notice);
+        }
+        printed => printed.and_then(Result::err),
+    };
+    visit.show(&Ticket { frame: Frame::new(&visit, "Reprinted voucher").await?, voucher, problem })
 }

@@ -168,7 +168,7 @@ impl Emulator {
             Fault::Printer => v1::Fault::Printer.into(),
         });
         let (table, seat) = self.place();
-        let request = v1::PollRequest { table, seat, fault, signing_off };
+        let request = v1::PollRequest { table, seat, fault, signing_off, ..Default::default() };
         self.greet_others(v1::PollRequest { fault: None, ..request.clone() }).await;
         Ok(self.terminals.call(async |mut it| it.poll(request).await).await?.into_inner())
     }

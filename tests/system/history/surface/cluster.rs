@@ -24,7 +24,13 @@ pub async fn observe() -> Seen {
     let (_nats, host) = (site.start_nats().await, site.serve().await);
     site.play("table-1");
     let fault = Some(v1::Fault::Printer.into());
-    let poll = v1::PollRequest { table: "table-1".into(), seat: 1, fault, signing_off: true };
+    let poll = v1::PollRequest {
+        table: "table-1".into(),
+        seat: 1,
+        fault,
+        signing_off: true,
+        ..Default::default()
+    };
     site.terminal("table-1").await.0.poll(poll).await.unwrap();
 
     // Events are published in the background and in order, so this waits for a fourth topic.
