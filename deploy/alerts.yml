@@ -21,6 +21,11 @@ groups:
         expr: max(boxman_tables{state="tilted"}) > 0
         labels: {severity: page}
         annotations: {summary: "{{ $value }} tables need an attendant"}
+      - alert: BoxmanSasLinksDown
+        expr: max(boxman_sas_links_down) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: "{{ $value }} seats do not hear the SAS host; the console's SAS links page says which"}
       - alert: BoxmanPostUnserved
         # The first half remembers a post whose every series has vanished with its host.
         expr: max by (post) (max_over_time(boxman_post_owned[1d])) unless sum by (post) (boxman_post_owned) > 0

@@ -18,7 +18,7 @@ pub(crate) const DAY: i64 = 24 * HOUR;
 pub(crate) const TURN: i64 = 6 * HOUR;
 
 /// The most that each fault's chance can be, at each opportunity.
-const FAULTS: [(Seen, f32); 35] = [
+const FAULTS: [(Seen, f32); 39] = [
     // For each call.
     (LostRequest, 0.03),
     (LateRequest, 0.06),
@@ -40,6 +40,11 @@ const FAULTS: [(Seen, f32); 35] = [
     (PanicInWriter, 0.002),
     // For each turn of a task.
     (PanicInTask, 0.002),
+    // For each save of a link, and each message on its line.
+    (LinkCrash, 0.08),
+    (LostFrame, 0.05),
+    (GarbledFrame, 0.05),
+    (SilentHost, 0.002),
     // For each start.
     (LostCache, 0.5),
     (OldCache, 0.5),
@@ -65,6 +70,8 @@ pub(crate) struct Plan {
     /// For each cabinet, which of wagering's partitions has it.
     pub cabinets: Vec<usize>,
     pub seats: u8,
+    /// Whether the first cabinet has one seat more, which is under a SAS host.
+    pub has_host: bool,
     pub start: Moment,
     /// How long the faults last.
     pub storm: Duration,
@@ -96,7 +103,11 @@ impl Plan {
             1 | 2 => (Version::FIRST, Some(Duration::from_millis(random.u64(..storm)))),
             _ => (Version::NEWEST, None),
         };
+        // An exchange with a host takes many steps, and there should be time for several.
+        let has_host = version == Version::NEWEST && random.u8(..3) == 0;
+        let storm = storm + if has_host { 5_000 } else { 0 };
         Self {
+            has_host,
             mode: if random.bool() { Mode::Live } else { Mode::Demo },
             version,
             upgrade,

@@ -72,7 +72,9 @@ impl Simulator {
         let keys = Keys(folder.path().to_owned());
         let roles = [Kind::Floor, Kind::Dome, Kind::Table, Kind::Accounting];
         let files = roles.map(|kind| keys.key_file(kind)).into_iter();
-        for (number, file) in (1..).zip(files.chain([keys.secret_file(SecretName::Vouchers)])) {
+        for (number, file) in (1..).zip(
+            files.chain([SecretName::Vouchers, SecretName::Sessions].map(|it| keys.secret_file(it))),
+        ) {
             std::fs::write(file, hex::encode([number; 32]))?;
         }
         let games = ["bubble", "classic", "classic-casino"].into_iter().map(brisk);
@@ -143,6 +145,7 @@ async fn story(people: People) -> Checked {
         tokio::spawn(people.clone().manage()),
         tokio::spawn(people.clone().upgrade()),
     ];
+    busy.extend(people.plan.has_host.then(|| tokio::spawn(people.clone().play_under_host())));
     tokio::spawn(people.clone().mind_date());
     for cabinet in cabinets.clone() {
         tokio::spawn(people.clone().tend(cabinet));

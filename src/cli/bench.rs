@@ -10,7 +10,7 @@ use super::{Out, Verdict, note};
 use crate::tools::bench::{
     Figures, aged, engine, floor,
     history::{Routine, Shape},
-    ledger, server, wagers,
+    ledger, sas, server, wagers,
 };
 
 #[derive(clap::Args)]
@@ -44,6 +44,13 @@ enum Benchmark {
         /// Run the services as separate processes, on three local NATS servers
         #[arg(long)]
         nats: bool,
+    },
+    /// The time to the first byte of a SAS reply, from a link for 8 seats of a floor under that load
+    Sas {
+        #[arg(long, value_name = "N", default_value_t = 1250, value_parser = value_parser!(u16).range(1..=2000))]
+        cabinets: u16,
+        #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
+        seconds: Duration,
     },
     /// Entries a second in a full audit
     Replay {
@@ -110,7 +117,9 @@ fn seconds(text: &str) -> Result<Duration> {
 /// Seats are played from one thread, which takes the least from the floor that they share the machine with.
 pub(super) fn run(args: Args) -> Result<Verdict> {
     let mut runtime = match args.benchmark {
-        Benchmark::Wagers { .. } | Benchmark::Floor { .. } => Builder::new_current_thread(),
+        Benchmark::Wagers { .. } | Benchmark::Floor { .. } | Benchmark::Sas { .. } => {
+            Builder::new_current_thread()
+        }
         _ => Builder::new_multi_thread(),
     };
     runtime.enable_all().build()?.block_on(measure(args))
@@ -140,6 +149,7 @@ async fn measure(args: Args) -> Result<Verdict> {
         Benchmark::Floor { cabinets, seconds, .. } => {
             floor::run_on_nats(&folder, cabinets.into(), seconds).await
         }
+        Benchmark::Sas { cabinets, seconds } => sas::run(&folder, cabinets.into(), seconds).await,
         Benchmark::Replay { entries } => ledger::replay(&folder, &shape(entries, 1)).await,
         Benchmark::Restart { entries, seconds } => {
             ledger::restart(&folder, &shape(entries, 1), seconds).await

@@ -74,3 +74,14 @@ fn a_full_layout_settles_dozens_of_bets_a_roll() {
     let figures = bench("engine --seconds 0.01");
     assert!(figures["full_layout_settlements_per_roll"].as_u64() > Some(36), "{figures}");
 }
+
+#[test]
+fn a_link_is_polled_beside_the_floors_load() {
+    let figures = bench("sas --cabinets 2 --seconds 2");
+    let counts =
+        ["polls", "link_peak_mib", "floor_commands_per_second"].map(|name| figures[name].as_f64());
+    assert!(
+        counts.iter().all(|&count| count > Some(0.0)) && figures["p999_ms"].is_f64(),
+        "{figures}"
+    );
+}

@@ -19,6 +19,7 @@ mod layout;
 mod par;
 mod peripherals;
 mod restart;
+mod sas;
 mod scripts;
 mod seats;
 mod staff;

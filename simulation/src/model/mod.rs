@@ -7,6 +7,7 @@
 mod answers;
 mod cage;
 mod dates;
+mod host;
 mod orders;
 mod round;
 mod table;
@@ -61,6 +62,7 @@ pub(crate) struct Model {
     /// How the count of each drop's first box stands.
     pub first_boxes: BTreeMap<(usize, u64), Cents>,
     pub dates: dates::Dates,
+    pub host: host::Dealings,
     pub entries: u64,
     /// Those whom the latest commit has left half way through something.
     pub between_steps: Vec<Party>,
@@ -157,13 +159,14 @@ impl Model {
     }
 
     /// What the house holds is positive, and what it owes or has earned is negative.
-    fn balances(&self) -> [(Account, i64); 13] {
+    fn balances(&self) -> [(Account, i64); 14] {
         let all = |each: fn(&Cabinet) -> i64| self.cabinets.iter().map(each).sum::<i64>();
         let unspent = self.vouchers.values().filter(|voucher| voucher.fate == Fate::Outstanding);
         [
             (Account::Drop, all(|cabinet| cabinet.in_boxes)),
             (Account::Uncounted, self.drops.values().flatten().sum()),
             (Account::Cash, self.house.cash),
+            (Account::Host, self.host.owed()),
             (Account::Corrections, self.house.corrections),
             (Account::Credits, -all(|cabinet| cabinet.players.values().map(|it| it.credit).sum())),
             (Account::Stakes, -all(|cabinet| cabinet.players.values().map(|it| it.stakes()).sum())),

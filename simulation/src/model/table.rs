@@ -108,7 +108,7 @@ impl Cabinet {
         arriving.map(|it| it.amount).chain(self.leaving.values().copied()).sum()
     }
 
-    fn player(&mut self, session: Session) -> Checked<&mut Player> {
+    pub(super) fn player(&mut self, session: Session) -> Checked<&mut Player> {
         let player = self.players.get_mut(&session);
         player.ok_or_else(|| Check::Money.failed(format_args!("session {session} has ended")))
     }
@@ -169,6 +169,7 @@ impl Model {
             self.follow_round(number, stored.hash, event)?;
             self.move_chips(number, event)?;
             self.move_cash(number, event)?;
+            self.follow_host(number, event)?;
             self.follow_table(number, event)?;
         }
         let mut players = self.cabinets[number].players.values();
@@ -250,7 +251,7 @@ impl Model {
                 cabinet.player(session)?.credit -= amount.get();
                 self.house.cash -= amount.get();
             }
-            HandpayLocked { handpay } => {
+            HandpayLocked { handpay } | HandpayOwed { handpay } => {
                 cabinet.player(handpay.session)?.credit -= handpay.amount.get();
                 cabinet.handpays.insert(handpay.number, handpay.amount.get());
             }

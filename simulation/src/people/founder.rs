@@ -33,8 +33,10 @@ impl People {
 
         let keeper = KeeperClient::new(Link::new(self, &self.dice));
         let keys = ask!(self, keeper.clone(), get_keys, v1::GetKeysRequest {}).await?;
-        let (key, seats) =
-            (read("key", keys.current)?, read::<Seat, u32>("seats", self.plan.seats.into())?);
+        let (key, seats) = (
+            read("key", keys.current)?,
+            read::<Seat, u32>("seats", u32::from(self.plan.seats) + u32::from(self.plan.has_host))?,
+        );
         let mut logs =
             vec![self.create(&self.accounting, LogName::accounting(), Cage::default()).await?];
         for cabinet in 0..self.plan.cabinets.len() {

@@ -109,7 +109,7 @@ impl People {
     }
 
     /// The floor's log says whether it was approved, and the model follows it from there.
-    async fn order(&self, change: Change) {
+    pub(super) async fn order(&self, change: Change) {
         self.at_desk(|floor| agree(floor, change)).await;
     }
 

@@ -5,6 +5,7 @@
 mod cashier;
 mod drills;
 mod founder;
+mod hosted;
 mod manager;
 mod money;
 mod pit;

@@ -101,7 +101,7 @@ impl Player {
         })
     }
 
-    async fn play(&mut self) {
+    pub(super) async fn play(&mut self) {
         let people = self.people.clone();
         let (stage, has_point, held) = people.look(self.cabinet, |it| {
             let stacks = it.players.get(&self.session).map(|it| it.stacks.keys().copied());

@@ -1,5 +1,6 @@
 //! Stand-ins for all that lies outside a service's own code.
 
+mod cabinet;
 mod cache;
 mod dice;
 mod host;
@@ -7,6 +8,7 @@ mod journal;
 mod network;
 mod scheduler;
 
+pub(crate) use cabinet::HostedSeat;
 pub(crate) use cache::MemoryCache;
 pub(crate) use dice::Thrower;
 pub(crate) use host::{Machine, Secrets};

@@ -12,7 +12,7 @@ use std::{
 use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture};
 use http_body_util::{BodyExt, Full};
-use hyper::{Request, Response, Uri, server::conn::http2};
+use hyper::{Request, Response, Uri, body::Incoming, server::conn::http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::{
     sync::mpsc,
@@ -34,6 +34,8 @@ use crate::{
 
 /// How long a caller waits. Late requests come well after it.
 pub(crate) const PATIENCE: Duration = Duration::from_millis(300);
+/// A table keeps a link's poll this long, if nothing happens.
+const LONG_POLL: Duration = Duration::from_secs(2);
 
 /// A client's way to a post.
 #[derive(Clone)]
@@ -60,16 +62,25 @@ impl std::fmt::Display for Call {
 /// The services hold tonic's own channels, so their calls reach the [`Link`] by HTTP/2, in memory.
 pub(crate) fn channel(world: &Arc<World>, to: &Arc<Post>) -> Channel {
     let link = Link::new(world, to);
+    let open = || in_memory(move |request| link.clone().carry(request));
+    to.channel.lock().get_or_insert_with(open).clone()
+}
+
+pub(crate) fn in_memory<Answer>(
+    answer: impl Fn(Request<Incoming>) -> Answer + Clone + Send + 'static,
+) -> Channel
+where
+    Answer: Future<Output = Result<Response<Body>, Infallible>> + Send + 'static,
+{
     let connect = move |_| {
-        let ((near, far), link) = (tokio::io::duplex(64 << 10), link.clone());
-        let carry = hyper::service::service_fn(move |request| link.clone().carry(request));
+        let (near, far) = tokio::io::duplex(64 << 10);
+        let answer = hyper::service::service_fn(answer.clone());
         let mut server = http2::Builder::new(TokioExecutor::new());
-        tokio::spawn(server.auto_date_header(false).serve_connection(TokioIo::new(far), carry));
+        tokio::spawn(server.auto_date_header(false).serve_connection(TokioIo::new(far), answer));
         std::future::ready(io::Result::Ok(TokioIo::new(near)))
     };
-    let endpoint = || Endpoint::from_static("http://localhost");
-    let open = || endpoint().connect_with_connector_lazy(tower::service_fn(connect));
-    to.channel.lock().get_or_insert_with(open).clone()
+    Endpoint::from_static("http://localhost")
+        .connect_with_connector_lazy(tower::service_fn(connect))
 }
 
 impl Link {
@@ -85,7 +96,9 @@ impl Link {
         let Some(message) = body.collect().await.ok().map(|body| body.to_bytes()) else {
             return Ok(Status::cancelled("the caller has gone").into_http());
         };
-        let (world, deadline) = (self.world.clone(), Instant::now() + PATIENCE);
+        let is_long = head.uri.path().ends_with("PollLink");
+        let patience = PATIENCE + if is_long { LONG_POLL } else { Duration::ZERO };
+        let (world, deadline) = (self.world.clone(), Instant::now() + patience);
         let (replies, mut replied) = mpsc::unbounded_channel();
         let call = Call { link: self, uri: head.uri, message, replies };
         if world.strikes(Seen::DoubledRequest, &call) {

@@ -22,15 +22,17 @@ const COMMAND_PERIOD: Duration = Duration::from_secs(2);
 const ROLL_PERIOD: Duration = Duration::from_secs(20);
 
 /// Each cabinet has a connection of its own.
-async fn play(
+pub(super) async fn play(
     terminal: &Endpoint,
     tables: Vec<WageringClient<Channel>>,
     time: Duration,
+    once_seated: impl FnOnce(),
 ) -> Result<(Tally, u64)> {
     let (cabinets, bettors) = seat_all(terminal, tables.len() * SEATS, SEATS).await?;
     let (seats, count) = (u32::try_from(bettors.len())?, u32::try_from(cabinets.len())?);
     let started = Instant::now() + Duration::from_millis(200);
     let until = started + time;
+    once_seated();
 
     // A cabinet's seats are spread over the period, as unrelated players' would be.
     let mut turns: Vec<_> = (0..seats).collect();
@@ -77,9 +79,13 @@ fn figures((tally, rolls): (Tally, u64)) -> Figures {
 pub async fn run(folder: &Path, cabinets: usize, time: Duration) -> Result<Figures> {
     let server = Server::start(folder, cabinets).await?;
     let (before, started) = (server.usage()?, Instant::now());
-    let played =
-        play(&server.terminal, vec![WageringClient::new(server.wagering.clone()); cabinets], time)
-            .await?;
+    let played = play(
+        &server.terminal,
+        vec![WageringClient::new(server.wagering.clone()); cabinets],
+        time,
+        || (),
+    )
+    .await?;
     let (after, elapsed) = (server.usage()?, started.elapsed());
     check_books(server.accounting.clone(), played.0.accepted).await?;
     server.stop().await?;
@@ -99,7 +105,8 @@ pub async fn run_on_nats(folder: &Path, cabinets: usize, time: Duration) -> Resu
     for number in 1..=cabinets {
         tables.push(venue.directory.table(boxman_engine::LogName::table(number).as_str()).await?);
     }
-    let played = play(&Endpoint::from_shared(format!("http://{address}"))?, tables, time).await;
+    let played =
+        play(&Endpoint::from_shared(format!("http://{address}"))?, tables, time, || ()).await;
     venue.stop().await?;
     let mut figures = figures(played?);
     figures["entries_audited"] = audit(folder).await?.entries.into();

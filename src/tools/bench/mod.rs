@@ -5,6 +5,7 @@ pub mod engine;
 pub mod floor;
 pub mod history;
 pub mod ledger;
+pub mod sas;
 pub mod server;
 pub mod wagers;
 
@@ -33,10 +34,14 @@ fn per_second(count: u64, time: Duration) -> f64 {
 }
 
 /// The median, the 99th percentile and the longest, in milliseconds.
-fn percentiles(mut times: Vec<Duration>) -> [f64; 3] {
+fn percentiles(times: Vec<Duration>) -> [f64; 3] {
+    at_thousandths(times, [500, 990, 1000])
+}
+
+fn at_thousandths<const N: usize>(mut times: Vec<Duration>, places: [usize; N]) -> [f64; N] {
     times.sort_unstable();
-    let at = |percent: usize| times.get((times.len() * percent).div_ceil(100).saturating_sub(1));
-    [50, 99, 100].map(|percent| milliseconds(at(percent).copied().unwrap_or_default()))
+    let at = |place: usize| times.get((times.len() * place).div_ceil(1000).saturating_sub(1));
+    places.map(|place| milliseconds(at(place).copied().unwrap_or_default()))
 }
 
 async fn audit(folder: &Path) -> Result<Report> {

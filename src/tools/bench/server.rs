@@ -36,7 +36,7 @@ pub(super) fn floor_options(ledger: boxman_ledger::Options, cabinets: usize) -> 
 pub async fn serve(folder: &Path, cabinets: usize) -> Result<()> {
     let mut floor = Standalone::start(floor_options(ledger_options(folder), cabinets)?).await?;
     let at = floor.addresses;
-    writeln!(Out, "{} {} {}", at.terminal, at.wagering, at.accounting)?;
+    writeln!(Out, "{} {} {} {}", at.terminal, at.wagering, at.accounting, at.floor)?;
     let (ended, end) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || ended.send(std::io::stdin().lines().count()));
     tokio::select! {
@@ -50,6 +50,7 @@ pub(super) struct Server {
     pub terminal: Endpoint,
     pub wagering: Channel,
     pub accounting: Channel,
+    pub floor: Endpoint,
 }
 
 impl Server {
@@ -68,6 +69,7 @@ impl Server {
             terminal: next()?,
             wagering: next()?.connect_lazy(),
             accounting: next()?.connect_lazy(),
+            floor: next()?,
             child,
         })
     }

@@ -3,7 +3,6 @@
 use std::{
     net::{Ipv4Addr, SocketAddr},
     path::Path,
-    sync::Arc,
     time::Duration,
 };
 
@@ -16,8 +15,11 @@ use boxman_engine::{
 };
 use boxman_link::{Link, Place, SasSettings, SeatSettings, Settings};
 use boxman_proto::{
-    Directory, Wire, read,
-    v1::{self, staff_client::StaffClient, terminal_client::TerminalClient},
+    Wire, read,
+    v1::{
+        self, staff_client::StaffClient, terminal_client::TerminalClient,
+        wagering_client::WageringClient,
+    },
 };
 use tokio::{task::JoinSet, time::sleep};
 use tonic::transport::Channel;
@@ -56,16 +58,16 @@ pub fn all_seats() -> Vec<HostTerms> {
     Seat::LAST.and_before().map(terms).collect()
 }
 
-async fn terms_in_force(directory: &Arc<dyn Directory>) -> Result<Vec<HostTerms>> {
+async fn terms_in_force(wagering: &WageringClient<Channel>) -> Result<Vec<HostTerms>> {
     let request = v1::GetTableRequest { table: table().to_wire(), session: None };
-    let detail = directory.table(table().as_str()).await?.get_table(request).await?.into_inner();
+    let detail = wagering.clone().get_table(request).await?.into_inner();
     Ok(read("terms", Vec::from_iter(detail.links.into_iter().filter_map(|link| link.host?.terms)))?)
 }
 
 /// Two simulated managers agree on it, as two people would at the console.
 pub async fn set_terms(
     peers: &Peers,
-    directory: &Arc<dyn Directory>,
+    wagering: &WageringClient<Channel>,
     seats: Vec<HostTerms>,
 ) -> Result<()> {
     let mut staff = StaffClient::new(peers.role(install::Role::Floor));
@@ -95,7 +97,7 @@ pub async fn set_terms(
         .approve(v1::ProposalRequest { session: sessions.remove(0), proposal })
         .await
         .map_err(refused)?;
-    while patiently(|| terms_in_force(directory)).await? != seats {
+    while patiently(|| terms_in_force(wagering)).await? != seats {
         sleep(GLANCE).await;
     }
     Ok(())
@@ -105,10 +107,13 @@ impl Hosted {
     /// With no port, it takes off the host whatever an earlier demo's line had: nothing would pay those seats.
     pub async fn start(floor: &Venue, folder: &Path, port: Option<u16>) -> Result<Option<Self>> {
         let (data, peers) = (folder.join("link"), &floor.installers[1]);
+        if port.is_none() && !data.exists() {
+            return Ok(None);
+        }
+        let wagering = floor.directory.table(table().as_str()).await?;
         let Some(port) = port else {
-            if data.exists() && patiently(|| terms_in_force(&floor.directory)).await? == all_seats()
-            {
-                set_terms(peers, &floor.directory, Vec::new()).await?;
+            if patiently(|| terms_in_force(&wagering)).await? == all_seats() {
+                set_terms(peers, &wagering, Vec::new()).await?;
             }
             return Ok(None);
         };
@@ -122,7 +127,7 @@ impl Hosted {
         let seats = || Seat::LAST.and_before();
         let settings = Settings { data, log_frames: false, seats: seats().map(settings).collect() };
 
-        let is_new = patiently(|| terms_in_force(&floor.directory)).await? != all_seats();
+        let is_new = patiently(|| terms_in_force(&wagering)).await? != all_seats();
         if is_new {
             patiently(|| send_home(&terminal, name.as_str(), Seat::FIRST)).await?;
         }
@@ -131,7 +136,7 @@ impl Hosted {
         sitter.look().await?;
         let link = Link::start(settings, seats().map(place).collect()).await?;
         if is_new {
-            set_terms(peers, &floor.directory, all_seats()).await.context("--sas")?;
+            set_terms(peers, &wagering, all_seats()).await.context("--sas")?;
         }
         link.ready().await;
         Ok(Some(Self { link, sitter }))

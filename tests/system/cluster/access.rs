@@ -19,7 +19,11 @@ const ALLOWED: &[(&str, &str, &str)] = &[
     ("Dice", "Pop Void", "wagering"),
     ("Dice", "ClearTilt", "console admin"),
     ("Dice", "GetDome ListTilted", "wagering console admin observer"),
-    ("Wagering", "OpenSession Submit Signal GetReceipt GetTableClock", "terminal"),
+    (
+        "Wagering",
+        "OpenSession Submit Signal GetReceipt GetTableClock PollLink OrderLink",
+        "terminal",
+    ),
     ("Wagering", "ListTables GetTable GetRules Follow", "terminal console admin observer"),
     ("Wagering", "TransferIn TurnDay SetShut", "accounting"),
     ("Wagering", "Attend ReadEntries", "console"),

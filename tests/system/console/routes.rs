@@ -12,19 +12,23 @@ const EVERYONE: &str = "administrator manager supervisor attendant cashier audit
 /// Who is let in, written apart from the console's own table. A path that starts with `+` is a form's.
 const LET_IN: &[(&str, &str)] = &[
     ("anyone", "/assets/{*name} /login +/login /welcome/{link} +/welcome/{link}"),
-    (EVERYONE, "/password +/password / /live /tables/{table} /tables/{table}/rules +/logout"),
+    (
+        EVERYONE,
+        "/password +/password / /live /tables/{table} /tables/{table}/rules /tables/{table}/host /links \
+         +/logout",
+    ),
     (
         "manager supervisor attendant",
         "+/tables/{table}/handpay +/tables/{table}/answer-call +/tables/{table}/cash-out \
          +/tables/{table}/clear-tilt +/tables/{table}/clear-seat +/tables/{table}/end-bill \
-         +/tables/{table}/drop",
+         +/tables/{table}/drop +/tables/{table}/settle-host",
     ),
     (
         "manager supervisor",
         "+/tables/{table}/status +/tables/{table}/roll +/tables/{table}/void-round \
          +/tables/{table}/tilt-seat +/tables/{table}/rules +/tables/{table}/limits \
          +/tables/{table}/void-and-close /corrections +/corrections +/corrections/void-voucher \
-         +/corrections/recount +/settings +/date",
+         +/corrections/recount +/settings +/date +/tables/{table}/host",
     ),
     (
         "manager supervisor auditor",

@@ -89,7 +89,10 @@ export function openAcceptor(seat, view, explain) {
   const typing = host?.tickets
     ? [html("h3", "", "Simulated ticket slot"), form, keypad(field)]
     : [html("h3", "", "Voucher or claim ticket"), tickets, form, keypad(field)];
-  const slot = [html("h3", "", "Tickets"), html("p", "", "Put them in the slot, as you would a bill.")];
+  const slot = [
+    html("h3", "", "Tickets"),
+    html("p", "", "Put them in the slot, as you would a bill."),
+  ];
   const body = () => [
     host?.billsOff && html("p", "refusal", "This seat is not taking bills or tickets just now."),
     ...(isDemo ? [html("h3", "", "Simulated bill acceptor"), html("div", "bills", ...bills)] : []),
