@@ -73,7 +73,8 @@ impl Simulator {
         let roles = [Kind::Floor, Kind::Dome, Kind::Table, Kind::Accounting];
         let files = roles.map(|kind| keys.key_file(kind)).into_iter();
         for (number, file) in (1..).zip(
-            files.chain([SecretName::Vouchers, SecretName::Sessions].map(|it| keys.secret_file(it))),
+            files
+                .chain([SecretName::Vouchers, SecretName::Sessions].map(|it| keys.secret_file(it))),
         ) {
             std::fs::write(file, hex::encode([number; 32]))?;
         }

@@ -63,11 +63,14 @@ export class Clerk {
   }
 
   /** Holds the page to axe-core, and to a tablet's width. */
-  async check() {
+  async check(name) {
     await this.#person.checkAccessibility();
     await this.page.setViewportSize({ width: 768, height: 1024 });
     const width = await this.page.evaluate(() => globalThis.document.documentElement.scrollWidth);
     assert.ok(width <= 768, `${this.page.url()} is ${width} pixels wide`);
     await this.page.setViewportSize({ width: 1366, height: 768 });
+    const { SCREENSHOTS } = process.env;
+    if (SCREENSHOTS && name)
+      await this.page.screenshot({ path: `${SCREENSHOTS}/${name}.png`, fullPage: true });
   }
 }

@@ -22,7 +22,9 @@ fn step(reply: &[u8]) -> Option<Step> {
     match *reply {
         [code @ (0x3D | 0x51 | 0x52 | 0x57 | 0x67 | 0x68 | 0x69 | 0x6A)] => Some((code, 0xFF)),
         [_, command @ (0x1B | 0x4D | 0x57 | 0x58 | 0x70 | 0x94), ..] => Some((command, 0)),
-        [_, 0x71, _, status, ..] | [_, 0x72, _, _, status @ ..=0xFE, ..] => Some((reply[1], status)),
+        [_, 0x71, _, status, ..] | [_, 0x72, _, _, status @ ..=0xFE, ..] => {
+            Some((reply[1], status))
+        }
         _ => None,
     }
 }
