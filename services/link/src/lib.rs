@@ -114,6 +114,7 @@ impl Link {
 fn lock(folder: &Path) -> io::Result<File> {
     create_folder(folder, Access::OwnerOnly).map_err(io::Error::other)?;
     let file = File::create(folder.join("lock"))?;
-    file.try_lock().map_err(|_| io::Error::other("another link is using this folder"))?;
+    file.try_lock()
+        .map_err(|_| io::Error::other("another link is using this folder; stop it first"))?;
     Ok(file)
 }

@@ -1,8 +1,10 @@
 //! Bills, through a kill, a power cut and a pulled adapter, and the box through the drop and the count.
 
+use boxman_engine::table::Action;
 use rustix::process::Signal;
 
 use super::rig::{Cabinet, until};
+use crate::support::{TABLE, act, sit};
 
 async fn bills_outlast_mishaps(protocol: &str) {
     let (mut cabinet, mut validator) = Cabinet::with("validator", protocol).await;
@@ -23,6 +25,7 @@ async fn bills_outlast_mishaps(protocol: &str) {
         assert!(page.contains("First say where its $10.00 bill is"), "{page}");
         let form = [("seat", "1"), ("number", "3"), ("bill", "stacked")];
         cabinet.staff.does("/tables/table-1/end-bill", &form).await;
+        cabinet.clear().await;
     }
     cabinet.meters(35).await;
     assert_eq!(validator.does(&["count"], "box"), "box: $35, tickets: 0");
@@ -31,6 +34,17 @@ async fn bills_outlast_mishaps(protocol: &str) {
     let look = boxman_proto::v1::LookRequest { token: cabinet.player.token.clone() };
     let view = cabinet.floor.terminal.clone().look(look).await.unwrap().into_inner();
     assert_eq!((view.player.unwrap().credit, view.has_peripherals), (3500, false));
+    act(&mut cabinet.player, Action::CashOut).await;
+    let number = cabinet.player.tickets.take().unwrap().voucher.unwrap().validation_number;
+    let mut next = sit(&cabinet.floor, TABLE, 1, 0).await;
+    // One that is offered for the player who has left comes back, and is still good.
+    until("the voucher is taken", async || {
+        validator.does(&[&format!("ticket {number}")], "escrow");
+        validator.says("").starts_with("stacking").then_some(())
+    })
+    .await;
+    next.look().await.unwrap();
+    assert_eq!(next.player.credit, 3500);
     assert_eq!(cabinet.link.take().unwrap().stop(Signal::TERM), Some(0));
     cabinet.audit().await;
 }

@@ -3,7 +3,7 @@
 use boxman_engine::{Cents, table::Action};
 
 use super::rig::Cabinet;
-use crate::support::{TABLE, act, sit};
+use crate::support::{TABLE, act, bet, sit};
 
 /// Gives the voucher's number.
 async fn cash_out(cabinet: &mut Cabinet, dollars: u32) -> String {
@@ -45,5 +45,38 @@ async fn a_voucher_waits_for_paper_and_a_second_copy_says_so() {
     }
     let log = cabinet.log();
     assert!(log.contains("is jammed") && !log.contains(&first) && !log.contains(&second), "{log}");
+    cabinet.audit().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_printer_that_keeps_failing_waits_for_staff_and_then_prints_each_kind_of_paper() {
+    let (mut cabinet, mut printer) = Cabinet::with("printer", "esc-pos").await;
+    printer.order("paper low");
+    cabinet.shows("low on paper").await;
+    let Cabinet { casino, floor, player, staff, .. } = &mut cabinet;
+    act(player, Action::BuyIn { amount: Cents::dollars(500) }).await;
+    assert_eq!(act(player, bet("pass", 10)).await, None);
+    casino.roll(floor, 2, 2).await;
+    assert_eq!(act(player, bet("two", 100)).await, None);
+    casino.roll(floor, 1, 1).await;
+
+    printer.does(&["pause"], "ok pause");
+    let session = player.player.session.to_string();
+    staff.does("/tables/table-1/cash-out", &[("session", &session), ("to", "owner")]).await;
+    for _ in 0..2 {
+        printer.says("printing");
+        printer.does(&["power-cycle"], "torn");
+    }
+    cabinet.shows("The ticket printer cannot print.").await;
+    printer.order("go");
+    cabinet.clear().await;
+    for words in [
+        ["CASHOUT VOUCHER / REPRINT / barcode", "$390.00"],
+        ["CLAIM TICKET / REPRINT / barcode", "PAYS WHAT YOUR LAST BETS WIN"],
+        ["HANDPAY SLIP / REPRINT / barcode 990000010000000001", "$3,100.00"],
+    ] {
+        let paper = printer.says("printed");
+        assert!(words.iter().all(|words| paper.contains(words)), "{paper}");
+    }
     cabinet.audit().await;
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use boxman::{host::Standalone, tools::seat::SeatClient};
+use boxman_engine::Version;
 use boxman_proto::v1;
 use tempfile::TempDir;
 
@@ -58,7 +59,9 @@ pub struct Cabinet {
 impl Cabinet {
     /// Also gives the device.
     pub async fn with(device: &str, protocol: &str) -> (Self, Device) {
-        let (casino, folder) = (Casino::new(), TempDir::new().unwrap());
+        let (mut casino, folder) = (Casino::new(), TempDir::new().unwrap());
+        // Nothing here needs an upgrade. The live floor's test has the newest version.
+        casino.ledger.version = Version::FIRST;
         let floor = casino.open().await;
         let emulator = emulate(protocol, &folder.path().join(device));
         configure(folder.path(), floor.addresses.terminal, &[(device, protocol)]);
