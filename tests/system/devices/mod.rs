@@ -5,4 +5,4 @@ mod check;
 mod emupos;
 mod live;
 mod printers;
-mod rig;
+pub mod rig;

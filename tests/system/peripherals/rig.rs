@@ -66,6 +66,11 @@ impl Device {
         panic!("the emulator never said {start:?}, only {heard:?}");
     }
 
+    /// The same, among what it has said by now.
+    pub fn has_said(&mut self, start: &str) -> bool {
+        self.lines.try_iter().any(|line| line.starts_with(start))
+    }
+
     pub fn does(&mut self, orders: &[&str], start: &str) -> String {
         orders.iter().for_each(|order| self.order(order));
         self.says(start)

@@ -1,6 +1,7 @@
 //! Seats under a SAS host, with the real link in a process of its own.
 
 mod demo;
+mod devices;
 mod kills;
 mod lines;
 mod staff;

@@ -113,6 +113,24 @@ fn a_bill_ends_in_credit_with_its_player_or_with_staff() {
     assert!(endings["credited"] > 5 * endings["for staff"], "{endings:?}");
 }
 
+/// EBDS tells of a stacking once, on either toggle.
+#[test]
+fn a_kill_loses_no_stacking_however_long_that_took() {
+    for protocol in ValidatorProtocol::ALL {
+        for (turns, moment) in (0..2).flat_map(|turns| (0..3 * MOMENTS).map(move |it| (turns, it)))
+        {
+            let mut cabinet = Cabinet::new(protocol);
+            cabinet.does(&["pause stacking", "bill 20"], 3);
+            (0..turns * MOMENTS).for_each(|_| cabinet.step());
+            cabinet.does(&["go"], 0);
+            (0..moment).for_each(|_| cabinet.step());
+            down_for(&mut cabinet, 0, &[]);
+            cabinet.run(2);
+            assert_eq!(cabinet.meter_and_box(), (20, 20), "{protocol}: {turns}, {moment}");
+        }
+    }
+}
+
 #[test]
 fn a_bill_that_the_table_refuses_is_never_kept() {
     let prepare = |cabinet: &mut Cabinet| {
