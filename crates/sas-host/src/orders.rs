@@ -103,51 +103,55 @@ impl FromStr for Order {
 impl Host {
     /// A transfer is only begun: [`visit`](Self::visit) until the address is no longer busy.
     pub async fn obey(&mut self, address: u8, order: Order) -> io::Result<()> {
-        let none = Fields::new();
-        let is_done = match order {
+        match order {
+            Order::Meters => self.tell_meters(address).await?,
+            Order::Tickets => self.tell_tickets(address),
+            Order::TransferIn(cents) => self.begin_transfer(address, false, cents, 0),
+            Order::TransferOut(cents) => {
+                self.begin_transfer(address, true, cents.unwrap_or(ALL), 0)
+            }
+            Order::CashOut => self.begin_transfer(address, true, 0, THEN_CASH_OUT),
+            Order::CashOutsToHost(is_on) => {
+                let flags = SETS_CASH_OUTS | if is_on { CASH_OUTS_TO_HOST } else { 0 };
+                self.begin_transfer(address, false, 0, flags)
+            }
+            _ => {
+                let is_done = self.switch(address, order).await?;
+                self.say(address, if is_done { "done" } else { "did not do it" })
+            }
+        }
+        Ok(())
+    }
+
+    /// For an order that ends at once. Says whether it was done.
+    async fn switch(&mut self, address: u8, order: Order) -> io::Result<bool> {
+        let (wire, none) = (&mut self.wire, Fields::new());
+        match order {
             Order::Lock(is_on) => {
-                self.wire.set(address, if is_on { 0x01 } else { 0x02 }, none).await?
+                return wire.set(address, if is_on { 0x01 } else { 0x02 }, none).await;
             }
             Order::Bills(is_on) => {
-                self.wire.set(address, if is_on { 0x06 } else { 0x07 }, none).await?
+                return wire.set(address, if is_on { 0x06 } else { 0x07 }, none).await;
             }
             Order::Game(is_on) => {
-                self.wire.set(address, 0x09, none.bcd(1, 2).byte(is_on.into())).await?
+                return wire.set(address, 0x09, none.bcd(1, 2).byte(is_on.into())).await;
             }
             Order::Hold { seconds } => {
                 let lock = Some(none.zeros(2).bcd(u64::from(seconds) * 100, 2));
-                let status = self.wire.ask(address, 0x74, lock, Shape::Counted).await?;
-                status.is_some_and(|status| matches!(status.get(4), Some(0x00 | 0x40)))
+                let status = wire.ask(address, 0x74, lock, Shape::Counted).await?;
+                return Ok(status.is_some_and(|status| matches!(status.get(4), Some(0x00 | 0x40))));
             }
             Order::ResetHandpay => {
-                self.wire.ask(address, 0x94, Some(none), Shape::Fixed(1)).await? == Some(vec![0])
+                return Ok(
+                    wire.ask(address, 0x94, Some(none), Shape::Fixed(1)).await? == Some(vec![0])
+                );
             }
-            Order::Validate(is_on) => {
-                self.validates = is_on;
-                true
-            }
-            Order::Redeem(is_on) => {
-                self.redeems = is_on;
-                true
-            }
-            Order::RedeemStranger(cents) => {
-                (self.redeems, self.stranger) = (true, Some(cents));
-                true
-            }
-            Order::Meters => return self.tell_meters(address).await,
-            Order::Tickets => return Ok(self.tell_tickets(address)),
-            Order::TransferIn(cents) => return Ok(self.begin_transfer(address, false, cents, 0)),
-            Order::TransferOut(cents) => {
-                return Ok(self.begin_transfer(address, true, cents.unwrap_or(ALL), 0));
-            }
-            Order::CashOut => return Ok(self.begin_transfer(address, true, 0, THEN_CASH_OUT)),
-            Order::CashOutsToHost(is_on) => {
-                let flags = SETS_CASH_OUTS | if is_on { CASH_OUTS_TO_HOST } else { 0 };
-                return Ok(self.begin_transfer(address, false, 0, flags));
-            }
-        };
-        self.say(address, if is_done { "done" } else { "did not do it" });
-        Ok(())
+            Order::Validate(is_on) => self.validates = is_on,
+            Order::Redeem(is_on) => self.redeems = is_on,
+            Order::RedeemStranger(cents) => (self.redeems, self.stranger) = (true, Some(cents)),
+            _ => return Ok(false),
+        }
+        Ok(true)
     }
 
     /// Those that it knows, by code. `None` if it is silent or busy.
@@ -171,7 +175,8 @@ impl Host {
 
     async fn tell_meters(&mut self, address: u8) -> io::Result<()> {
         let Some(readings) = self.read_meters(address, &METERS.map(|meter| meter.1)).await? else {
-            return Ok(self.say(address, "gave no meters"));
+            self.say(address, "gave no meters");
+            return Ok(());
         };
         for (name, code, is_money) in METERS {
             for &(_, value) in readings.iter().filter(|reading| reading.0 == code) {

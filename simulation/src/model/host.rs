@@ -87,7 +87,10 @@ impl Model {
         let (session, gain, by) = match *event {
             HostPaidIn { session, amount, ref by, .. } => (session, amount.get(), by),
             HostPaidOut { session, amount, ref by, .. } => (session, -amount.get(), by),
-            _ => return Ok(self.note_host_step(number, event)),
+            _ => {
+                self.note_host_step(number, event);
+                return Ok(());
+            }
         };
         self.cabinets[number].player(session)?.credit += gain;
         self.between_steps.push(Party::Table(number));

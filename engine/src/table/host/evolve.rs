@@ -18,10 +18,14 @@ impl Table {
     pub(in crate::table) fn follow_for_host(&mut self, event: &Event) -> Result<(), Breach> {
         use Event::*;
         let (seat, needs_host) = match *event {
-            HostSet { ref seats } => return Ok(self.set_terms(seats)),
+            HostSet { ref seats } => {
+                self.set_terms(seats);
+                return Ok(());
+            }
             DropPulled { .. } => {
                 let hosts = self.stations.0.iter_mut().filter_map(|it| it.host.as_mut());
-                return Ok(hosts.for_each(|host| host.counts.bills_in_box = 0));
+                hosts.for_each(|host| host.counts.bills_in_box = 0);
+                return Ok(());
             }
             BoughtIn { session, .. } | TransferApplied { session, .. } => {
                 (self.player(session)?.seat, false)
@@ -42,10 +46,11 @@ impl Table {
             _ => return Ok(()),
         };
         let is_seated = event.private_to().and_then(|it| self.seated_player(it)).is_some();
-        match &mut self.stations[seat].host {
-            Some(host) => Ok(host.evolve(event, is_seated)),
-            None => Breach::unless(!needs_host, || format!("seat {seat} has no host")),
-        }
+        let Some(host) = &mut self.stations[seat].host else {
+            return Breach::unless(!needs_host, || format!("seat {seat} has no host"));
+        };
+        host.evolve(event, is_seated);
+        Ok(())
     }
 
     fn set_terms(&mut self, seats: &[HostTerms]) {

@@ -24,8 +24,10 @@ enum Step {
     SignIn(u64, Option<u32>, bool),
     Order(TableOrder),
     /// The order is made from the seat's next cycle and its latest cash-out.
-    Host(u8, fn(u64, u64, Cents, bool) -> HostOrder, Cents, bool),
+    Host(u8, MakeOrder, Cents, bool),
 }
+
+type MakeOrder = fn(u64, u64, Cents, bool) -> HostOrder;
 
 /// Every built-in game, and one with each setting that none of them uses.
 fn games() -> Vec<Rules> {
@@ -122,7 +124,7 @@ fn hosted_plays() -> impl Strategy<Value = (Rules, Vec<Step>)> {
         Transfer { cycle, id, to_host, amount, is_partial: flag, cash_out, then_cash_out }
     }
     const TAG: Hash = Hash([0; 32]);
-    let orders: Vec<fn(u64, u64, Cents, bool) -> HostOrder> = vec![
+    let orders: Vec<MakeOrder> = vec![
         |cycle, _, amount, flag| transfer(cycle, false, amount, flag, None),
         |cycle, _, amount, flag| transfer(cycle, true, amount, flag, None),
         |cycle, cash_out, amount, flag| transfer(cycle, true, amount, flag, Some(cash_out)),

@@ -104,7 +104,9 @@ impl State {
         let seat = translate::seat(&view, host, game, local);
         let is_ours = host.link == self.link;
         match &self.stage {
-            Stage::Serving(_) if is_behind || host.link == 0 => self.start_afresh(&view, &seat, store)?,
+            Stage::Serving(_) if is_behind || host.link == 0 => {
+                self.start_afresh(&view, &seat, store)?
+            }
             Stage::Serving(_) if !is_ours => {
                 return Err(Error("another link has taken it; stop one of the two".into()));
             }
