@@ -112,7 +112,9 @@ impl People {
         }
         let voucher = self.player_with_money(cabinet, 1).await?.leave().await.unwrap_or_default();
         self.see(Seen::WrongCalendar, &"a drill");
-        // A process that started under the storm's wrong calendar would be slow to believe one near it.
+        // The storm's own wrong calendar may have yet to end. A process that started under it would
+        // be slow to believe one that is near it.
+        self.pause(2_000..2_100).await;
         self.calendar_error.store(60 * DAY, Relaxed);
         let has_expired = async || self.model.lock().has_last_voucher_expired();
         until("a wrong date expires a voucher", has_expired).await?;
