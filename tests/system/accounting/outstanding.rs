@@ -69,7 +69,9 @@ async fn two_people_close_days_without_a_stopped_table_whose_figures_count_once_
         refusal.contains("table-1 cannot end its day") && refusal.contains("outstanding"),
         "{refusal}"
     );
-    assert!(one.get("/day").await.text().contains("close the day without it. Table 1 Why"));
+    let page = one.get("/day").await.text();
+    assert!(page.contains("Table 1 will hold up the close."), "{page}");
+    assert!(page.contains("close the day without it. Table 1 Why"), "{page}");
     let form = |day, table| [("day", day), ("tables", table), ("reason", "its disk has failed")];
     for (form, why) in [
         (&form("2026-03-08", "table-2")[..], "Table-2 has ended 2026-03-08"),

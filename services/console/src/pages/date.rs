@@ -166,7 +166,7 @@ pub(super) async fn effect(visit: &Visit, day: Day, turns_back: bool) -> Reply<E
             .remarks
             .push(format!("The floor's clock says {host}. Check that against a calendar."));
         effect.remarks.extend(clock.doubted.map(|_| {
-            format!("It is {}, which then goes by it. Everybody has to log in again.", gap(&clock))
+            format!("That is {}. The ledger takes up the clock's date, and everybody has to log in again.", gap(&clock))
         }));
         effect.remarks.push(String::from(match (turns_back, &harm) {
             (false, _) => "The gaming day turns, and the vouchers and self-exclusions that have run out by then end.",
