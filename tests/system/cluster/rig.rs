@@ -43,7 +43,8 @@ pub static NATS_SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
     String::from_utf8(found.stdout).unwrap().trim().into()
 });
 
-/// Two clusters at once would starve each other on a small machine.
+/// Two clusters at once would starve each other on a small machine. `tests/run` gives the tests
+/// with `cluster` in their names a process of their own, so name one that starts a cluster so.
 pub async fn turn() -> MutexGuard<'static, ()> {
     static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     TURN.lock().await
