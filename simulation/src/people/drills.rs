@@ -146,8 +146,12 @@ impl People {
             };
             self.accounting.down(self, post.down(self, swapping)).await
         };
-        let old = copy();
+        let (old, round) = (copy(), self.look(0, |it| it.round));
         player.leave().await;
+        // After a roll the dome would find the table behind, which is another fault than this drill's.
+        if self.look(0, |it| (it.round, it.stage)) != (round, Stage::Betting) {
+            return Ok(());
+        }
         self.see(Seen::OldJournal, &"a drill");
         let own = swap(old, true).await;
 

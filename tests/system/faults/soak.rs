@@ -236,18 +236,30 @@ async fn tour(seats: [(&str, TerminalClient<Channel>); 2], is_over: Cancellation
 
         hops += 1;
         let (table, terminal) = &seats[hops % 2];
-        let sit =
-            v1::SitRequest { table: (*table).into(), seat: 2, key: "a passing tourist".into() };
-        token = answered(terminal, sit, |mut it, sit| async move { it.sit(sit).await }).await.token;
-        let (token, validation_number) = (token.clone(), voucher.validation_number);
-        let insert = v1::InsertVoucherRequest { token, validation_number, attempt: hops as u64 };
-        let redeemed =
-            answered(
-                terminal,
-                insert,
-                |mut it, insert| async move { it.insert_voucher(insert).await },
-            );
-        assert_eq!(redeemed.await.result(), Redeemed::Credited);
+        token = bring(terminal, table, &voucher.validation_number).await;
+    }
+}
+
+/// Sits down, and puts the voucher in. A table that is paused for want of dice refuses both for a while.
+async fn bring(terminal: &TerminalClient<Channel>, table: &str, voucher: &str) -> String {
+    loop {
+        let sit = v1::SitRequest { table: table.into(), seat: 2, key: "a passing tourist".into() };
+        let mut sat = answered(terminal, sit, |mut it, sit| async move { it.sit(sit).await }).await;
+        if sat.refusal.is_none() {
+            let (token, validation_number) = (sat.token.clone(), voucher.to_owned());
+            let insert =
+                v1::InsertVoucherRequest { token, validation_number, attempt: fastrand::u64(..) };
+            let redeemed = answered(terminal, insert, |mut it, insert| async move {
+                it.insert_voucher(insert).await
+            });
+            let redeemed = redeemed.await;
+            if redeemed.result() == Redeemed::Credited {
+                return sat.token;
+            }
+            sat.refusal = redeemed.refusal;
+        }
+        assert_eq!(sat.refusal(), v1::Refusal::Paused);
+        sleep(Duration::from_millis(200)).await;
     }
 }
 
