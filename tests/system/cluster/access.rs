@@ -42,6 +42,7 @@ const ALLOWED: &[(&str, &str, &str)] = &[
         "seat",
     ),
     ("Terminal", "DrawFromAccount Poll OfferBill EndBill OfferVoucher WatchPrintJobs", "seat"),
+    ("Terminal", "PollLink OrderLink", "seat"),
     ("Registry", "AddCabinet", "admin"),
     ("Staff", "LogIn Authenticate LogOut ChangePassword GetInvitation AcceptInvitation", "console"),
     ("Staff", "ListStaff Invite Disable Unlock Rename AddCabinet EnrolSeat", "console"),
