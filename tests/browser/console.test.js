@@ -52,7 +52,8 @@ async function hireCashier(floor, manager) {
   await cashier.fill({ Password: PASSWORD });
   await cashier.act("Log in");
   const menu = await cashier.page.locator(".side nav a").allTextContents();
-  assert.deepEqual(menu, ["Live floor", "Vouchers", "Accounts", "Drawer", "Count room"]);
+  const cage = ["Vouchers", "Accounts", "Drawer", "Count room"];
+  assert.deepEqual(menu, ["Live floor", "SAS links", ...cage]);
   return cashier;
 }
 
