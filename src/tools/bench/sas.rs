@@ -68,8 +68,8 @@ pub async fn run(folder: &Path, cabinets: usize, time: Duration) -> Result<Figur
     let server = Server::start(&data, cabinets).await?;
     let wagering = WageringClient::new(server.wagering.clone());
     let posts = [(Role::Floor.post(), address_of(&server.floor)?)];
-    set_terms(&Peers::new(Locate::Fixed(Arc::new(posts.into())), None), &wagering, all_seats())
-        .await?;
+    let peers = Peers::new(Locate::Fixed(Arc::new(posts.into())), None);
+    set_terms(&peers, &peers, &wagering, all_seats()).await?;
 
     let terminal = address_of(&server.terminal)?;
     let seat = |seat| {

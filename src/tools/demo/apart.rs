@@ -80,6 +80,7 @@ impl Venue {
                 admin.peers(Role::Admin).await?,
                 processes.config("office")?.peers(Role::Floor).await?,
             ],
+            console: peers.clone(),
             terminal,
             accounting,
             directory: Arc::new(Tables {

@@ -66,15 +66,16 @@ async fn terms_in_force(wagering: &WageringClient<Channel>) -> Result<Vec<HostTe
 
 /// Two simulated managers agree on it, as two people would at the console.
 pub async fn set_terms(
-    peers: &Peers,
+    installer: &Peers,
+    console: &Peers,
     wagering: &WageringClient<Channel>,
     seats: Vec<HostTerms>,
 ) -> Result<()> {
-    let mut staff = StaffClient::new(peers.role(install::Role::Floor));
+    let mut staff = StaffClient::new(console.role(install::Role::Floor));
     let refused = |status: tonic::Status| anyhow!("{}", status.message());
     let mut sessions = Vec::new();
     for login in MANAGERS {
-        let link = recover(peers, login, Role::Manager).await?;
+        let link = recover(installer, login, Role::Manager).await?;
         let password = hex::encode(boxman_ledger::random::<16>()?);
         let request = v1::AcceptInvitationRequest {
             link,
@@ -106,14 +107,15 @@ pub async fn set_terms(
 impl Hosted {
     /// With no port, it takes off the host whatever an earlier demo's line had: nothing would pay those seats.
     pub async fn start(floor: &Venue, folder: &Path, port: Option<u16>) -> Result<Option<Self>> {
-        let (data, peers) = (folder.join("link"), &floor.installers[1]);
+        let data = folder.join("link");
+        let (installer, console) = (&floor.installers[1], &floor.console);
         if port.is_none() && !data.exists() {
             return Ok(None);
         }
         let wagering = floor.directory.table(table().as_str()).await?;
         let Some(port) = port else {
             if patiently(|| terms_in_force(&wagering)).await? == all_seats() {
-                set_terms(peers, &wagering, Vec::new()).await?;
+                set_terms(installer, console, &wagering, Vec::new()).await?;
             }
             return Ok(None);
         };
@@ -136,7 +138,7 @@ impl Hosted {
         sitter.look().await?;
         let link = Link::start(settings, seats().map(place).collect()).await?;
         if is_new {
-            set_terms(peers, &wagering, all_seats()).await.context("--sas")?;
+            set_terms(installer, console, &wagering, all_seats()).await.context("--sas")?;
         }
         link.ready().await;
         Ok(Some(Self { link, sitter }))

@@ -25,6 +25,8 @@ pub struct Venue {
     pub tables: Vec<(LogName, u64)>,
     /// The callers that may invite an administrator, and a manager.
     pub(super) installers: [Peers; 2],
+    /// The caller that may log staff in, and act for them.
+    pub(super) console: Peers,
     pub(super) services: Services,
 }
 
@@ -50,6 +52,7 @@ impl From<Standalone> for Venue {
             directory: Arc::new(floor.directory()),
             tables: floor.tables.clone(),
             installers: [floor.peers().clone(), floor.peers().clone()],
+            console: floor.peers().clone(),
             services: Services::Here(Box::new(floor)),
         }
     }

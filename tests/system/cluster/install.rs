@@ -50,8 +50,9 @@ async fn the_demo_runs_on_nats_and_carries_on() {
             &"--port",
             &"0",
         ]);
+        // The second run has no line, and so takes the seats off the host again.
         let output = demo
-            .args(["--tables", "2"].iter().filter(|_| rolls == 20))
+            .args(["--tables", "2", "--sas", "0"].iter().filter(|_| rolls == 20))
             .env("PATH", &path)
             .output()
             .unwrap();
