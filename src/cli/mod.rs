@@ -97,7 +97,7 @@ enum Command {
     /// Renew certificates
     #[command(subcommand)]
     Certificate(certificate::Command),
-    /// Run in a cabinet, and connect its seats to the casino's SAS host
+    /// Run in a cabinet, to work its validators and printers and answer the casino's SAS host
     Link(link::Args),
     /// Stand in for a casino's SAS host, to try a link with
     SasHost(sas_host::Args),
