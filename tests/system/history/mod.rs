@@ -9,6 +9,7 @@ mod site;
 mod surface;
 mod wrong_clock;
 
+pub use audits::assert_same;
 pub use site::http;
 use std::{
     fs,

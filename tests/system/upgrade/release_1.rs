@@ -7,6 +7,7 @@ use boxman::install::Role;
 use super::{cluster::*, *};
 use crate::{
     cluster::rig::*,
+    history::assert_same,
     support::process::{self, command_of, run},
 };
 
@@ -30,9 +31,8 @@ fn a_folder_can_go_back_until_it_is_upgraded() {
         succeeds(program(&play));
         let (then, now) = (old(&[&"audit", &data, &"--json"]).json(), audit(&data, &[]));
         assert!(then["ok"] == true && then["rolls"].as_u64().unwrap() >= rolls + 120);
-        for (field, value) in then.as_object().unwrap() {
-            assert_eq!(&now[field], value, "{field}");
-        }
+        assert_same("audit", &then, &now);
+        assert_eq!(now["money"]["host"], "0.00");
         rolls = now["rolls"].as_u64().unwrap();
     }
     let backup = desk.fresh();
