@@ -5,15 +5,19 @@ mod lines;
 pub mod sas;
 mod settings;
 
-use std::{convert::Infallible, fs::File, io, net::SocketAddr, path::Path, sync::Arc};
+use std::{
+    convert::Infallible, fs::File, io, net::SocketAddr, path::Path, sync::Arc, time::Duration,
+};
 
 use boxman_engine::{LogName, Seat};
 use boxman_ledger::{Access, create_folder};
+use boxman_proto::v1::terminal_client::TerminalClient;
 use boxman_terminals::Terminals;
 pub use devices::{Finding, check};
 use futures_util::future::join_all;
 pub use settings::{SasSettings, SeatSettings, Settings};
-use tokio::task::JoinSet;
+use tokio::{task::JoinSet, time::timeout};
+use tonic::{Response, Status, transport::Channel};
 
 use self::{
     devices::{Cabinet, Devices},
@@ -27,6 +31,19 @@ pub struct Place {
     pub terminals: Terminals,
     pub table: LogName,
     pub seat: Seat,
+}
+
+impl Place {
+    /// One attempt. After a terminal has kept it waiting, the next goes to another.
+    async fn call<T, Call: Future<Output = Result<Response<T>, Status>>>(
+        &self,
+        patience: Duration,
+        call: impl FnOnce(TerminalClient<Channel>) -> Call,
+    ) -> Result<T, Status> {
+        let silent = |_| Err(Status::unavailable("the terminal does not answer"));
+        let in_time = async |client| timeout(patience, call(client)).await.unwrap_or_else(silent);
+        self.terminals.call(in_time).await.map(Response::into_inner)
+    }
 }
 
 impl std::fmt::Display for Place {

@@ -7,7 +7,7 @@ use boxman_proto::{
     Wire, is_transient,
     v1::{self, bill_stage::Kind, terminal_client::TerminalClient},
 };
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tonic::{Code, Response, Status, transport::Channel};
 
 use super::Cabinet;
@@ -30,17 +30,11 @@ impl Cabinet {
         (self.place.table.to_wire(), self.place.seat.to_wire())
     }
 
-    /// One attempt. After a terminal has kept it waiting, the next goes to another.
     pub(super) async fn call<T, Call: Future<Output = Result<Response<T>, Status>>>(
         &self,
         call: impl FnOnce(TerminalClient<Channel>) -> Call,
     ) -> Result<T, Status> {
-        let late = |_| Status::unavailable("the terminal has not answered");
-        let answer = self
-            .place
-            .terminals
-            .call(|terminal| async move { timeout(PATIENCE, call(terminal)).await.map_err(late)? });
-        answer.await.map(Response::into_inner)
+        self.place.call(PATIENCE, call).await
     }
 
     /// Tries until there is an answer. A table that has halted will be put right, and then has to hear of any bill.

@@ -7,7 +7,7 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use boxman_proto::{Wire, is_transient, v1, v1::terminal_client::TerminalClient};
 use boxman_sas::Machine;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 use tonic::{Response, Status, transport::Channel};
 
 use super::{HostSide, game::Game, translate::View};
@@ -30,9 +30,7 @@ impl HostSide {
         &self,
         call: impl FnOnce(TerminalClient<Channel>) -> Call,
     ) -> Result<T, Status> {
-        let silent = |_| Err(Status::unavailable("the terminal does not answer"));
-        let in_time = async |client| timeout(PATIENCE, call(client)).await.unwrap_or_else(silent);
-        self.0.place.terminals.call(in_time).await.map(Response::into_inner)
+        self.0.place.call(PATIENCE, call).await
     }
 
     pub(super) async fn follow_table(&self) -> Infallible {
